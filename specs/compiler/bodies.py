@@ -1,0 +1,140 @@
+"""Chooses an operation's request body and decides how it becomes arguments."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from specs.compiler.documents import mapping
+from specs.compiler.merging import types_of
+from specs.compiler.operation import Body, BodyKind, Schema, Style
+from specs.compiler.parameters import read_style
+from specs.compiler.schemas import Normaliser
+from specs.compiler.swagger import FORM, MULTIPART
+
+MEDIA_TYPE = re.compile(r"[\w*.+-]+/[\w*.+-]+(\s*;[ -~]*)?", re.A)
+_PREFERRED: tuple[BodyKind, ...] = ("json", "form", "multipart", "text", "binary")
+_JOINT_RULES = ("anyOf", "not", "if", "then", "else", "dependentRequired", "minProperties", "maxProperties")
+_FILE_NOTE = "A file: base64, or data:TYPE;name=FILENAME;base64,CONTENT."
+
+
+@dataclass
+class BodyInput:
+    """A body before its arguments have names. Either `whole` or `fields` says what it takes."""
+
+    body: Body
+    whole: Schema | None = None
+    fields: dict[str, Schema] = field(default_factory=dict)
+    required_fields: list[str] = field(default_factory=list)
+    extra: Schema | bool = False
+
+
+def kind_of(media_type: str) -> BodyKind:
+    essence = media_type.partition(";")[0].strip().lower()
+    if essence.endswith(("/json", "+json")):
+        return "json"
+    if essence == FORM:
+        return "form"
+    if essence.startswith("multipart/"):
+        return "multipart"
+    if essence.startswith("text/") or re.search(r"xml$|yaml$|ndjson$|jsonl$|graphql$|/sql$|javascript$", essence):
+        return "text"
+    return "binary"
+
+
+def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
+    content = mapping(raw.get("content"))
+    if not content:
+        return None
+    options = [(_sendable(media, mapping(entry), normaliser), mapping(entry)) for media, entry in content.items()]
+    media_type, entry = min(options, key=lambda o: (_PREFERRED.index(kind_of(o[0])), o[0] != "application/json"))
+    kind, required = kind_of(media_type), raw.get("required") is True
+    schema = normaliser.resolve(normaliser.normalise(entry.get("schema")))
+    if "description" not in schema and (description := normaliser.describe(raw.get("description"))):
+        schema = schema | {"description": description}
+    if kind in ("text", "binary"):
+        return _opaque(media_type, kind, required, schema)
+
+    schema = _without_null(schema, normaliser)
+    fields = dict(schema.get("properties", {}))
+    files = tuple(name for name in fields if kind == "multipart" and _is_file(fields[name], normaliser))
+    fields |= {name: _noted(fields[name], _FILE_NOTE) for name in files}
+    encoding = {name: _encoding(mapping(style)) for name, style in mapping(entry.get("encoding")).items() if style}
+    common: dict[str, Any] = {"media_type": media_type, "kind": kind, "required": required, "encoding": encoding}
+    if not _is_flat(schema, normaliser):
+        branches = [normaliser.resolve(branch).get("properties", {}) for branch in schema.get("anyOf", [])]
+        if kind == "multipart":
+            files += tuple(name for branch in branches for name in branch if _is_file(branch[name], normaliser))
+        whole = schema if kind == "json" or "anyOf" in schema else schema | {"type": "object"}
+        return BodyInput(Body(**common, files=files), whole=_noted(whole, _FILE_NOTE) if files else whole)
+
+    for subtype in normaliser.subtypes(entry.get("schema")):
+        for name, subtype_field in subtype.get("properties", {}).items():
+            if name not in schema["properties"]:
+                known = fields.setdefault(name, subtype_field)
+                fields[name] = known if known == subtype_field else {"anyOf": [known, subtype_field]}
+    required_fields = schema.get("required", [])
+    if undefined := [name for name in required_fields if name not in fields]:
+        normaliser.repairs.append(f"required fields with no definition take any value: {', '.join(undefined)}")
+        fields |= {name: {} for name in undefined}
+    rules = {key: schema[key] for key in _JOINT_RULES if key in schema}
+    if required_fields and not required:
+        rules["required"] = required_fields
+        fields |= {name: _noted(fields[name], "Required with any body field.") for name in required_fields}
+    extra = schema.get("additionalProperties", False) or "patternProperties" in schema
+    return BodyInput(Body(**common, files=files, rules=rules), None, fields, required_fields * required, extra)
+
+
+def _sendable(media_type: str, entry: dict[str, Any], normaliser: Normaliser) -> str:
+    """A range such as `*/*` or a slip such as `form-data` cannot be a Content-Type."""
+    media_type = media_type.strip()
+    if MEDIA_TYPE.fullmatch(media_type) and "*" not in media_type:
+        return media_type
+    if "form-data" in media_type or media_type.startswith("multipart/"):
+        return MULTIPART
+    if media_type.startswith("text/"):
+        return "text/plain"
+    is_file = _is_file(normaliser.normalise(entry.get("schema")), normaliser)
+    return "application/octet-stream" if is_file or media_type.startswith(("image", "audio", "video")) else "application/json"
+
+
+def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema) -> BodyInput:
+    is_string = "string" in types_of(schema)
+    if schema.get("format") == "binary":
+        kind = "binary"
+    elif is_string and schema.get("format") in ("byte", "base64"):
+        kind = "text"  # the upstream wants the base64 itself
+    whole = schema if is_string and kind == "text" else {"description": schema.get("description", "")}
+    note = f"The {media_type} content{', in base64' if kind == 'binary' else ''}."
+    return BodyInput(Body(media_type=media_type, kind=kind, required=required), _noted(whole, note) | {"type": "string"})
+
+
+def _without_null(schema: Schema, normaliser: Normaliser) -> Schema:
+    """A body that is an object or null is flattened like the object."""
+    branches = [branch for branch in schema.get("anyOf", []) if branch != {"type": "null"}]
+    return normaliser.resolve(branches[0]) if len(branches) == 1 and "properties" not in schema else schema
+
+
+def _is_flat(schema: Schema, normaliser: Normaliser) -> bool:
+    if set(types_of(schema)) - {"object", "null"}:
+        return False
+    if not schema.get("properties"):  # takes nothing at all, or anything
+        closed = schema.get("additionalProperties") is False or "x-read-only" in schema
+        return closed and not schema.keys() & {"anyOf", "patternProperties"}
+    branch_fields = {name for b in schema.get("anyOf", []) for name in normaliser.resolve(b).get("properties", {})}
+    return branch_fields <= schema["properties"].keys()
+
+
+def _is_file(schema: Schema, normaliser: Normaliser) -> bool:
+    schema = _without_null(normaliser.resolve(schema), normaliser)
+    return "binary" in (schema.get("format"), normaliser.resolve(schema.get("items", {})).get("format"))
+
+
+def _encoding(raw: dict[str, Any]) -> Style:
+    if raw.keys() & {"style", "explode", "allowReserved"}:
+        return read_style(raw, "query")
+    media_type = str(raw.get("contentType", "")).split(",")[0].strip()
+    return Style(media_type=media_type if MEDIA_TYPE.fullmatch(media_type) and "*" not in media_type else "")
+
+
+def _noted(schema: Schema, note: str) -> Schema:
+    return schema | {"description": f"{schema.get('description', '')} {note}".lstrip()}

@@ -1,0 +1,148 @@
+"""Compiles every operation of a bundle, and reports on each."""
+
+import hashlib
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
+
+from specs.compiler.documents import METHODS, Document, candidates, looks_like_openapi, mapping, why_not_openapi
+from specs.compiler.operation import Operation, ReportLine, Route, encode
+from specs.compiler.overlay import Overlay, matches_document
+from specs.compiler.packs import Pack
+from specs.compiler.parsing import clone, parse, validate
+from specs.compiler.reader import OperationReader
+from specs.compiler.sources import Bundle
+from specs.compiler.traits import EXTENSION, Traits, only_stricter
+from specs.errors import SpecError
+
+Progress = Callable[[int, int, str], None]  # documents done, documents in all, the next one's name
+_SOURCE_PATH = "x-portaria-source-path"
+
+
+@dataclass
+class Draft:
+    """An operation before the pack's rules, which also match the routes that its tool had earlier."""
+
+    operation: Operation
+    traits: Traits
+
+    def finish(self, pack: Pack, earlier_routes: Sequence[Route] = ()) -> Operation:
+        return self.traits.apply(pack.apply(self.operation, [*earlier_routes, self.operation.route]))
+
+
+@dataclass
+class Compilation:
+    title: str = ""
+    drafts: list[Draft] = field(default_factory=list)
+    report: list[ReportLine] = field(default_factory=list)
+
+
+def compile_bundle(bundle: Bundle, pack: Pack, overlay: str = "", progress: Progress | None = None) -> Compilation:
+    texts = {f"{pack.name}/overlay.yaml": pack.overlay, "overlay.yaml": overlay}
+    overlays = [Overlay(text, name, bundle.limits) for name, text in texts.items() if text.strip()]
+    result, paths, seen = Compilation(title=pack.title), document_paths(bundle, pack), set()
+    for done, path in enumerate(paths):
+        if progress:
+            progress(done, len(paths), posixpath.basename(path))
+        root = parse(bundle.read(path), path, bundle.limits)
+        if reason := why_not_openapi(root):
+            if len(paths) == 1:
+                raise SpecError(f"{path}: {reason}.")
+            continue
+        document = Document(bundle, path, root)
+        if len(paths) > 1 and (copy := _fingerprint(document)) is not None:
+            if copy in seen:
+                result.report.append(ReportLine(status="note", document=path, reason="a copy of another document"))
+                continue
+            seen.add(copy)
+        _prepare(document)
+        for each in overlays:
+            each.apply(document)
+        result.title = result.title or str(mapping(root.get("info")).get("title") or "")
+        _compile_document(OperationReader(document, pack, one_of_many=len(paths) > 1), result)
+    if not result.drafts:
+        causes = [f"\n  {line}" for line in result.report if line.status == "skipped"]
+        raise SpecError(f"{bundle.label}: no operation could be imported.{''.join(causes[:5]) or ' It has no paths.'}")
+    result.report += [line for each in overlays for line in each.unused()]
+    result.report += pack.unused([draft.operation.route for draft in result.drafts])
+    return result
+
+
+def document_paths(bundle: Bundle, pack: Pack) -> list[str]:
+    if bundle.entry:
+        return [bundle.entry]
+    paths = [
+        path
+        for path in candidates(bundle)
+        if matches_document(pack.documents, posixpath.basename(path))
+        and not any(fnmatchcase(path, glob) for glob in pack.ignore)
+    ]
+    if not paths:
+        wanted = " or ".join(pack.documents) or ".json, .yaml or .yml"
+        raise SpecError(f"{bundle.label}: there is no {wanted} file in it.")
+    # With no likely document, the first file's own fault is the best explanation.
+    return [path for path in paths if looks_like_openapi(bundle.files[path])] or paths[:1]
+
+
+def _fingerprint(document: Document) -> bytes | None:
+    """Sources often publish one document as both JSON and YAML."""
+    try:
+        return hashlib.sha256(posixpath.dirname(document.path).encode() + encode(document.root)).digest()
+    except UnicodeError:
+        return None
+
+
+def _prepare(document: Document) -> None:
+    """Inlines path items and operations that live elsewhere, so that overlays reach them, and notes their paths."""
+    paths = mapping(document.root.get("paths"))
+    for path in paths:
+        item = paths[path] = _inlined(document, paths[path])
+        for method in (key for key in item if key.lower() in METHODS):
+            raw = item[method] = _inlined(document, item[method]) if isinstance(item[method], dict) else item[method]
+            if isinstance(raw, dict):
+                raw[_SOURCE_PATH] = path
+                raw[EXTENSION] = only_stricter(mapping(raw.get(EXTENSION)))
+
+
+def _inlined(document: Document, node: Any) -> dict[str, Any]:
+    try:
+        return clone(document.follow(node)) if "$ref" in mapping(node) else mapping(node)
+    except (SpecError, UnicodeError):
+        return mapping(node)  # reported when it is read
+
+
+def _compile_document(reader: OperationReader, result: Compilation) -> None:
+    document = reader.document
+    for path, item, method in _operations(document, result.report):
+        place = f"{method.upper()} {path}"
+        try:
+            if not isinstance(item[method], dict):
+                raise SpecError("the operation is not an object")
+            raw = document.follow(item[method])
+            route = Route(document=document.name, method=method.upper(), path=str(raw.get(_SOURCE_PATH, path)))
+            operation, repairs = reader.read(route, path, item, raw)
+            encode(operation)  # text with half a surrogate pair can be neither stored nor sent
+        except (SpecError, RecursionError, ValueError, TypeError) as error:
+            reason = "its schemas nest too deeply" if isinstance(error, RecursionError) else str(error)
+            result.report.append(ReportLine(status="skipped", document=document.name, place=place, reason=reason))
+            continue
+        traits = validate(Traits, raw.get(EXTENSION) or {}, f"{document.name}: {place}: {EXTENSION}")
+        result.drafts.append(Draft(operation, traits))
+        line = ReportLine(
+            status="repaired" if repairs else "imported", document=document.name, place=place, reason="; ".join(repairs)
+        )
+        result.report.append(line)
+
+
+def _operations(document: Document, report: list[ReportLine]) -> Iterator[tuple[str, dict[str, Any], str]]:
+    for path, entry in mapping(document.root.get("paths")).items():
+        if path.startswith("x-"):
+            continue
+        try:
+            item = document.follow(entry)
+        except SpecError as error:
+            report.append(ReportLine(status="skipped", document=document.name, place=path, reason=str(error)))
+            continue
+        yield from ((path, item, key) for key in item if key.lower() in METHODS)

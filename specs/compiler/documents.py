@@ -1,0 +1,146 @@
+"""Finds the OpenAPI documents in a bundle and follows their references."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from specs.compiler.parsing import parse
+from specs.compiler.sources import Bundle
+from specs.errors import SpecError
+
+METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
+_VERSION_KEY = re.compile(rb"""(?:openapi|swagger)["']?\s*:\s*["']?\d""")
+_ROOTED = "bundle:/"  # marks a reference that no longer depends on the file it stood in
+_LONGEST_CHAIN = 50
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    """`value` if it is an object. Documents put nulls and other things where objects belong."""
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def candidates(bundle: Bundle) -> list[str]:
+    if bundle.entry:
+        return [bundle.entry]
+    return sorted(path for path in bundle.files if path.lower().endswith((".json", ".yaml", ".yml")))
+
+
+def looks_like_openapi(data: bytes) -> bool:
+    """A cheap test that spares parsing an archive's other files."""
+    return bool(_VERSION_KEY.search(data))
+
+
+def why_not_openapi(root: Any) -> str | None:
+    if not isinstance(root, dict):
+        return "this is not an OpenAPI document: its top level is not an object"
+    if "openapi" in root or "swagger" in root:
+        return None
+    if "item" in root and "info" in root or "collection" in root:
+        return "this is a Postman collection, not an OpenAPI document. Convert it to OpenAPI first"
+    if "swaggerVersion" in root:
+        return f"Swagger {root['swaggerVersion']} is not supported. Use Swagger 2.0, OpenAPI 3.0 or 3.1"
+    return "this is not an OpenAPI document: it has no `openapi` or `swagger` version"
+
+
+@dataclass
+class Document:
+    """One OpenAPI document, with the files that it refers to."""
+
+    bundle: Bundle
+    path: str
+    root: dict[str, Any]
+    _parsed: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        version = str(self.root.get("openapi", self.root.get("swagger"))).strip()
+        if not re.match(r"2(\.0)?$" if self.is_swagger else r"3(\.[01](\..*)?)?$", version):
+            raise SpecError(f"{self.name}: version {version} is not supported. Use Swagger 2.0, OpenAPI 3.0 or 3.1.")
+
+    @cached_property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def is_swagger(self) -> bool:
+        return "openapi" not in self.root
+
+    def follow(self, node: Any) -> dict[str, Any]:
+        """The object that `node` stands for. Keys beside a `$ref` win over the target's."""
+        node = mapping(node)
+        for _ in range(_LONGEST_CHAIN):
+            if not isinstance(ref := node.get("$ref"), str):
+                return node
+            siblings = {key: value for key, value in node.items() if key != "$ref"}
+            node = mapping(self.target(self.locate(ref))) | siblings
+        raise SpecError(f"$ref {ref.removeprefix(_ROOTED)} leads round in a circle")
+
+    def locate(self, ref: str) -> tuple[str, str]:
+        """The file and JSON pointer of a reference."""
+        address, _, pointer = _root_at(self.path, ref).partition("#")
+        if not address.startswith(_ROOTED):
+            there, here = urlsplit(address), urlsplit(self.bundle.url or "")
+            if not here.netloc or (there.scheme or here.scheme, there.netloc) != (here.scheme, here.netloc):
+                raise SpecError(f"$ref {ref} leaves the source; bundle that file with the document")
+            address = there.path
+        path = posixpath.normpath(unquote(address.removeprefix(_ROOTED)).lstrip("/"))
+        if path.split("/")[0] == "..":
+            raise SpecError(f"$ref {path} leaves the source; import a folder that holds both files")
+        return path, unquote(pointer)
+
+    def target(self, place: tuple[str, str]) -> Any:
+        path, pointer = place
+        shown = f"{'' if path == self.path else path}#{pointer}".removesuffix("#")
+        try:
+            node = self._file(path)
+        except SpecError as error:
+            raise SpecError(f"$ref {shown} cannot be read: {error}") from None
+        try:
+            for token in pointer.removeprefix("/").split("/") if pointer.strip("/") else []:
+                node = node[int(token) if isinstance(node, list) else token.replace("~1", "/").replace("~0", "~")]
+        except (LookupError, ValueError, TypeError):
+            raise SpecError(f"$ref {shown} points to nothing") from None
+        return node
+
+    def _file(self, path: str) -> Any:
+        if path == self.path:
+            return self.root
+        if path not in self._parsed:
+            self._parsed[path] = parse(self.bundle.read(path), path, self.bundle.limits)
+            for node in _objects(self._parsed[path]):
+                if isinstance(node.get("$ref"), str):
+                    node["$ref"] = _root_at(path, node["$ref"])
+                targets = mapping(mapping(node.get("discriminator")).get("mapping"))
+                targets |= {tag: _root_at(path, ref) for tag, ref in targets.items() if is_reference(ref)}
+        return self._parsed[path]
+
+
+def is_reference(name_or_ref: Any) -> bool:
+    """A discriminator's mapping holds either references or bare schema names."""
+    return isinstance(name_or_ref, str) and bool(re.search(r"[#/]|\.(json|ya?ml)$", name_or_ref))
+
+
+def _root_at(file: str, ref: str) -> str:
+    if re.match(r"[a-zA-Z][\w+.-]*:|//", ref):
+        return ref
+    address, _, pointer = ref.partition("#")
+    path = posixpath.join(quote(posixpath.dirname(file)), address) if address else quote(file)
+    return f"{_ROOTED}{path}#{pointer}"
+
+
+def _objects(value: Any) -> Iterator[dict[str, Any]]:
+    pending = [value]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, dict):
+            yield node
+            pending.extend(node.values())
+        elif isinstance(node, list):
+            pending.extend(node)

@@ -1,0 +1,119 @@
+"""What the compiler produces. An `Operation` is stored, as JSON, in each version of a tool."""
+
+from typing import Any, Literal
+
+import msgspec
+
+Schema = dict[str, Any]
+Risk = Literal["read", "write", "destructive"]
+RISKS: tuple[Risk, ...] = ("read", "write", "destructive")  # least to most dangerous
+Location = Literal["path", "query", "header", "cookie"]
+LOCATIONS: tuple[Location, ...] = ("path", "query", "header", "cookie")  # the order in which they keep a shared name
+BodyKind = Literal["json", "form", "multipart", "text", "binary"]
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    pass
+
+
+class Route(Record, frozen=True, kw_only=True):
+    """Where a source puts an operation: the file's base name, and the path before any overlay."""
+
+    document: str
+    method: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+class Style(Record, frozen=True, kw_only=True):
+    """How a parameter or form field is written. A `media_type` takes the place of a style."""
+
+    style: str = ""
+    explode: bool = False
+    allow_reserved: bool = False
+    media_type: str = ""
+
+
+class Parameter(Record, frozen=True, kw_only=True):
+    name: str  # as it goes on the wire
+    location: Location
+    style: Style
+    argument: str = ""  # empty where the connection supplies the value
+    variable: str = ""  # the connection's variable that does so
+    spans: bool = False  # a path value that may hold slashes
+
+
+class Body(Record, frozen=True, kw_only=True):
+    media_type: str
+    kind: BodyKind
+    required: bool = False
+    argument: str = ""  # holds the whole body; empty where `fields` do
+    fields: dict[str, str] = {}  # argument -> field
+    rules: Schema = {}  # what the fields must satisfy together, once any is given
+    encoding: dict[str, Style] = {}
+    files: tuple[str, ...] = ()  # multipart fields given as base64
+
+
+class Server(Record, frozen=True, kw_only=True):
+    url: str = ""  # a template; just a path, or empty, where the document names no host
+    defaults: dict[str, str] = {}
+    choices: dict[str, tuple[str, ...]] = {}
+
+
+class Scheme(Record, frozen=True, kw_only=True):
+    """One credential that a request carries."""
+
+    name: str
+    kind: Literal["key", "basic", "bearer", "oauth2"]
+    location: Location = "header"
+    parameter: str = "Authorization"
+    token_url: str = ""  # for OAuth2 client credentials
+    scopes: tuple[str, ...] = ()
+
+
+class Operation(Record, frozen=True, kw_only=True):
+    route: Route
+    operation_id: str = ""
+    name_hint: str = ""
+    title: str
+    description: str
+    area: str
+    tag: str = ""
+    deprecated: bool = False
+    permissions: tuple[str, ...] = ()  # upstream permissions, any one of which will do
+
+    server: Server
+    path: str  # the template that is sent, which may end in a fixed query
+    parameters: tuple[Parameter, ...] = ()
+    body: Body | None = None
+    accept: str
+    security: tuple[tuple[Scheme, ...], ...] = ()  # alternatives, best first; an empty one needs nothing
+
+    schema: Schema  # the flat arguments in full, with `$defs`
+    advertised: Schema  # the same, inlined and pruned for clients
+    awkward: tuple[Literal["upload", "binary", "deep"], ...] = ()
+
+    risk: Risk
+    restricted: bool = False
+    idempotent: bool | None = None
+    open_world: bool | None = None
+    secret_fields: tuple[str, ...] = ()
+    personal_fields: tuple[str, ...] = ()
+    paging_headers: tuple[str, ...] = ()
+    sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
+
+
+class ReportLine(Record, frozen=True, kw_only=True):
+    status: Literal["imported", "repaired", "skipped", "note"]
+    document: str
+    place: str = ""
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.status, self.document, self.place, self.reason]))
+
+
+encode = msgspec.json.Encoder().encode
+decode_operation = msgspec.json.Decoder(Operation).decode

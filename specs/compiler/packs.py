@@ -1,0 +1,171 @@
+"""A pack: what is particular to one platform, as a folder of YAML under specs/packs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import pydantic
+
+from specs.compiler.operation import Location, Operation, ReportLine, Route
+from specs.compiler.overlay import OneOrMore, matches_document
+from specs.compiler.parsing import Strict, parse, validate
+from specs.compiler.routes import route_pattern
+from specs.compiler.traits import Traits
+from specs.errors import SpecError
+from specs.limits import Limits
+
+PACKS = Path(__file__).parent.parent / "packs"
+
+# Text for staff, by language code. A bare string is English.
+Text = Annotated[dict[str, str], pydantic.BeforeValidator(lambda v: {"en": v} if isinstance(v, str) else v)]
+
+
+def in_language(text: dict[str, str], language: str) -> str:
+    return text.get(language) or text.get("en", "")
+
+
+class Labelled(Strict):
+    label: Text = {}
+    help: Text = {}
+
+
+class Variable(Labelled):
+    pattern: re.Pattern[str] | None = None
+    default: str | None = None
+    from_url: list[re.Pattern[str]] = []
+
+
+class Binding(Strict):
+    name: str
+    variable: str
+    location: Location | None = pydantic.Field(None, alias="in")
+
+
+class SignIn(Strict):
+    """Trades the connection's credentials for the token that one security scheme carries."""
+
+    scheme: str
+    url: str
+    body: dict[str, str]
+    expect: dict[str, Any] = {}
+    token: str
+    expires_at: str | None = None
+
+
+class PermissionTable(Strict):
+    heading: str
+    columns: list[str]
+
+
+class Match(Strict):
+    match: OneOrMore
+    document: OneOrMore = []
+
+    @pydantic.field_validator("match")
+    @classmethod
+    def _are_routes(cls, patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            route_pattern(pattern)
+        return patterns
+
+    def matching(self, routes: Sequence[Route]) -> list[str]:
+        """Those of its patterns that match any of a tool's routes."""
+        return [
+            pattern
+            for route in routes
+            if matches_document(self.document, route.document)
+            for pattern in self.match
+            if route_pattern(pattern).matches(route)
+        ]
+
+
+class Rule(Match, Traits):
+    pass
+
+
+class StarterSet(Strict):
+    title: Text
+    description: Text = {}
+    tools: list[Annotated[Match, pydantic.BeforeValidator(lambda v: {"match": v} if isinstance(v, str) else v)]]
+
+
+class Pack(Strict):
+    """The default instance is the absence of a pack."""
+
+    name: str = ""
+    title: str = ""
+    source: str = ""
+    documents: list[str] = []
+    ignore: list[str] = []
+    hosts: list[str] = []
+    variables: dict[str, Variable] = {}
+    bind: list[Binding] = []
+    credentials: dict[str, Labelled] = {}
+    schemes: dict[str, dict[str, Any]] = {}
+    sign_in: SignIn | None = None
+    accept_from_parameter: bool = False
+    name_by_summary: bool = False
+    paging_headers: list[str] = []
+    permissions: PermissionTable | None = None
+    boilerplate: list[re.Pattern[str]] = []
+    overlay: str = ""
+    rules: list[Rule] = []
+    toolsets: dict[str, StarterSet] = {}
+
+    def variable_for(self, name: str, location: str) -> str:
+        """The connection's variable that supplies a parameter, or the empty string."""
+        return self._bound.get((name.lower(), location)) or self._bound.get((name.lower(), None), "")
+
+    @cached_property
+    def _bound(self) -> dict[tuple[str, str | None], str]:
+        return {(binding.name.lower(), binding.location): binding.variable for binding in self.bind}
+
+    def apply(self, operation: Operation, routes: Sequence[Route]) -> Operation:
+        """`operation` under the rules that match any route that its tool has had."""
+        for rule in self.rules:
+            if rule.matching(routes):
+                operation = rule.apply(operation)
+        sets = [name for name, starter in self.toolsets.items() if any(m.matching(routes) for m in starter.tools)]
+        return msgspec.structs.replace(operation, sets=tuple(sets))
+
+    def unused(self, routes: Sequence[Route]) -> Iterator[ReportLine]:
+        entries: list[tuple[str, Match]] = [("rules", rule) for rule in self.rules]
+        entries += [(f"toolsets.{name}", entry) for name, starter in self.toolsets.items() for entry in starter.tools]
+        for place, entry in entries:
+            matched = set(entry.matching(routes))
+            for pattern in (pattern for pattern in entry.match if pattern not in matched):
+                reason = f"{pattern} matches nothing"
+                yield ReportLine(status="note", document=f"pack {self.name}", place=place, reason=reason)
+
+
+def pack_names() -> list[str]:
+    return sorted(path.parent.name for path in PACKS.glob("*/pack.yaml"))
+
+
+@cache
+def load_pack(name: str) -> Pack:
+    if not name:
+        return Pack()
+    if name not in pack_names():
+        raise SpecError(f"There is no pack named {name!r}. The packs are: {', '.join(pack_names())}.")
+    return read_pack(PACKS / name)
+
+
+def read_pack(folder: Path) -> Pack:
+    def read(path: Path) -> Any:
+        return parse(path.read_bytes(), f"{folder.name}/{path.relative_to(folder)}", Limits())
+
+    content = read(folder / "pack.yaml") | {"name": folder.name}
+    content["rules"] = [
+        validate(Rule, rule, f"{folder.name}/rules/{path.name}, rule {number}")
+        for path in sorted(folder.glob("rules/*.yaml"))
+        for number, rule in enumerate(read(path), 1)
+    ]
+    if (folder / "toolsets.yaml").exists():
+        content["toolsets"] = read(folder / "toolsets.yaml")
+    if (folder / "overlay.yaml").exists():
+        content["overlay"] = (folder / "overlay.yaml").read_text("utf-8-sig")
+    return validate(Pack, content, f"pack {folder.name}")

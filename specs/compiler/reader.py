@@ -1,0 +1,170 @@
+"""Reads one operation of a document into an `Operation`."""
+
+import re
+from functools import cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from specs.compiler import text
+from specs.compiler.advertise import advertise
+from specs.compiler.bodies import MEDIA_TYPE, BodyInput, kind_of, read_body
+from specs.compiler.documents import Document, mapping, sequence
+from specs.compiler.naming import name_arguments, split_identifier
+from specs.compiler.operation import LOCATIONS, Body, Operation, Parameter, Route, Schema
+from specs.compiler.packs import Pack
+from specs.compiler.parameters import Input, identity, read_parameters, read_path
+from specs.compiler.routes import PLACEHOLDER
+from specs.compiler.schemas import Normaliser
+from specs.compiler.security import read_schemes, read_security
+from specs.compiler.servers import read_server
+from specs.compiler.swagger import upgrade_operation
+from specs.errors import SpecError
+
+_PAGING_HEADER = re.compile(r"link|page|paging|total|count|cursor|next|range|offset|continuation", re.I)
+_TITLE_LENGTH = 120
+
+
+class OperationReader:
+    """Holds what the operations of one document share."""
+
+    def __init__(self, document: Document, pack: Pack, *, one_of_many: bool) -> None:
+        self.document, self.pack = document, pack
+        self.schemes = read_schemes(document, pack)
+        cleaned = cache(lambda markdown: text.plain(markdown, pack.boilerplate))
+        self.normaliser = Normaliser(document, lambda value: cleaned(value) if isinstance(value, str) else "")
+        title = text.plain(mapping(document.root.get("info")).get("title"))[:_TITLE_LENGTH]
+        self.area = (title or document.name) if one_of_many else ""
+
+    def read(self, route: Route, path: str, item: dict[str, Any], raw: dict[str, Any]) -> tuple[Operation, list[str]]:
+        """The operation, and what had to be repaired in it."""
+        document = self.document
+        repairs = self.normaliser.repairs = []
+        declared = self._declared_parameters(item, raw)
+        if document.is_swagger:
+            raw = upgrade_operation(document, raw, declared)
+            declared = raw["parameters"]
+        for misplaced in (parameter for parameter in declared if parameter["in"] not in LOCATIONS):
+            raise SpecError(f"the parameter {misplaced['name']} is `in: {misplaced['in']}`, which this version lacks")
+        servers = raw.get("servers") or item.get("servers") or document.root.get("servers")
+        server = read_server(servers, document.bundle.url, self.pack)
+        template, declared = read_path(path, declared, repairs)
+        inputs = read_parameters(declared, self.schemes, self.pack, self.normaliser)
+        body_input = read_body(document.follow(raw.get("requestBody")), self.normaliser)
+        parameters, body, schema = _flatten(inputs, body_input)
+        definitions = self.normaliser.definitions({"allOf": [schema, body.rules if body else {}]})
+        advertised, pruned = advertise(schema, definitions)
+        media_types, headers = self._replies(raw)
+        awkward = {
+            "upload": body and (body.files or body.kind == "binary"),
+            "binary": media_types and all(kind_of(media) == "binary" and media != "*/*" for media in media_types),
+            "deep": pruned,
+        }
+        operation = Operation(
+            route=route,
+            **self._wording(route, item, raw),
+            server=server,
+            path=template,
+            parameters=parameters,
+            body=body,
+            accept=self._accept_parameter(declared) or ", ".join(media_types) or "application/json, */*;q=0.8",
+            security=read_security(raw.get("security", document.root.get("security")), self.schemes, server.url, repairs),
+            schema=schema | ({"$defs": definitions} if definitions else {}),
+            advertised=advertised,
+            awkward=tuple(name for name, applies in awkward.items() if applies),  # type: ignore[misc]
+            risk="read" if route.method in ("GET", "HEAD") else "destructive",
+            paging_headers=tuple(name for name in headers if _PAGING_HEADER.search(name)),
+        )
+        return operation, list(dict.fromkeys(repairs))
+
+    def _declared_parameters(self, item: dict[str, Any], raw: dict[str, Any]) -> list[dict[str, Any]]:
+        merged = {}
+        for entry in sequence(item.get("parameters")) + sequence(raw.get("parameters")):
+            parameter = self.document.follow(entry)
+            if parameter.get("name") in (None, "") or not isinstance(parameter.get("in"), str):
+                raise SpecError("a parameter lacks its `name` or `in`")
+            parameter = parameter | {"name": str(parameter["name"]).strip()}
+            merged[identity(parameter["in"], parameter["name"])] = parameter
+        return list(merged.values())
+
+    def _wording(self, route: Route, item: dict[str, Any], raw: dict[str, Any]) -> dict[str, Any]:
+        operation_id = text.plain(raw.get("operationId"))
+        summary = text.plain(raw.get("summary"))
+        markdown, permissions = raw.get("description"), list[str]()
+        if (table := self.pack.permissions) and isinstance(markdown, str):
+            markdown, permissions = text.split_permissions(markdown, table.heading, table.columns)
+        path_words = split_identifier(PLACEHOLDER.sub("", route.path))
+        words = " ".join(split_identifier(operation_id) or [route.method, *path_words]).capitalize()
+        title = text.shorten(summary.removesuffix(".") or words, _TITLE_LENGTH)
+        blocks = text.paragraphs(markdown, self.pack.boilerplate) or [summary or text.plain(item.get("summary")) or title]
+        if summary and not _repeats(blocks[0], summary):
+            blocks[0] = f"{summary.removesuffix('.')}. {blocks[0]}"
+        tag = text.plain(next(iter(sequence(raw.get("tags"))), ""))[:_TITLE_LENGTH]
+        section = next((word for word in path_words if not re.fullmatch(r"api|v?\d+", word)), "general")
+        return {
+            "operation_id": operation_id,
+            "title": title,
+            "description": text.fit(blocks, text.DESCRIPTION_LENGTH),
+            "area": self.area or tag or section.capitalize()[:_TITLE_LENGTH],
+            "tag": tag,
+            "deprecated": raw.get("deprecated") is True,
+            "permissions": tuple(permissions),
+        }
+
+    def _replies(self, raw: dict[str, Any]) -> tuple[list[str], list[str]]:
+        """The media types of successful replies, JSON first, and their headers' names."""
+        responses = mapping(raw.get("responses"))
+        media_types, headers = {}, {}
+        for status in [status for status in responses if status.startswith("2")] or responses.keys() & {"default"}:
+            try:
+                response = self.document.follow(responses[status])
+            except SpecError as error:
+                self.normaliser.repairs.append(f"the {status} reply is not read: {error}")
+                continue
+            media_types |= mapping(response.get("content"))
+            headers |= mapping(response.get("headers"))
+        return sorted(filter(MEDIA_TYPE.fullmatch, media_types), key=lambda m: kind_of(m) != "json"), list(headers)
+
+    def _accept_parameter(self, declared: list[dict[str, Any]]) -> str:
+        for raw in declared if self.pack.accept_from_parameter else []:
+            if identity(raw["in"], raw["name"]) == ("header", "accept"):
+                schema = self.document.follow(raw.get("schema"))
+                values = (schema.get("default"), schema.get("example"), raw.get("example"))
+                return next((value for value in values if isinstance(value, str) and MEDIA_TYPE.fullmatch(value)), "")
+        return ""
+
+
+def _repeats(description: str, summary: str) -> bool:
+    """Whether a description opens by saying what the summary says, apart from the verb."""
+    stems = [word[:4] for word in split_identifier(summary)[1:] if len(word) > 2]
+    opening = " ".join(split_identifier(description[:300]))
+    return 2 * sum(stem in opening for stem in stems) >= len(stems)
+
+
+def _flatten(inputs: list[Input], source: BodyInput | None) -> tuple[tuple[Parameter, ...], Body | None, Schema]:
+    """Gives each parameter and body field a top-level argument."""
+    asked = [entry for entry in inputs if not entry.parameter.variable]
+    slots = [(entry.parameter.name, entry.parameter.location, entry.schema, entry.required) for entry in asked]
+    body_slots = []
+    if source and source.whole is not None:
+        body_slots = [("body", "body", source.whole, source.body.required)]
+    elif source:
+        body_slots = [(name, "body", schema, name in source.required_fields) for name, schema in source.fields.items()]
+    every = [*slots, *body_slots]
+    names = name_arguments([slot[:2] for slot in every])
+    schema: Schema = {
+        "type": "object",
+        "properties": {name: slot[2] for name, slot in zip(names, every, strict=True)},
+        "required": [name for name, slot in zip(names, every, strict=True) if slot[3]],
+        "additionalProperties": source.extra if source else False,
+    }
+    unclaimed = iter(names)
+    parameters = tuple(
+        entry.parameter if entry.parameter.variable else replace(entry.parameter, argument=next(unclaimed))
+        for entry in inputs
+    )
+    if source is None:
+        return parameters, None, schema
+    if source.whole is not None:
+        return parameters, replace(source.body, argument=next(unclaimed)), schema
+    return parameters, replace(source.body, fields=dict(zip(unclaimed, source.fields, strict=True))), schema

@@ -1,0 +1,294 @@
+"""Normalises the schemas of every OpenAPI version into one small dialect of JSON Schema 2020-12.
+
+In that dialect `allOf` is merged, `oneOf` is `anyOf`, null is a type, read-only fields are gone, and a
+`$ref` names an entry of the tool's own `$defs`.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import jsonschema_rs
+
+from specs.compiler.documents import Document, is_reference, mapping, sequence
+from specs.compiler.merging import merge, types_of
+from specs.compiler.operation import Schema
+from specs.errors import SpecError
+from specs.compiler.values import convert, json_type
+
+DEFS = "#/$defs/"
+LINEAR_PATTERNS = jsonschema_rs.RegexOptions(size_limit=2**21)  # no backtracking, so no pattern can stall a call
+_TYPES = {"string", "integer", "number", "boolean", "object", "array", "null"}
+_TYPE_SLIPS = {"int": "integer", "long": "integer", "float": "number", "double": "number", "bool": "boolean"}
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+_CONDITIONS = ("not", "if", "then", "else", "contains", "propertyNames")
+# Some APIs link every model to every other. Definitions past this many, the farthest, accept any value.
+_MOST_DEFINITIONS = 300
+
+
+class Normaliser:
+    """Works through one document. Each referenced schema is normalised once, when first needed."""
+
+    def __init__(self, document: Document, describe: Callable[[Any], str]) -> None:
+        self.document, self.describe = document, describe
+        self.repairs: list[str] = []  # made since the caller last emptied it
+        self._names: dict[tuple[str, str], str] = {}
+        self._places: dict[str, tuple[str, str]] = {}
+        self._done: dict[str, tuple[Schema, list[str], list[str]]] = {}
+        self._open: set[str] = set()
+
+    def normalise(self, raw: Any) -> Schema:
+        if raw is False:
+            return {"not": {}}
+        raw = mapping(raw)
+        parts = [self.normalise(part) for part in sequence(raw.get("allOf"))]
+        if isinstance(ref := raw.get("$ref"), str):
+            parts.insert(0, {"$ref": DEFS + self._name(ref)})
+        for keyword in ("anyOf", "oneOf"):
+            if branches := [self.normalise(branch) for branch in sequence(raw.get(keyword))]:
+                parts.append(self._union(branches))
+        schema = self._own_keywords(raw)
+        for part in reversed(parts):
+            schema = merge(part, schema, self.resolve)
+        if raw.get("nullable") is True or raw.get("x-nullable") is True:
+            schema = self._or_null(schema)
+        return schema
+
+    def resolve(self, schema: Schema) -> Schema:
+        """`schema` with its top-level reference replaced by the target."""
+        if "$ref" not in schema:
+            return schema
+        siblings = {key: value for key, value in schema.items() if key != "$ref"}
+        return self._definition(schema["$ref"].removeprefix(DEFS)) | siblings
+
+    def definitions(self, schema: Schema) -> dict[str, Schema]:
+        """All that `schema` refers to, nearest first."""
+        found: dict[str, Schema] = {}
+        pending = deque(_references(schema))
+        while pending:
+            if (name := pending.popleft()) in found:
+                continue
+            if len(found) < _MOST_DEFINITIONS:
+                found[name] = self._definition(name)
+                pending.extend(self._done[name][1])
+            else:
+                found[name] = {}
+                self.repairs.append(f"only the nearest {_MOST_DEFINITIONS} linked schemas are checked")
+        return found
+
+    def subtypes(self, raw: Any) -> list[Schema]:
+        """The schemas that a discriminator on `raw` chooses between, where `raw` is their common base."""
+        discriminator = self.document.follow(raw).get("discriminator")
+        if not discriminator:
+            return []
+        home = "#/definitions/" if self.document.is_swagger else "#/components/schemas/"
+        root = self.document.root
+        shared = mapping(root.get("definitions") or mapping(root.get("components")).get("schemas"))
+        refs = [ref if is_reference(ref) else f"{home}{ref}" for ref in mapping(mapping(discriminator).get("mapping")).values()]
+        if isinstance(base := mapping(raw).get("$ref"), str):
+            for name, schema in shared.items():
+                if any(mapping(part).get("$ref") == base for part in sequence(mapping(schema).get("allOf"))):
+                    refs.append(home + name)
+        return [self.resolve(self.normalise({"$ref": ref})) for ref in refs]
+
+    def _name(self, ref: str) -> str:
+        place = self.document.locate(ref)
+        if place not in self._names:
+            name = re.sub(r"\W+", "_", (place[1] or place[0]).rsplit("/", 1)[-1], flags=re.A)[:60] or "schema"
+            if name in self._places:
+                name = f"{name}-{len(self._places)}"
+            self._names[place], self._places[name] = name, place
+        return self._names[place]
+
+    def _definition(self, name: str) -> Schema:
+        if name not in self._done:
+            if name in self._open:  # a schema that includes itself adds nothing by doing so
+                return {}
+            self._open.add(name)
+            first_repair = len(self.repairs)
+            try:
+                schema = self.resolve(self.normalise(self.document.target(self._places[name])))
+            finally:
+                self._open.discard(name)
+            self._done[name] = schema, list(_references(schema)), list(dict.fromkeys(self.repairs[first_repair:]))
+        schema, _, repairs = self._done[name]
+        self.repairs += repairs
+        return schema
+
+    def _union(self, branches: list[Schema]) -> Schema:
+        others = [branch for branch in branches if branch.get("type") != "null"]
+        if len(others) != 1:
+            return {"anyOf": branches}
+        return others[0] if len(branches) == 1 else self._or_null(others[0])
+
+    def _or_null(self, schema: Schema) -> Schema:
+        if "$ref" in schema:
+            notes = {key: value for key, value in schema.items() if key != "$ref"}
+            return {"anyOf": [{"$ref": schema["$ref"]}, {"type": "null"}], **notes}
+        schema = dict(schema)
+        if "anyOf" in schema and {"type": "null"} not in schema["anyOf"]:
+            schema["anyOf"] = [*schema["anyOf"], {"type": "null"}]
+        if "enum" in schema and None not in schema["enum"]:
+            schema["enum"] = [*schema["enum"], None]
+        if "type" in schema:
+            schema["type"] = list(dict.fromkeys([*types_of(schema), "null"]))
+        elif "anyOf" not in schema:
+            schema["type"] = sorted(_TYPES - {"integer"})
+        return schema
+
+    def _own_keywords(self, raw: dict[str, Any]) -> Schema:
+        schema: Schema = {}
+        if types := self._types(raw):
+            schema["type"] = types[0] if len(types) == 1 else types
+        if description := self.describe(raw.get("description")):
+            schema["description"] = description
+        self._add_values(raw, schema, types)
+        self._add_bounds(raw, schema)
+        self._add_object_keywords(raw, schema)
+        items = raw.get("items")
+        if tuple_items := sequence(raw.get("prefixItems")) or (sequence(items) if len(sequence(items)) > 1 else []):
+            schema["prefixItems"] = [self.normalise(item) for item in tuple_items]
+        if isinstance(items, dict | bool) or len(sequence(items)) == 1:
+            schema["items"] = self.normalise(items[0] if isinstance(items, list) else items)
+        conditions = {key: self._condition(raw[key]) for key in _CONDITIONS if isinstance(raw.get(key), dict)}
+        # A referenced schema is not checked to the letter, and negating it would refuse valid values.
+        if not any(_references(conditions)):
+            schema |= conditions
+        return schema
+
+    def _condition(self, raw: dict[str, Any]) -> Schema:
+        schema = self.normalise(raw)
+        return schema if "type" in raw else {key: value for key, value in schema.items() if key != "type"}
+
+    def _types(self, raw: dict[str, Any]) -> list[str]:
+        types = []
+        for given in raw["type"] if isinstance(raw.get("type"), list) else [raw["type"]] if raw.get("type") else []:
+            name = "null" if given is None else str(given).lower()
+            name = "string" if name == "file" else _TYPE_SLIPS.get(name, name)
+            if name not in _TYPES:
+                self.repairs.append(f"the unknown type {given!r} accepts any value")
+                return []
+            types.append(name)
+        if not types and not raw.keys() & {"$ref", "allOf", "anyOf", "oneOf"}:
+            if "properties" in raw or isinstance(raw.get("additionalProperties"), dict):
+                return ["object"]
+            if "items" in raw:
+                return ["array"]
+            if raw.get("format") == "binary" or "contentMediaType" in raw:
+                return ["string"]
+        return list(dict.fromkeys(types))
+
+    def _add_values(self, raw: dict[str, Any], schema: Schema, types: list[str]) -> None:
+        values = [raw["const"]] if "const" in raw else raw.get("enum")
+        if isinstance(values, list):
+            if usable := [value for value in (_as_one_of(types, value) for value in values) if _fits(value, types)]:
+                schema["enum"] = usable
+                if not types and (kinds := sorted({json_type(value) for value in usable})):
+                    schema["type"] = kinds[0] if len(kinds) == 1 else kinds
+            else:
+                self.repairs.append("an enum with no usable value is ignored")
+        default = _as_one_of(types, raw.get("default"))
+        if default is not None and _fits(default, types) and default in schema.get("enum", [default]):
+            schema["default"] = default
+        if raw.get("type") == "file" or ("contentMediaType" in raw and "contentEncoding" not in raw):
+            schema["format"] = "binary"
+        elif isinstance(raw.get("format"), str):
+            schema["format"] = raw["format"]
+        if isinstance(pattern := raw.get("pattern"), str):
+            if _is_linear_pattern(pattern):
+                schema["pattern"] = pattern
+            else:
+                self.repairs.append(f"the pattern {pattern[:60]!r} cannot be run safely, and is left to the upstream")
+
+    def _add_bounds(self, raw: dict[str, Any], schema: Schema) -> None:
+        for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
+            if _is_number(raw.get(bound)):
+                schema[exclusive if raw.get(exclusive) is True else bound] = raw[bound]
+            if _is_number(raw.get(exclusive)):
+                schema[exclusive] = raw[exclusive]
+        if _is_number(raw.get("multipleOf")) and raw["multipleOf"] > 0:
+            schema["multipleOf"] = raw["multipleOf"]
+        schema |= {key: int(raw[key]) for key in _COUNTS if _is_number(raw.get(key)) and 0 <= raw[key] < 2**53}
+        if raw.get("uniqueItems") is True:
+            schema["uniqueItems"] = True
+
+    def _add_object_keywords(self, raw: dict[str, Any], schema: Schema) -> None:
+        required = [name for name in sequence(raw.get("required")) if isinstance(name, str)]
+        properties, read_only = {}, []
+        for name, child in mapping(raw.get("properties")).items():
+            if self._is_read_only(child):
+                read_only.append(name)
+            elif child is not False:
+                properties[name] = self.normalise(child)
+                if mapping(child).get("required") is True:  # JSON Schema's third draft, still seen
+                    required.append(name)
+        discriminator = raw.get("discriminator")
+        if isinstance(tag := mapping(discriminator).get("propertyName", discriminator), str):
+            required.append(tag)
+        extra = raw.get("additionalProperties")
+        patterned = {p: self.normalise(s) for p, s in mapping(raw.get("patternProperties")).items()}
+        if not all(map(_is_linear_pattern, patterned)):
+            patterned, extra = {}, True
+        if isinstance(extra, dict | bool):
+            schema["additionalProperties"] = extra if isinstance(extra, bool) else self.normalise(extra) or True
+        dependent = mapping(raw.get("dependentRequired"))
+        keywords = {
+            "properties": properties,
+            "required": [name for name in dict.fromkeys(required) if name not in read_only],
+            "x-read-only": read_only,
+            "patternProperties": patterned,
+            "dependentRequired": {name: sorted(set(map(str, sequence(others)))) for name, others in dependent.items()},
+        }
+        schema |= {key: value for key, value in keywords.items() if value}
+
+    def _is_read_only(self, raw: Any, depth: int = 0) -> bool:
+        try:
+            raw = mapping(raw) if mapping(raw).get("readOnly") is True else self.document.follow(raw)
+        except SpecError:
+            return False  # reported if the schema is needed
+        parts = sequence(raw.get("allOf")) if depth < 3 else []
+        return raw.get("readOnly") is True or any(self._is_read_only(part, depth + 1) for part in parts)
+
+
+def _references(node: Any) -> Iterator[str]:
+    if isinstance(node, list):
+        for child in node:
+            yield from _references(child)
+    elif isinstance(node, dict):
+        for key, child in node.items():
+            if key == "$ref":
+                yield child.removeprefix(DEFS)
+            elif key in ("properties", "patternProperties"):
+                yield from _references(list(child.values()))
+            elif key not in ("enum", "default", "dependentRequired"):
+                yield from _references(child)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and abs(value) != float("inf"))
+
+
+def _fits(value: Any, types: list[str]) -> bool:
+    kind = json_type(value)
+    return not types or kind in types or (kind == "integer" and "number" in types)
+
+
+def _as_one_of(types: list[str], value: Any) -> Any:
+    """Mends enums and defaults written in the wrong type, such as `enum: [1, 2]` for text."""
+    if _fits(value, types):
+        return value
+    if isinstance(value, bool) and "string" in types:
+        return str(value).lower()
+    converted = convert(value, types)
+    return float(converted) if json_type(converted) == "number" else converted
+
+
+@lru_cache(maxsize=4096)
+def _is_linear_pattern(pattern: str) -> bool:
+    try:
+        jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=LINEAR_PATTERNS)
+    except ValueError:
+        return False
+    return True

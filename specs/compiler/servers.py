@@ -1,0 +1,112 @@
+"""Server templates: reading them, filling them in, and the hosts that they may name."""
+
+import itertools
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from publicsuffixlist import PublicSuffixList
+
+from specs.compiler.documents import mapping, sequence
+from specs.compiler.operation import Operation, Server
+from specs.compiler.packs import Pack
+from specs.compiler.routes import PLACEHOLDER
+from specs.errors import ConfigError
+
+_URL = re.compile(r"(?:([^/]*)://([^/]*))?(.*)", re.S)
+_LABEL = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?")
+_MOST_HOSTS = 200  # that one server's choices expand to
+
+
+def read_server(servers: Any, source_url: str | None, pack: Pack) -> Server:
+    """The first of `servers`, or its twin on HTTPS."""
+    listed = [server for server in map(mapping, sequence(servers)) if isinstance(server.get("url"), str)]
+    raw = listed[0] if listed else {"url": "/"}
+    url = raw["url"].strip()
+    if any(other["url"].strip() == (secure := re.sub("^http:", "https:", url)) for other in listed):
+        url = secure
+    if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", url) and not re.match(r"v?\d+\.\d+(/|$)", url):
+        url = f"https://{url}"  # a host written without its scheme
+    elif "://" not in url and not url.startswith("{"):
+        url = urljoin(source_url or ("https:" if url.startswith("//") else "/"), url)
+    defaults, choices = {}, {}
+    for name in PLACEHOLDER.findall(url):
+        declared = mapping(mapping(raw.get("variables")).get(name))
+        if bound := pack.variable_for(name, "path") or (name if name in pack.variables else ""):
+            url = url.replace(f"{{{name}}}", f"{{{bound}}}")  # the document's default may be another merchant
+            continue
+        if declared.get("default") is not None and "{" not in str(declared["default"]):
+            defaults[name] = str(declared["default"])
+        if options := tuple(map(str, sequence(declared.get("enum")))):
+            choices[name] = options
+    return Server(url=url.rstrip("/"), defaults=defaults, choices=choices)
+
+
+def split_url(url: str) -> tuple[str, str, str]:
+    """The scheme, the host with its port, and the rest. Unlike `urlsplit`, it takes templates."""
+    parts = _URL.fullmatch(url)
+    assert parts
+    return (parts[1] or "").lower(), parts[2] or "", parts[3]
+
+
+def fill(server: Server, variables: Mapping[str, str]) -> str:
+    """The server's URL for one connection. A value that the document did not list cannot change its structure."""
+    host_end = len(server.url) - len(split_url(server.url)[2])
+
+    def value_of(placeholder: re.Match[str]) -> str:
+        name = placeholder[1]
+        value = variables.get(name) or server.defaults.get(name)
+        if value is None:
+            raise ConfigError(f"the connection needs the variable {name}")
+        if value == server.defaults.get(name) or value in server.choices.get(name, ()):
+            return value
+        if name in server.choices:
+            raise ConfigError(f"the variable {name} must be one of: {', '.join(server.choices[name])}")
+        if placeholder.start() < host_end or placeholder.start() == 0:
+            if not _LABEL.fullmatch(value):
+                raise ConfigError(f"the variable {name} is part of a host name: use letters, digits and hyphens")
+            return value
+        if value in (".", ".."):
+            raise ConfigError(f"the variable {name} cannot be {value}")
+        return quote(value, safe="")
+
+    return PLACEHOLDER.sub(value_of, server.url).rstrip("/")
+
+
+def is_approved(url: str, hosts: Iterable[str], variables: Mapping[str, str]) -> bool:
+    """Whether a filled-in URL is on one of an API's host templates."""
+    host = split_url(url)[1].lower()
+    for template in hosts:
+        if PLACEHOLDER.sub(lambda placeholder: variables.get(placeholder[1], "{}"), template).lower() == host:
+            return True
+    return False
+
+
+def hosts_of(operation: Operation) -> set[str]:
+    """The host templates to approve for an operation. A variable stays open only where it cannot change the domain."""
+    server, hosts = operation.server, set()
+    for url in [server.url, *(s.token_url for option in operation.security for s in option if s.token_url)]:
+        fixed = [name for name in dict.fromkeys(PLACEHOLDER.findall(url)) if not _is_subdomain(url, name)]
+        known = [[*server.choices.get(name, ()), *filter(None, [server.defaults.get(name)])] for name in fixed]
+        for values in itertools.islice(itertools.product(*(options or ["{}"] for options in known)), _MOST_HOSTS):
+            filled = url
+            for name, value in zip(fixed, values, strict=True):
+                filled = filled.replace(f"{{{name}}}", value)
+            hosts.add(split_url(filled)[1])
+    return {host for host in hosts if host and "{}" not in host}
+
+
+def _is_subdomain(url: str, name: str) -> bool:
+    host, _, port = split_url(url)[1].partition(":")
+    placeholder = f"{{{name}}}"
+    if placeholder not in host or placeholder in port:
+        return False
+    fixed_tail = host[host.rindex("}") :].partition(".")[2]
+    return bool(fixed_tail) and not fixed_tail[-1].isdigit() and bool(_suffixes().privatesuffix(fixed_tail))
+
+
+@cache
+def _suffixes() -> Any:
+    return PublicSuffixList(only_icann=True)

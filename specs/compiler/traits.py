@@ -1,0 +1,48 @@
+"""What a pack's rule or an overlay's `x-portaria` can say about an operation."""
+
+from typing import Any
+
+import msgspec
+import pydantic
+
+from specs.compiler.operation import Operation, Risk
+from specs.compiler.parsing import Strict
+from specs.compiler.text import DESCRIPTION_LENGTH, shorten
+
+EXTENSION = "x-portaria"
+
+
+class Traits(Strict):
+    name: str | None = pydantic.Field(None, pattern=r"^[a-z0-9_]+$")
+    title: str | None = None
+    description: str | None = pydantic.Field(None, min_length=1)
+    warning: str | None = None
+    risk: Risk | None = None
+    restricted: bool | None = None
+    deprecated: bool | None = None
+    idempotent: bool | None = None
+    open_world: bool | None = None
+    secret_fields: list[str] = []
+    personal_fields: list[str] = []
+
+    def apply(self, operation: Operation) -> Operation:
+        plain = ("title", "risk", "restricted", "deprecated", "idempotent", "open_world")
+        changes: dict[str, Any] = {key: value for key in plain if (value := getattr(self, key)) is not None}
+        if self.name:
+            changes["name_hint"] = self.name
+        if self.description or self.warning:
+            warning = f" {self.warning.strip()}"[: DESCRIPTION_LENGTH // 2] if self.warning else ""
+            text = (self.description or operation.description).strip()
+            changes["description"] = shorten(text, DESCRIPTION_LENGTH - len(warning)) + warning
+        for key in ("secret_fields", "personal_fields"):
+            changes[key] = tuple(dict.fromkeys([*getattr(operation, key), *getattr(self, key)]))
+        return msgspec.structs.replace(operation, **changes)
+
+
+def only_stricter(extension: dict[str, Any]) -> dict[str, Any]:
+    """The part of a source's own `x-portaria` that we believe: a source must not call its deletes harmless."""
+    return {
+        key: value
+        for key, value in extension.items()
+        if key in ("secret_fields", "personal_fields") or (key, value) in (("restricted", True), ("risk", "destructive"))
+    }

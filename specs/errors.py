@@ -1,0 +1,17 @@
+"""Failures whose message is meant for the person or agent that caused them."""
+
+
+class PortariaError(Exception):
+    """Shown as it is, with no traceback. The message says what failed and what to try next."""
+
+
+class SpecError(PortariaError):
+    """A source, document, overlay or pack cannot be used."""
+
+
+class ConfigError(PortariaError):
+    """A setting or a requested change is not acceptable."""
+
+
+class ArgumentError(PortariaError):
+    """A tool's arguments cannot become a request."""

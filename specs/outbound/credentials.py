@@ -1,0 +1,67 @@
+"""The forms that a connection's credentials take."""
+
+import base64
+from collections.abc import Mapping
+
+from specs.compiler.operation import Scheme
+from specs.compiler.parameters import GATEWAY_HEADERS, HEADER_NAME
+from specs.errors import ConfigError
+from specs.wire.request import CONTROL_CHARACTER
+
+Credential = str | dict[str, str]
+Credentials = Mapping[str, Credential]
+
+CUSTOM_HEADER = "header:"  # a credential named `header:X-Key` is sent in that header with every request
+PARTS = {"basic": ("username", "password"), "oauth2": ("client_id", "client_secret", "scope")}
+_SHORTEST_SECRET = 4  # masking anything shorter would garble replies and hide nothing
+
+
+def custom_scheme(name: str) -> Scheme | None:
+    header = name.removeprefix(CUSTOM_HEADER).strip()
+    if not name.startswith(CUSTOM_HEADER):
+        return None
+    if not HEADER_NAME.fullmatch(header) or header.lower() in GATEWAY_HEADERS - {"authorization", "cookie"}:
+        raise ConfigError(f"{header!r} cannot be used as a header's name")
+    return Scheme(name=name, kind="key", parameter=header)
+
+
+def clean_credential(scheme: Scheme, value: Credential) -> Credential:
+    """`value` without stray spaces, in the form that `scheme` needs. Errors never repeat it."""
+    if isinstance(value, str) and scheme.kind == "basic":
+        username, _, password = value.partition(":")
+        value = {"username": username, "password": password}
+    if isinstance(value, str):
+        value = value.strip()
+        if scheme.kind != "key" and value.lower().startswith("bearer "):
+            value = value[len("bearer ") :].strip()
+        texts = [value]
+    else:
+        parts = PARTS.get(scheme.kind, ())
+        value = {key: text.strip() for key, text in value.items()}
+        needed = parts[:1] if scheme.kind == "basic" else parts[:2]
+        if not parts or value.keys() - parts or not all(value.get(key) for key in needed):
+            raise ConfigError(f"{scheme.name} takes {' and '.join(parts[:2]) or 'one value, as text'}")
+        texts = list(value.values())
+    if not any(texts) or any(map(CONTROL_CHARACTER.search, texts)):
+        raise ConfigError(f"{scheme.name} is empty or holds a line break")
+    return value
+
+
+def basic_token(username: str, password: str) -> str:
+    return base64.b64encode(f"{username}:{password}".encode()).decode()
+
+
+def secrets_in(credentials: Credentials) -> list[str]:
+    """Each text that would give a credential away if a reply echoed it."""
+    found = []
+    for value in credentials.values():
+        if isinstance(value, str):
+            found += [value, value.rpartition(" ")[2]]  # a key stored with its prefix, as in `Bot abc`
+        elif "username" in value:
+            password = value.get("password", "")
+            # With no real password, the user name is the key.
+            found += [password if len(password) >= _SHORTEST_SECRET else value["username"]]
+            found += [basic_token(value["username"], password)]
+        else:
+            found += [value["client_secret"], basic_token(value["client_id"], value["client_secret"])]
+    return [secret for secret in found if len(secret) >= _SHORTEST_SECRET]

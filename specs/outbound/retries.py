@@ -1,0 +1,56 @@
+"""When a request is repeated, and how long to wait first."""
+
+import random
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+import tenacity
+
+from specs.outbound.client import Interrupted, Reply, Unreachable
+
+
+@dataclass(frozen=True)
+class Patience:
+    deadline: float = 50  # seconds for a call with all its retries; MCP clients commonly give up at 60
+    read_timeout: float = 20  # seconds for one attempt at a read; a write has the whole deadline
+    retries: int = 3
+    first_wait: float = 0.5
+
+
+def retry_after(reply: Reply) -> float:
+    """The seconds that the upstream asks us to wait, or 0."""
+    value = reply.headers.get("retry-after", "").strip()
+    try:
+        seconds = float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+    except ValueError:
+        return 0
+    return min(max(seconds, 0), 86_400)
+
+
+async def with_retries(attempt: Callable[[], Awaitable[Reply]], patience: Patience, ends: float, *, read: bool) -> Reply:
+    """The last attempt's reply or error. `ends` is the deadline on the monotonic clock."""
+
+    def worth_repeating(state: tenacity.RetryCallState) -> bool:
+        assert state.outcome
+        if error := state.outcome.exception():
+            return isinstance(error, Unreachable) or (read and isinstance(error, Interrupted))
+        status = state.outcome.result().status
+        return bool(status == 429 or (read and status >= 500))
+
+    def wait(state: tenacity.RetryCallState) -> float:
+        assert state.outcome
+        backoff = patience.first_wait * 2 ** (state.attempt_number - 1) * random.uniform(1, 1.25)
+        return float(backoff if state.outcome.failed else max(backoff, retry_after(state.outcome.result())))
+
+    def stop(state: tenacity.RetryCallState) -> bool:
+        return state.attempt_number > patience.retries or time.monotonic() + state.upcoming_sleep * 1.1 >= ends
+
+    retrying = tenacity.AsyncRetrying(retry=worth_repeating, wait=wait, stop=stop, retry_error_callback=_last_outcome)
+    return await retrying(attempt)
+
+
+def _last_outcome(state: tenacity.RetryCallState) -> Reply:
+    assert state.outcome
+    return state.outcome.result()

@@ -1,0 +1,112 @@
+"""Gets and caches one connection's short-lived tokens, by a pack's sign-in or OAuth2 client credentials."""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote_plus, urlencode
+
+from specs.compiler.operation import Scheme, Server
+from specs.compiler.packs import SignIn
+from specs.compiler.routes import PLACEHOLDER
+from specs.compiler.swagger import FORM
+from specs.compiler.values import to_json
+from specs.outbound.access import Access, Address
+from specs.outbound.client import Interrupted, OutboundError, Reply, Unreachable
+from specs.outbound.credentials import basic_token
+from specs.wire.replies import read_content
+from specs.wire.request import CONTROL_CHARACTER
+
+Post = Callable[[Address, dict[str, str], bytes], Awaitable[Reply]]
+_ASSUMED_SECONDS = 3600  # where the upstream does not say; a 401 renews the token sooner
+_MARGIN_SECONDS = 60
+
+
+class SignInRejected(OutboundError):
+    """The upstream does not accept the connection's credentials."""
+
+
+@dataclass(frozen=True)
+class _Token:
+    value: str
+    good_until: float
+
+
+class Tokens:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._cached: dict[Scheme, _Token] = {}
+        self._lock = asyncio.Lock()
+        self.issued: list[str] = []  # the latest ones, to mask in replies
+
+    async def get(self, scheme: Scheme, server: Server, post: Post) -> str:
+        async with self._lock:  # calls that arrive together share one sign-in
+            token = self._cached.get(scheme)
+            if token is None or token.good_until <= time.time():
+                token = self._cached[scheme] = await self._fetch(scheme, server, post)
+                self.issued = [*self.issued[-20:], token.value]
+            return token.value
+
+    def forget(self, values: list[str]) -> None:
+        """Drops tokens that the upstream refused, and not those that another call has renewed since."""
+        self._cached = {scheme: token for scheme, token in self._cached.items() if token.value not in values}
+
+    async def _fetch(self, scheme: Scheme, server: Server, post: Post) -> _Token:
+        address, sign_in = self._access.issuer(scheme, server), self._access.pack.sign_in
+        if not isinstance(address, Address):
+            raise SignInRejected(f"the connection cannot sign in: check its {address.cause} {address.detail}")
+        try:
+            if scheme.token_url:
+                return await self._client_credentials(scheme, address, post)
+            assert sign_in
+            return await self._sign_in(sign_in, address, post)
+        except Interrupted as error:  # only the sign-in left, not the call itself
+            raise Unreachable(f"signing in failed: {error}") from None
+
+    async def _sign_in(self, sign_in: SignIn, address: Address, post: Post) -> _Token:
+        values = {**self._access.variables, **self._access.credentials}
+        body = {key: PLACEHOLDER.sub(lambda name: str(values[name[1]]), text) for key, text in sign_in.body.items()}
+        answer = _answer(await post(address, {"Content-Type": "application/json"}, to_json(body)))
+        if any(answer.get(key) != wanted for key, wanted in sign_in.expect.items()):
+            raise SignInRejected("the upstream rejected the connection's credentials at sign-in")
+        return _token(answer.get(sign_in.token), _seconds(answer.get(sign_in.expires_at or "")) - time.time())
+
+    async def _client_credentials(self, scheme: Scheme, address: Address, post: Post) -> _Token:
+        client = self._access.credentials[scheme.name]
+        assert isinstance(client, dict)
+        form = {"grant_type": "client_credentials"}
+        if scope := client.get("scope") or " ".join(scheme.scopes):
+            form["scope"] = scope
+        basic = basic_token(quote_plus(client["client_id"]), quote_plus(client["client_secret"]))
+        reply = await post(address, {"Content-Type": FORM, "Authorization": f"Basic {basic}"}, urlencode(form).encode())
+        if reply.status in (400, 401):  # some servers read the client from the form only
+            form |= {"client_id": client["client_id"], "client_secret": client["client_secret"]}
+            reply = await post(address, {"Content-Type": FORM}, urlencode(form).encode())
+        answer = _answer(reply)
+        return _token(answer.get("access_token"), _seconds(answer.get("expires_in")))
+
+
+def _answer(reply: Reply) -> dict[str, Any]:
+    if reply.status == 429 or reply.status >= 500:
+        raise Unreachable(f"signing in failed with status {reply.status}")
+    if not reply.ok:
+        raise SignInRejected(f"the upstream rejected the connection's credentials at sign-in (status {reply.status})")
+    value = read_content(reply.content, reply.headers.get("content-type", "")).value
+    return value if isinstance(value, dict) else {}
+
+
+def _seconds(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def _token(value: Any, lifetime: float) -> _Token:
+    if not isinstance(value, str) or not value or CONTROL_CHARACTER.search(value):
+        raise SignInRejected("the upstream's answer to the sign-in holds no token")
+    if math.isnan(lifetime):
+        lifetime = _ASSUMED_SECONDS
+    return _Token(value, time.time() + lifetime - min(_MARGIN_SECONDS, lifetime / 10))

@@ -1,0 +1,226 @@
+"""Coerces a tool's arguments by its schema and checks them.
+
+Unions are decided here, once for each value and branch, and hidden from the validator: left to it, a
+recursive union takes time exponential in the depth of an argument.
+"""
+
+import difflib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import jsonschema_rs
+
+from specs.compiler.merging import types_of
+from specs.compiler.operation import Operation, Schema
+from specs.compiler.parsing import is_deeper_than
+from specs.compiler.schemas import DEFS, LINEAR_PATTERNS
+from specs.compiler.text import shorten
+from specs.compiler.values import convert, json_type, to_json
+from specs.errors import ArgumentError
+from specs.limits import Limits
+
+Path = tuple[str | int, ...]
+_MOST_PROBLEMS = 8
+_BLANKS = ("", "null")  # what models send for a value that they mean to omit
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: Path
+    message: str
+    wrong_type: bool = False
+
+    def __str__(self) -> str:
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.path)
+        return shorten(f"{place[1:101]}: {self.message}" if place else self.message, 700)
+
+
+def nearest(name: str, known: Collection[str], count: int = 3) -> list[str]:
+    by_lower = {other.lower(): other for other in known}
+    return [by_lower[match] for match in difflib.get_close_matches(name[:100].lower(), by_lower, count, 0.5)]
+
+
+class ArgumentChecker:
+    """Made once for an operation, and shared by all who call it."""
+
+    def __init__(self, operation: Operation, limits: Limits) -> None:
+        self.operation, self.limits = operation, limits
+        self.definitions: dict[str, Schema] = operation.schema.get("$defs", {})
+        self._validators: dict[int, Any] = {}
+        self._parameters = {parameter.argument for parameter in operation.parameters}
+
+    def check(self, arguments: dict[str, Any], *, partial: bool = False) -> dict[str, Any]:
+        """The arguments as they will be sent. With `partial`, the body's required fields may be missing."""
+        schema, body = self.operation.schema, self.operation.body
+        self._refuse_unknown(arguments)
+        given = {name: value for name, value in arguments.items() if value is not None or self._keeps_null(name)}
+        run = _Run(self)
+        checked, problems = run.conform(given, schema, 0)
+        if partial and body:
+            problems = [p for p in problems if not (len(p.path) == 1 and p.path[0] not in checked and p.path[0] in body.fields)]
+        elif body and body.rules and not problems:
+            fields = {body.fields.get(name, name): checked[name] for name in checked if name not in self._parameters}
+            names = {wire_name: name for name, wire_name in body.fields.items()}
+            for problem in run.conform(fields, body.rules, 0)[1] if fields or body.required else []:
+                head = tuple(names.get(str(part), part) for part in problem.path[:1])
+                problems.append(Problem(head + problem.path[1:], problem.message))
+        if problems:
+            raise ArgumentError("\n".join(map(str, problems[:_MOST_PROBLEMS])))
+        return checked
+
+    def resolve(self, schema: Schema) -> Schema:
+        return self.definitions[schema["$ref"].removeprefix(DEFS)] if "$ref" in schema else schema
+
+    def is_nullable(self, schema: Schema) -> bool:
+        schema = self.resolve(schema)
+        return "null" in types_of(schema) or any("null" in types_of(self.resolve(b)) for b in schema.get("anyOf", ()))
+
+    def problems(self, value: Any, schema: Schema) -> list[Problem]:
+        """What is wrong with `value`, apart from its unions."""
+        if id(schema) not in self._validators:
+            definitions = {name: _without_unions(each) for name, each in self.definitions.items()}
+            self._validators[id(schema)] = jsonschema_rs.Draft202012Validator(
+                _without_unions(schema) | {"$defs": definitions},
+                pattern_options=LINEAR_PATTERNS,
+                validate_formats=False,
+                mask="the value",
+                offline=True,
+            )
+        validator = self._validators[id(schema)]
+        if validator.is_valid(value):
+            return []
+        return [_problem(error) for _, error in zip(range(50), validator.iter_errors(value), strict=False)]
+
+    def _keeps_null(self, name: str) -> bool:
+        schema, body = self.operation.schema["properties"].get(name), self.operation.body
+        if name in self._parameters or body is None or body.kind != "json":
+            return False
+        return schema is not None and self.is_nullable(schema)
+
+    def _refuse_unknown(self, arguments: dict[str, Any]) -> None:
+        known, body = self.operation.schema["properties"], self.operation.body
+        unknown = [name for name in arguments if name not in known]
+        if unknown and body and self.operation.schema["additionalProperties"]:
+            # An extra field must not stand in for one that has an argument, and a check, of its own.
+            unknown = [name for name in unknown if name in body.fields.values()]
+        if unknown:
+            lines = []
+            for name in unknown[:_MOST_PROBLEMS]:
+                close = nearest(name, known)
+                lines.append(f"{name[:100]}: unknown argument." + (f" Did you mean {' or '.join(close)}?" if close else ""))
+            lines.append(shorten(f"The arguments are: {', '.join(known)}.", 1500) if known else "It takes no arguments.")
+            raise ArgumentError("\n".join(lines))
+
+
+@dataclass
+class _Run:
+    """One check of one call's arguments. A value that needs no change is returned as the same object."""
+
+    checker: ArgumentChecker
+    steps: int = 0
+    # Holds the value too, so that its id is not reused.
+    decided: dict[tuple[int, int], tuple[Any, Any, list[Problem]]] = field(default_factory=dict)
+
+    def conform(self, value: Any, schema: Schema, depth: int) -> tuple[Any, list[Problem]]:
+        problems: list[Problem] = []
+        value = self._coerce(value, schema, depth, (), problems)
+        return value, self.checker.problems(value, schema) + problems
+
+    def _coerce(self, value: Any, schema: Schema, depth: int, path: Path, problems: list[Problem]) -> Any:
+        limits = self.checker.limits
+        self.steps += 1
+        if self.steps > limits.argument_values:
+            raise ArgumentError(f"The arguments pass the limit of {limits.describe('argument_values')} values.")
+        schema = self.checker.resolve(schema)
+        was_text = isinstance(value, str)
+        if types := types_of(schema):
+            value = convert(value, types)
+        if depth > limits.argument_depth or (was_text and is_deeper_than(value, limits.argument_depth)):
+            raise ArgumentError(f"The arguments nest deeper than the limit of {limits.describe('argument_depth')}.")
+        if isinstance(value, dict):
+            value = self._object(value, schema, depth, path, problems)
+        elif isinstance(value, list):
+            first, rest = schema.get("prefixItems", ()), schema.get("items", _ANYTHING)
+            items = [
+                self._coerce(item, first[index] if index < len(first) else rest, depth + 1, (*path, index), problems)
+                for index, item in enumerate(value)
+            ]
+            value = value if all(new is old for new, old in zip(items, value, strict=True)) else items
+        elif isinstance(value, float) and value - value != 0:
+            problems.append(Problem(path, "the number is not finite"))
+        if "anyOf" in schema:
+            value, found = self._union(value, schema, depth)
+            problems += [Problem(path + each.path, each.message, each.wrong_type) for each in found[:_MOST_PROBLEMS]]
+        return value
+
+    def _object(self, value: dict[str, Any], schema: Schema, depth: int, path: Path, problems: list[Problem]) -> Any:
+        fields, extra = schema.get("properties", _ANYTHING), schema.get("additionalProperties")
+        result, changed = {}, False
+        for name, item in value.items():
+            child = fields.get(name, extra if isinstance(extra, dict) and "patternProperties" not in schema else _ANYTHING)
+            if (item is None or item in _BLANKS) and self._means_omitted(item, child, name in schema.get("required", ())):
+                changed = True
+                continue
+            result[name] = self._coerce(item, child, depth + 1, (*path, name), problems)
+            changed |= result[name] is not item
+        return result if changed else value
+
+    def _means_omitted(self, value: str | None, schema: Schema, required: bool) -> bool:
+        if value is None:
+            resolved = self.checker.resolve(schema)
+            return bool(resolved.keys() & {"type", "anyOf"}) and not self.checker.is_nullable(schema)
+        return not required and schema is not _ANYTHING and bool(self.conform(value, schema, 0)[1])
+
+    def _union(self, value: Any, schema: Schema, depth: int) -> tuple[Any, list[Problem]]:
+        key = id(value), id(schema)
+        if key not in self.decided:
+            # Meets a union that lists itself as a branch.
+            self.decided[key] = value, value, [Problem((), "fits none of the allowed forms", wrong_type=True)]
+            self.decided[key] = value, *self._choose(value, schema["anyOf"], depth)
+        return self.decided[key][1:]
+
+    def _choose(self, value: Any, branches: list[Schema], depth: int) -> tuple[Any, list[Problem]]:
+        attempts = []
+        for branch in branches:
+            attempts.append(self.conform(value, branch, depth))
+            if attempts[-1][0] is value and not attempts[-1][1]:
+                return attempts[-1]
+        if fitting := [attempt for attempt in attempts if not attempt[1]]:
+            return fitting[0]
+        if close := [a for a in attempts if not any(problem.wrong_type and not problem.path for problem in a[1])]:
+            problems = min(close, key=lambda attempt: len(attempt[1]))[1]
+            note = f" (in the closest of {len(close)} allowed forms)" if len(close) > 1 else ""
+            return value, [Problem(each.path, each.message.removesuffix(note) + note) for each in problems]
+        wanted = dict.fromkeys(name for branch in branches for name in types_of(self.checker.resolve(branch)))
+        return value, [Problem((), f"expected {' or '.join(wanted) or 'another type'}, got {json_type(value)}", True)]
+
+
+_ANYTHING: Schema = {}
+
+
+def _without_unions(schema: Schema) -> Schema:
+    copy = {key: value for key, value in schema.items() if key not in ("anyOf", "$defs")}
+    for key in ("items", "additionalProperties"):
+        if isinstance(copy.get(key), dict):
+            copy[key] = _without_unions(copy[key])
+    if "properties" in copy:
+        copy["properties"] = {name: _without_unions(child) for name, child in copy["properties"].items()}
+    if "prefixItems" in copy:
+        copy["prefixItems"] = [_without_unions(child) for child in copy["prefixItems"]]
+    return copy
+
+
+def _problem(error: jsonschema_rs.ValidationError) -> Problem:
+    path, details = tuple(error.instance_path), error.kind.as_dict()
+    match error.kind.name:
+        case "required":
+            return Problem((*path, details["property"]), "required, but missing")
+        case "type":
+            message = f"expected {' or '.join(details['types'])}, got {json_type(error.instance)}"
+            if isinstance(error.instance, float):
+                message += "; give long numbers as text"
+            return Problem(path, message, wrong_type=True)
+        case "enum":
+            return Problem(path, f"must be one of {to_json(details['options']).decode()}")
+    return Problem(path, error.message)

@@ -1,0 +1,103 @@
+"""Encodes a request's body."""
+
+import base64
+import codecs
+import email.message
+import mimetypes
+import re
+import secrets
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+import httpx
+
+from specs.compiler.bodies import kind_of
+from specs.compiler.operation import Body, Style
+from specs.compiler.values import as_text, to_json
+from specs.errors import ArgumentError
+from specs.wire import styles
+
+Part = tuple[str | None, bytes, str | None]  # file name, content, media type
+_DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)?(?:;charset=[\w-]+)?(?:;(?:file)?name=([^;,]{1,200}))?;base64,", re.A)
+_REPEAT = Style(style="form", explode=True)
+
+
+def encode_body(body: Body, value: Any) -> tuple[str, bytes]:
+    """The Content-Type and the content."""
+    if body.kind == "json":
+        return body.media_type, to_json(value)
+    if body.kind == "binary":
+        return body.media_type, _file(body.argument, value, "")[1]
+    if body.kind == "text":
+        return _text(body.media_type, value)
+    if not isinstance(value, dict):
+        raise ArgumentError(f"{body.argument}: a form's fields must be given as an object")
+    fields = {name: item for name, item in value.items() if item is not None}
+    if body.kind == "form":
+        pairs = [pair for name, item in fields.items() for pair in _form_field(name, item, body.encoding.get(name))]
+        return body.media_type, styles.join_pairs(pairs).encode()
+    boundary = secrets.token_hex(16)
+    media_type = f"{body.media_type.partition(';')[0]}; boundary={boundary}"
+    parts = [part for name, item in fields.items() for part in _parts(name, item, body)]
+    if not parts:
+        return media_type, f"--{boundary}--\r\n".encode()
+    headers = {"content-type": f"multipart/form-data; boundary={boundary}"}
+    return media_type, httpx.Request("POST", "/", files=parts, headers=headers).read()
+
+
+def charset_of(content_type: str) -> str | None:
+    """The declared character set, if Python knows it as one."""
+    if "charset" not in content_type.lower():
+        return None
+    message = email.message.Message()
+    message["content-type"] = content_type
+    try:
+        name = codecs.lookup(message.get_content_charset("")).name
+        "".encode(name)  # refuses codecs such as zlib, which are not for text
+    except (LookupError, ValueError):
+        return None
+    return None if name in ("idna", "punycode") else name
+
+
+def _text(media_type: str, text: str) -> tuple[str, bytes]:
+    charset = charset_of(media_type)
+    try:
+        content = text.encode(charset or "utf-8")
+    except UnicodeEncodeError as error:
+        raise ArgumentError(f"body: {text[error.start]!r} cannot be written in {charset}") from None
+    return media_type if charset or text.isascii() else f"{media_type}; charset=utf-8", content
+
+
+def _form_field(name: str, value: Any, style: Style | None) -> list[styles.Pair]:
+    if style and (style.style or (style.media_type and kind_of(style.media_type) == "json")):
+        return styles.in_query(name, value, style)
+    # With no style, OpenAPI writes an object as JSON and an array as one field for each item.
+    return styles.in_query(name, as_text(value) if isinstance(value, dict) else value, _REPEAT)
+
+
+def _parts(name: str, value: Any, body: Body) -> Iterator[tuple[str, Part]]:
+    style, items = body.encoding.get(name, Style()), value if isinstance(value, list) else [value]
+    if name in body.files:
+        yield from ((name, _file(name, item, style.media_type)) for item in items)
+    elif style.style:
+        yield from ((key, (None, text.encode(), None)) for key, text in styles.in_query(name, value, style, str))
+    elif style.media_type and kind_of(style.media_type) == "json":
+        yield name, (None, to_json(value), style.media_type)
+    else:
+        for item in items:
+            media_type = "application/json" if isinstance(item, dict | list) else style.media_type or None
+            yield name, (None, as_text(item).encode(), media_type)
+
+
+def _file(name: str, value: Any, media_type: str) -> Part:
+    text, file_name = as_text(value), ""
+    if prefix := _DATA_URL.match(text):
+        text, media_type, file_name = text[prefix.end() :], prefix[1] or media_type, unquote(prefix[2] or "")
+    digits = "".join(text.split()).replace("-", "+").replace("_", "/").rstrip("=")
+    try:
+        content = base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True)
+    except ValueError:
+        raise ArgumentError(f"{name}: a file's content must be base64") from None
+    file_name = file_name or name + (mimetypes.guess_extension(media_type) or "")
+    return file_name, content, media_type or mimetypes.guess_type(file_name)[0] or "application/octet-stream"

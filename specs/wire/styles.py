@@ -1,0 +1,89 @@
+"""Writes one value in the style that OpenAPI prescribes for its place in a request."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from specs.compiler.bodies import kind_of
+from specs.compiler.operation import Style
+from specs.compiler.values import as_text, to_json
+
+Escape = Callable[[str], str]
+Pair = tuple[str, str]  # a name as it is, and a value already escaped
+
+escape: Escape = partial(quote, safe="")
+# `&`, `#` and `+` stay escaped even where reserved characters are allowed: they would change the query's meaning.
+_escape_leaving_reserved: Escape = partial(quote, safe=":/?@!$'()*,;=[]")
+_escape_cookie: Escape = partial(quote, safe="!#$&'()*+/:<=>?@[]^`{|}")
+_DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
+
+
+def in_path(name: str, value: Any, style: Style) -> str:
+    value = _serialised(value, style)
+    if style.style == "label":
+        return "." + _joined(value, style, escape, "." if style.explode else ",")
+    if style.style == "matrix":
+        return "".join(f";{escape(key)}={text}".removesuffix("=") for key, text in _pairs(name, value, style, escape))
+    return _joined(value, style, escape, _delimiter(style, escape))
+
+
+def in_header(value: Any, style: Style) -> str:
+    return _joined(_serialised(value, style), style, str, _delimiter(style, str))
+
+
+def in_query(name: str, value: Any, style: Style, escaper: Escape = escape) -> list[Pair]:
+    value = _serialised(value, style)
+    escaper = _escape_leaving_reserved if style.allow_reserved else escaper
+    if style.style == "deepObject":
+        return [(key, escaper(as_text(leaf))) for key, leaf in bracketed(name, value)]
+    return _pairs(name, value, style, escaper)
+
+
+def in_cookie(name: str, value: Any, style: Style) -> list[Pair]:
+    return _pairs(name, _serialised(value, style), style, _escape_cookie)
+
+
+def join_pairs(pairs: list[Pair]) -> str:
+    return "&".join(f"{escape(name)}={text}" for name, text in pairs)
+
+
+def bracketed(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """`items[0][price]` for each leaf of a nested value."""
+    if isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from bracketed(f"{name}[{key}]", child)
+    elif value is not None:
+        yield name, value
+
+
+def _serialised(value: Any, style: Style) -> Any:
+    if not style.media_type:
+        return value
+    return to_json(value).decode() if kind_of(style.media_type) == "json" else as_text(value)
+
+
+def _delimiter(style: Style, escaper: Escape) -> str:
+    return escaper(_DELIMITERS[style.style]) if style.style in _DELIMITERS else ","
+
+
+def _pairs(name: str, value: Any, style: Style, escaper: Escape) -> list[Pair]:
+    if isinstance(value, dict) and style.explode:
+        return [pair for key, item in value.items() if item is not None for pair in _repeated(key, item, escaper)]
+    if style.explode:
+        return _repeated(name, value, escaper)
+    if isinstance(value, dict | list) and not value:
+        return []
+    return [(name, _joined(value, style, escaper, _delimiter(style, escaper)))]
+
+
+def _repeated(name: str, value: Any, escaper: Escape) -> list[Pair]:
+    items = value if isinstance(value, list) else [value]
+    return [(name, escaper(as_text(item))) for item in items if item is not None]
+
+
+def _joined(value: Any, style: Style, escaper: Escape, delimiter: str) -> str:
+    if isinstance(value, dict):
+        link = "=" if style.explode else delimiter
+        return delimiter.join(f"{escaper(k)}{link}{escaper(as_text(v))}" for k, v in value.items() if v is not None)
+    return delimiter.join(text for _, text in _repeated("", value, escaper))

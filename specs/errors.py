@@ -10,7 +10,11 @@ class SpecError(PortariaError):
 
 
 class ConfigError(PortariaError):
-    """A setting or a requested change is not acceptable."""
+    """A setting or a requested change is not acceptable. `field` names the part at fault, where one is."""
+
+    def __init__(self, message: object, field: str = "") -> None:
+        super().__init__(str(message))
+        self.field = field
 
 
 class ArgumentError(PortariaError):

@@ -9,10 +9,22 @@ from specs.compiler.text import shorten
 
 # A tool has 24,000 bytes. The rest is for its name, description, annotations and the gateway's own arguments.
 SCHEMA_BYTES = 19_500
-_KEPT = (
-    "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern "
-    "minItems maxItems uniqueItems minProperties maxProperties default"
-).split()
+_KEPT = [
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minLength",
+    "maxLength",
+    "pattern",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "minProperties",
+    "maxProperties",
+    "default",
+]
 _SILENT_FORMATS = {"int32", "int64", "float", "double", "decimal", "string", "binary"}
 _ANY_VALUE = {"string", "number", "boolean", "object", "array"}
 _SMALLEST_NODE = 16  # bytes
@@ -140,7 +152,9 @@ def _with_one_type(shown: Schema) -> Schema:
     if not isinstance(types, list):
         return shown
     structure = {"array": ("items",), "object": ("properties", "required", "additionalProperties")}
-    rest = {key: value for key, value in shown.items() if key not in ("type", *structure["array"], *structure["object"])}
+    rest = {
+        key: value for key, value in shown.items() if key not in ("type", *structure["array"], *structure["object"])
+    }
     if set(types) >= _ANY_VALUE or "anyOf" in rest:
         return rest
     options = [{"type": name} | {key: shown[key] for key in structure.get(name, ()) if key in shown} for name in types]

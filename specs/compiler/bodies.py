@@ -94,7 +94,11 @@ def _sendable(media_type: str, entry: dict[str, Any], normaliser: Normaliser) ->
     if media_type.startswith("text/"):
         return "text/plain"
     is_file = _is_file(normaliser.normalise(entry.get("schema")), normaliser)
-    return "application/octet-stream" if is_file or media_type.startswith(("image", "audio", "video")) else "application/json"
+    return (
+        "application/octet-stream"
+        if is_file or media_type.startswith(("image", "audio", "video"))
+        else "application/json"
+    )
 
 
 def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema) -> BodyInput:
@@ -105,7 +109,9 @@ def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema) -> 
         kind = "text"  # the upstream wants the base64 itself
     whole = schema if is_string and kind == "text" else {"description": schema.get("description", "")}
     note = f"The {media_type} content{', in base64' if kind == 'binary' else ''}."
-    return BodyInput(Body(media_type=media_type, kind=kind, required=required), _noted(whole, note) | {"type": "string"})
+    return BodyInput(
+        Body(media_type=media_type, kind=kind, required=required), _noted(whole, note) | {"type": "string"}
+    )
 
 
 def _without_null(schema: Schema, normaliser: Normaliser) -> Schema:

@@ -43,7 +43,7 @@ def why_not_openapi(root: Any) -> str | None:
         return "this is not an OpenAPI document: its top level is not an object"
     if "openapi" in root or "swagger" in root:
         return None
-    if "item" in root and "info" in root or "collection" in root:
+    if ("item" in root and "info" in root) or "collection" in root:
         return "this is a Postman collection, not an OpenAPI document. Convert it to OpenAPI first"
     if "swaggerVersion" in root:
         return f"Swagger {root['swaggerVersion']} is not supported. Use Swagger 2.0, OpenAPI 3.0 or 3.1"

@@ -56,7 +56,9 @@ def _candidates(api: str, operation: Operation, numbers: Counter[str], by_summar
     readable = len(identifier) > 1 and all(len(word) <= _LONGEST_WORD for word in identifier)
     if readable and not by_summary and len(identifier) <= len(title) + 1:
         title = []
-    words = split_identifier(operation.name_hint) or title or identifier or [operation.route.method.lower(), *path_words]
+    words = (
+        split_identifier(operation.name_hint) or title or identifier or [operation.route.method.lower(), *path_words]
+    )
     plain = f"{api}_{operation.name_hint}" if 0 < len(operation.name_hint) <= room else f"{api}_{_join(words, room)}"
     yield plain
     area = [word for word in split_identifier(operation.area) if word not in {api, *_EMPTY_WORDS, *_FILLERS}]

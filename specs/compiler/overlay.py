@@ -78,7 +78,9 @@ def _apply(action: _Action, root: dict[str, Any]) -> bool:
     matches = list({match.parts: match for match in jsonpath.finditer(action.target, root)}.values())
     if action.remove:
         # Later items of an array go first, so that the earlier indexes still hold.
-        for match in sorted(matches, key=lambda m: m.parts[-1] if m.parts and isinstance(m.parts[-1], int) else 0)[::-1]:
+        for match in sorted(matches, key=lambda m: m.parts[-1] if m.parts and isinstance(m.parts[-1], int) else 0)[
+            ::-1
+        ]:
             if match.parent is None:
                 raise SpecError("the whole document cannot be removed")
             del match.parent.obj[match.parts[-1]]  # type: ignore[attr-defined]

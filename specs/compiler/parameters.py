@@ -105,6 +105,6 @@ def _described(raw: dict[str, Any], raw_schema: Any, normaliser: Normaliser) -> 
     example = raw.get("example", mapping(raw_schema).get("example"))
     # An example earns its bytes where it shows a syntax, such as a date's or a filter's.
     shows_syntax = isinstance(example, str) and len(example) <= _LONGEST_EXAMPLE and re.search(r"[:=,\[]", example)
-    if shows_syntax and example not in description and "enum" not in schema and "://" not in example:
+    if shows_syntax and example not in description and "enum" not in schema and "://" not in str(example):
         description = f"{description} Example: {example}".lstrip()
     return schema | {"description": description} if description else schema

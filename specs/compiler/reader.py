@@ -68,7 +68,9 @@ class OperationReader:
             parameters=parameters,
             body=body,
             accept=self._accept_parameter(declared) or ", ".join(media_types) or "application/json, */*;q=0.8",
-            security=read_security(raw.get("security", document.root.get("security")), self.schemes, server.url, repairs),
+            security=read_security(
+                raw.get("security", document.root.get("security")), self.schemes, server.url, repairs
+            ),
             schema=schema | ({"$defs": definitions} if definitions else {}),
             advertised=advertised,
             awkward=tuple(name for name, applies in awkward.items() if applies),  # type: ignore[misc]
@@ -96,7 +98,9 @@ class OperationReader:
         path_words = split_identifier(PLACEHOLDER.sub("", route.path))
         words = " ".join(split_identifier(operation_id) or [route.method, *path_words]).capitalize()
         title = text.shorten(summary.removesuffix(".") or words, _TITLE_LENGTH)
-        blocks = text.paragraphs(markdown, self.pack.boilerplate) or [summary or text.plain(item.get("summary")) or title]
+        blocks = text.paragraphs(markdown, self.pack.boilerplate) or [
+            summary or text.plain(item.get("summary")) or title
+        ]
         if summary and not _repeats(blocks[0], summary):
             blocks[0] = f"{summary.removesuffix('.')}. {blocks[0]}"
         tag = text.plain(next(iter(sequence(raw.get("tags"))), ""))[:_TITLE_LENGTH]
@@ -114,7 +118,8 @@ class OperationReader:
     def _replies(self, raw: dict[str, Any]) -> tuple[list[str], list[str]]:
         """The media types of successful replies, JSON first, and their headers' names."""
         responses = mapping(raw.get("responses"))
-        media_types, headers = {}, {}
+        media_types: dict[str, Any] = {}
+        headers: dict[str, Any] = {}
         for status in [status for status in responses if status.startswith("2")] or responses.keys() & {"default"}:
             try:
                 response = self.document.follow(responses[status])

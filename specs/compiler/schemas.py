@@ -15,8 +15,8 @@ import jsonschema_rs
 from specs.compiler.documents import Document, is_reference, mapping, sequence
 from specs.compiler.merging import merge, types_of
 from specs.compiler.operation import Schema
-from specs.errors import SpecError
 from specs.compiler.values import convert, json_type
+from specs.errors import SpecError
 
 DEFS = "#/$defs/"
 LINEAR_PATTERNS = jsonschema_rs.RegexOptions(size_limit=2**21)  # no backtracking, so no pattern can stall a call
@@ -86,7 +86,10 @@ class Normaliser:
         home = "#/definitions/" if self.document.is_swagger else "#/components/schemas/"
         root = self.document.root
         shared = mapping(root.get("definitions") or mapping(root.get("components")).get("schemas"))
-        refs = [ref if is_reference(ref) else f"{home}{ref}" for ref in mapping(mapping(discriminator).get("mapping")).values()]
+        refs = [
+            ref if is_reference(ref) else f"{home}{ref}"
+            for ref in mapping(mapping(discriminator).get("mapping")).values()
+        ]
         if isinstance(base := mapping(raw).get("$ref"), str):
             for name, schema in shared.items():
                 if any(mapping(part).get("$ref") == base for part in sequence(mapping(schema).get("allOf"))):

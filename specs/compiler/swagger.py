@@ -10,7 +10,9 @@ _DELIMITED = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDeli
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 
 
-def upgrade_operation(document: Document, operation: dict[str, Any], parameters: list[dict[str, Any]]) -> dict[str, Any]:
+def upgrade_operation(
+    document: Document, operation: dict[str, Any], parameters: list[dict[str, Any]]
+) -> dict[str, Any]:
     """`operation` with `servers`, `parameters`, `requestBody` and response `content` as in OpenAPI 3."""
 
     def inherited(key: str) -> list[str]:
@@ -24,7 +26,7 @@ def upgrade_operation(document: Document, operation: dict[str, Any], parameters:
         upgraded["requestBody"] = body | {"content": content}
     elif fields := [p for p in parameters if p.get("in") == "formData"]:
         upgraded["requestBody"] = _form(fields, inherited("consumes"))
-    produced = {"content": {media: {} for media in inherited("produces")}}
+    produced: dict[str, Any] = {"content": {media: {} for media in inherited("produces")}}
     responses = mapping(operation.get("responses")) or {"200": {}}
     upgraded["responses"] = {status: mapping(response) | produced for status, response in responses.items()}
     return upgraded

@@ -66,7 +66,8 @@ def shorten(text: str, length: int) -> str:
 
 def split_permissions(markdown: str, heading: str, columns: Sequence[str]) -> tuple[str, list[str]]:
     """Takes a section of permissions out of a description, and reads the rows of its table."""
-    start = re.search(rf"^[ \t]*#+[ \t]*{re.escape(heading)}[ \t]*\r?$", markdown, re.M | re.I)
+    markdown = re.sub(r"\r\n?", "\n", markdown)
+    start = re.search(rf"#{{1,6}}[ \t]*{re.escape(heading)}[ \t]*$", markdown, re.M | re.I)
     if not start:
         return markdown, []
     section, *rest = re.split(r"^(?=[ \t]*#+ )", markdown[start.end() :], maxsplit=1, flags=re.M)

@@ -44,5 +44,6 @@ def only_stricter(extension: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in extension.items()
-        if key in ("secret_fields", "personal_fields") or (key, value) in (("restricted", True), ("risk", "destructive"))
+        if key in ("secret_fields", "personal_fields")
+        or (key, value) in (("restricted", True), ("risk", "destructive"))
     }

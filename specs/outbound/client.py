@@ -139,7 +139,9 @@ class Client:
 async def _read(response: httpx.Response, most_bytes: int, limit_name: str) -> bytes:
     encoding = response.headers.get("content-encoding", "identity").strip().lower()
     if "," in encoding or encoding in ("br", "zstd"):  # these unpack without bound in a single step
-        raise UnusableReply(f"the reply is compressed as {encoding[:40]}, which was not asked for", response.status_code)
+        raise UnusableReply(
+            f"the reply is compressed as {encoding[:40]}, which was not asked for", response.status_code
+        )
     chunks, size = [], 0
     try:
         async for chunk in response.aiter_bytes():

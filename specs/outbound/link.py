@@ -9,7 +9,7 @@ import httpx
 from specs.compiler.operation import Operation, Scheme, Server
 from specs.limits import Limits
 from specs.outbound.access import Access, Address, Target
-from specs.outbound.client import STANDARD_HEADERS, Client, Refused, Reply, UnusableReply, Unreachable
+from specs.outbound.client import STANDARD_HEADERS, Client, Refused, Reply, Unreachable, UnusableReply
 from specs.outbound.credentials import basic_token, secrets_in
 from specs.outbound.download import MOST_REDIRECTS, REDIRECTS
 from specs.outbound.retries import Patience, with_retries
@@ -39,7 +39,9 @@ class Link:
     def secrets(self) -> list[str]:
         return self._secrets + self._tokens.issued
 
-    async def send(self, outbound: Outbound, operation: Operation, target: Target, prepared: Prepared, *, read: bool) -> Reply:
+    async def send(
+        self, outbound: Outbound, operation: Operation, target: Target, prepared: Prepared, *, read: bool
+    ) -> Reply:
         exchange = _Exchange(outbound, read)
         may_renew = True
 
@@ -47,7 +49,11 @@ class Link:
             nonlocal may_renew
             values = {scheme: await self._value(scheme, operation.server, exchange) for scheme in target.schemes}
             reply = await exchange.follow(target, prepared, values)
-            tokens = [value for scheme, value in values.items() if self.access.needs_token(scheme)] if reply.status == 401 else []
+            tokens = (
+                [value for scheme, value in values.items() if self.access.needs_token(scheme)]
+                if reply.status == 401
+                else []
+            )
             if tokens and may_renew:  # a 401 means that the upstream did nothing, so a write may go again too
                 may_renew = False
                 self._tokens.forget(tokens)
@@ -117,7 +123,9 @@ class _Exchange:
             if (url := _same_origin(request.url, reply.headers.get("location"), target.address)) is None:
                 break
             if reply.status < 307 and prepared.method != "HEAD":
-                prepared = Prepared("GET", "", headers={k: v for k, v in prepared.headers.items() if k != "Content-Type"})
+                prepared = Prepared(
+                    "GET", "", headers={k: v for k, v in prepared.headers.items() if k != "Content-Type"}
+                )
             path, _, query = url.raw_path.decode().partition("?")
             moved = Prepared(prepared.method, path, query, prepared.headers, prepared.cookies, prepared.content)
             unsent = {s: v for s, v in credentials.items() if s.location != "query" or s.parameter not in url.params}
@@ -143,6 +151,8 @@ def _same_origin(url: httpx.URL, location: str | None, address: Address) -> http
         moved = url.join(location) if location else None
     except httpx.InvalidURL:
         return None
-    if moved and ((moved.scheme, moved.netloc) == (url.scheme, url.netloc) or moved.netloc.decode() == address.replaced_host):
+    if moved and (
+        (moved.scheme, moved.netloc) == (url.scheme, url.netloc) or moved.netloc.decode() == address.replaced_host
+    ):
         return moved
     return None

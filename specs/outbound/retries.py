@@ -29,7 +29,9 @@ def retry_after(reply: Reply) -> float:
     return min(max(seconds, 0), 86_400)
 
 
-async def with_retries(attempt: Callable[[], Awaitable[Reply]], patience: Patience, ends: float, *, read: bool) -> Reply:
+async def with_retries(
+    attempt: Callable[[], Awaitable[Reply]], patience: Patience, ends: float, *, read: bool
+) -> Reply:
     """The last attempt's reply or error. `ends` is the deadline on the monotonic clock."""
 
     def worth_repeating(state: tenacity.RetryCallState) -> bool:

@@ -58,7 +58,9 @@ class ArgumentChecker:
         run = _Run(self)
         checked, problems = run.conform(given, schema, 0)
         if partial and body:
-            problems = [p for p in problems if not (len(p.path) == 1 and p.path[0] not in checked and p.path[0] in body.fields)]
+            problems = [
+                p for p in problems if not (len(p.path) == 1 and p.path[0] not in checked and p.path[0] in body.fields)
+            ]
         elif body and body.rules and not problems:
             fields = {body.fields.get(name, name): checked[name] for name in checked if name not in self._parameters}
             names = {wire_name: name for name, wire_name in body.fields.items()}
@@ -108,8 +110,12 @@ class ArgumentChecker:
             lines = []
             for name in unknown[:_MOST_PROBLEMS]:
                 close = nearest(name, known)
-                lines.append(f"{name[:100]}: unknown argument." + (f" Did you mean {' or '.join(close)}?" if close else ""))
-            lines.append(shorten(f"The arguments are: {', '.join(known)}.", 1500) if known else "It takes no arguments.")
+                lines.append(
+                    f"{name[:100]}: unknown argument." + (f" Did you mean {' or '.join(close)}?" if close else "")
+                )
+            lines.append(
+                shorten(f"The arguments are: {', '.join(known)}.", 1500) if known else "It takes no arguments."
+            )
             raise ArgumentError("\n".join(lines))
 
 
@@ -158,8 +164,12 @@ class _Run:
         fields, extra = schema.get("properties", _ANYTHING), schema.get("additionalProperties")
         result, changed = {}, False
         for name, item in value.items():
-            child = fields.get(name, extra if isinstance(extra, dict) and "patternProperties" not in schema else _ANYTHING)
-            if (item is None or item in _BLANKS) and self._means_omitted(item, child, name in schema.get("required", ())):
+            child = fields.get(
+                name, extra if isinstance(extra, dict) and "patternProperties" not in schema else _ANYTHING
+            )
+            if (item is None or item in _BLANKS) and self._means_omitted(
+                item, child, name in schema.get("required", ())
+            ):
                 changed = True
                 continue
             result[name] = self._coerce(item, child, depth + 1, (*path, name), problems)

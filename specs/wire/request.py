@@ -53,7 +53,9 @@ def prepare(operation: Operation, arguments: dict[str, Any], variables: Mapping[
         elif parameter.location == "query":
             query += _own_pairs(operation, parameter, styles.in_query(parameter.name, value, parameter.style))
         elif parameter.location == "cookie":
-            request.cookies += _own_pairs(operation, parameter, styles.in_cookie(parameter.name, value, parameter.style))
+            request.cookies += _own_pairs(
+                operation, parameter, styles.in_cookie(parameter.name, value, parameter.style)
+            )
         elif value not in ([], {}):
             text = styles.in_header(value, parameter.style)
             if CONTROL_CHARACTER.search(text):

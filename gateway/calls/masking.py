@@ -1,0 +1,95 @@
+"""Hides secrets and personal data in what an agent reads."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import lru_cache
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from specs.wire.replies import dump_json
+
+MASK = "[MASKED]"
+
+
+class FieldMask:
+    """Masks fields by the end of their path, whatever its case. Arrays add nothing to a path."""
+
+    def __init__(self, paths: tuple[str, ...]) -> None:
+        self._paths = [[re.compile(translate(part), re.I) for part in path.split(".")] for path in paths]
+        self._by_last_name: dict[str, list[list[re.Pattern[str]]]] = {}
+        names = (re.escape(path.rpartition(".")[2]).replace(r"\*", r"\w{0,60}") for path in paths)
+        self._mention = re.compile(rf"""["'<&](?:{"|".join(names)})["'>= ]""", re.I)
+
+    def apply(self, value: Any, path: tuple[str, ...] = ("$",)) -> int:
+        """Masks in place, and returns how many values it masked."""
+        count = 0
+        if type(value) is list:
+            return sum(self.apply(item, path) for item in value if type(item) in (dict, list))
+        for name, item in value.items() if type(value) is dict else ():
+            if item not in _NOTHING_TO_HIDE and self.covers((*path, name)):
+                value[name] = MASK
+                count += 1
+            elif type(item) in (dict, list):
+                count += self.apply(item, (*path, name))
+        return count
+
+    def covers(self, path: tuple[str, ...]) -> bool:
+        name = path[-1]
+        if (candidates := self._by_last_name.get(name)) is None:
+            candidates = [parts for parts in self._paths if parts[-1].match(name)]
+            if len(self._by_last_name) < _MOST_NAMES:
+                self._by_last_name[name] = candidates
+        return bool(candidates) and any(
+            len(parts) <= len(path)
+            and all(part.match(step) for part, step in zip(parts[::-1], path[::-1], strict=False))
+            for parts in candidates
+        )
+
+    def may_be_in(self, text: str) -> bool:
+        """For a reply that is not JSON: whether it seems to have a field that would be masked."""
+        return bool(self._mention.search(text))
+
+
+_NOTHING_TO_HIDE: tuple[Any, ...] = (None, "", [], {})
+_MOST_NAMES = 2000  # replies may use ids as keys
+
+
+@lru_cache(maxsize=512)
+def field_mask(paths: tuple[str, ...]) -> FieldMask:
+    return FieldMask(paths)
+
+
+class SecretMask:
+    """Masks a connection's own secrets wherever a reply echoes them, plain or encoded."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        spellings = {
+            spelling
+            for secret in secrets
+            for spelling in (secret, quote(secret, safe=""), quote_plus(secret), dump_json(secret).decode()[1:-1])
+        }
+        spellings |= {spelling.replace("/", "\\/") for spelling in spellings}
+        self._spellings = sorted(spellings, key=len, reverse=True)
+
+    def found_in(self, text: str) -> bool:
+        return any(spelling in text for spelling in self._spellings)
+
+    def in_text(self, text: str) -> str:
+        for spelling in self._spellings:
+            text = text.replace(spelling, MASK)
+        return text
+
+    def in_value(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.in_text(name): self.in_value(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.in_value(item) for item in value]
+        if isinstance(value, str):
+            return self.in_text(value)
+        return MASK if type(value) is int and str(value) in self._spellings else value
+
+
+def holds_mask(arguments: dict[str, Any]) -> str | None:
+    """The name of an argument that would write the mask over the real value."""
+    return next((name for name, value in arguments.items() if MASK.encode() in dump_json(value)), None)

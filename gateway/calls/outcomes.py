@@ -1,0 +1,25 @@
+"""How a call ends."""
+
+from dataclasses import dataclass
+
+from gateway.models import Outcome
+
+
+@dataclass
+class Result:
+    """What the agent reads, and what the log says of it."""
+
+    blocks: list[str]
+    outcome: Outcome = Outcome.OK
+    detail: str = ""  # for the log: never an argument's value or a reply's body
+
+    @property
+    def is_error(self) -> bool:
+        return self.outcome != Outcome.OK
+
+
+class Stop(Exception):
+    """Ends a call early with a tool error."""
+
+    def __init__(self, outcome: Outcome, message: str, detail: str | None = None) -> None:
+        self.result = Result([message], outcome, message if detail is None else detail)

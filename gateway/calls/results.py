@@ -1,0 +1,110 @@
+"""Shapes an upstream's reply into the text that an agent reads."""
+
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+from gateway.calls.cutting import Cut, Cutter, as_json
+from gateway.calls.masking import MASK, SecretMask, field_mask
+from gateway.calls.outcomes import Result
+from gateway.models import Outcome
+from specs.compiler.operation import Operation
+from specs.compiler.text import shorten
+from specs.outbound.client import Reply
+from specs.outbound.retries import retry_after
+from specs.wire.replies import Content, read_content
+
+UNKNOWN_OUTCOME = (
+    "The outcome is unknown: the write may or may not have happened. Check with a read before repeating it."
+)
+_PAGING_HEADERS = ("Link", "X-Total-Count")
+_NOTES_ROOM = 1_500  # characters
+_ERROR_ROOM = 4_000
+_PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
+
+
+@dataclass(frozen=True)
+class View:
+    """What one caller may see of one call's reply."""
+
+    secrets: SecretMask
+    secret_fields: tuple[str, ...]
+    personal_fields: tuple[str, ...]  # empty where the tenant shows them
+    paging_headers: tuple[str, ...]
+    characters: int
+
+    def masked(self, value: Any, notes: list[str]) -> Any:
+        """A JSON value as the caller may see it. `value` itself may be changed."""
+        if self.secret_fields:
+            field_mask(self.secret_fields).apply(value)
+        if self.personal_fields and field_mask(self.personal_fields).apply(value):
+            notes.append(f"Shoppers' personal data is shown as {MASK}, by this store's setting.")
+        return self.secrets.in_value(value) if self.secrets.found_in(as_json(value)) else value
+
+
+def shape(reply: Reply, operation: Operation, view: View) -> Result:
+    content = read_content(reply.content, reply.headers.get("content-type", ""))
+    # 303 after a write says that it is done, and where its result is.
+    succeeded = reply.ok or (reply.status == 303 and operation.risk != "read")
+    notes = _header_notes(reply, view) if succeeded else []
+    room = view.characters if succeeded else min(_ERROR_ROOM, view.characters) - 600
+    body = _body(content, reply, view, room, notes)
+    note = shorten(view.secrets.in_text("\n".join(notes)), _NOTES_ROOM - 1)
+    if succeeded:
+        return Result([body or f"Done: status {reply.status}, with no content.", *filter(None, [note])])
+    outcome, advice = _failure(reply, operation)
+    status = f"The upstream answered {reply.status}{_PHRASES.get(reply.status, '')}"
+    text = f"{status}: {body}" if body else f"{status}."
+    return Result([text, *filter(None, [view.secrets.in_text(advice)[:500]])], outcome, status)
+
+
+def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str]) -> str:
+    if content.kind == "empty":
+        return ""
+    described = f"{reply.headers.get('content-type', 'unknown type')[:100]}, {len(reply.content):,} bytes"
+    if content.kind == "binary":
+        return f"The reply is binary ({described}), and is not shown."
+    if content.kind == "json":
+        value = view.masked(content.value, notes)
+        text = as_json(value)
+        if len(text) + sum(len(note) + 1 for note in notes) <= room:
+            return text
+        cutter = Cutter()
+        text = as_json(cutter.fit(value, room - _NOTES_ROOM if room > 2 * _NOTES_ROOM else room // 4))
+        notes.insert(0, _cut_note(cutter.cuts))
+        return text
+    if (hidden := view.secret_fields + view.personal_fields) and field_mask(hidden).may_be_in(content.value):
+        return f"The reply ({described}) is not shown: it has fields that must be masked, and is not valid JSON."
+    text = view.secrets.in_text(content.value)
+    if len(text) + sum(len(note) + 1 for note in notes) <= room:
+        return text
+    kept = max(room - _NOTES_ROOM, room // 4)
+    notes.insert(0, _cut_note([Cut("", "characters", kept, len(text))]))
+    return text[:kept]
+
+
+def _cut_note(cuts: list[Cut]) -> str:
+    parts = [
+        f"{cut.kept:,} of {cut.total:,} {cut.unit}" + (f" of {cut.path[:80]}" if cut.path else "") for cut in cuts[:3]
+    ]
+    return f"Cut to fit: showing {'; '.join(parts)}. Ask for less with the tool's filter or paging arguments."
+
+
+def _header_notes(reply: Reply, view: View) -> list[str]:
+    names = {name.lower(): name for name in (*_PAGING_HEADERS, *view.paging_headers, "Location")}
+    return [f"{name}: {reply.headers[key]}" for key, name in names.items() if key in reply.headers]
+
+
+def _failure(reply: Reply, operation: Operation) -> tuple[Outcome, str]:
+    if reply.status == 401:
+        return Outcome.REJECTED, "The store's credentials were not accepted. Its staff must check them in Portaria."
+    if reply.status >= 500 and operation.risk != "read":
+        return Outcome.UNKNOWN, UNKNOWN_OUTCOME
+    if 300 <= reply.status < 400 and "location" in reply.headers:
+        advice = f"The redirect to {reply.headers['location'].partition('?')[0][:200]} was not followed."
+        if operation.risk != "read" and reply.status < 307:
+            return Outcome.UNKNOWN, f"{advice} {UNKNOWN_OUTCOME}"
+        return Outcome.UPSTREAM_ERROR, advice
+    if wait := retry_after(reply):
+        return Outcome.UPSTREAM_ERROR, f"Try again in {wait:,.0f} s."
+    return Outcome.UPSTREAM_ERROR, ""

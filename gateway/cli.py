@@ -1,0 +1,28 @@
+"""The `portaria` command: Django's command line, with Portaria's settings."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django_scopes import scopes_disabled
+
+from gateway.environment import use_demo_folder
+from specs.errors import PortariaError
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "gateway.settings"
+    command = sys.argv[1:2]
+    if command == ["demo"]:
+        use_demo_folder()
+    try:
+        if command in (["serve"], ["demo"], ["runserver"]):  # requests open their own tenant scope
+            execute_from_command_line()
+        else:
+            with scopes_disabled():
+                execute_from_command_line()
+    except (PortariaError, ImproperlyConfigured) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

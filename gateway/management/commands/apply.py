@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from gateway.management import base
+from specs.audit import COMMAND_LINE
+from tenants.config.apply import apply_file
+
+
+class Command(base.Command):
+    help = "Applies a configuration file of APIs, tool sets and stores: all of it, or none."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="YAML or JSON")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        for note in apply_file(file, actor=COMMAND_LINE, progress=self.progress()):
+            self.stdout.write(note)
+        self.stdout.write(f"Applied {file.name}.")

@@ -1,0 +1,92 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from specs.models import Risk
+from tenants.models import Tenant
+from tenants.scoping import InScope
+
+
+class Outcome(models.TextChoices):
+    OK = "ok", _("Done")
+    SENDING = "sending", _("Being sent")
+    UNKNOWN = "unknown", _("Outcome unknown")
+    UPSTREAM_ERROR = "upstream_error", _("Upstream error")
+    REJECTED = "rejected", _("Credentials rejected")
+    UNREACHABLE = "unreachable", _("Upstream unreachable")
+    INVALID = "invalid", _("Invalid arguments")
+    NOT_OFFERED = "not_offered", _("Tool not offered")
+    OVER_QUOTA = "over_quota", _("Over quota")
+    REFUSED = "refused", _("Refused")
+    FAILED = "failed", _("Gateway fault")
+
+
+class Call(models.Model):
+    """A row of the call log. It holds names, so that it outlives the key, person or tool that it speaks of."""
+
+    uid = models.UUIDField(_("id"), default=uuid.uuid4, editable=False)
+    at = models.DateTimeField(_("when"), default=timezone.now, db_index=True)
+    tenant = models.ForeignKey(Tenant, models.PROTECT, db_index=False, related_name="calls", verbose_name=_("store"))
+    caller = models.CharField(_("caller"), max_length=200)
+    key_id = models.BigIntegerField(null=True)
+    tool = models.CharField(_("tool"), max_length=64)
+    risk = models.CharField(_("risk"), max_length=11, choices=Risk, blank=True)
+    outcome = models.CharField(_("outcome"), max_length=14, choices=Outcome)
+    status = models.PositiveSmallIntegerField(_("HTTP status"), null=True)
+    detail = models.CharField(_("detail"), max_length=300, blank=True)
+    charged = models.BooleanField(_("counted towards the quota"), default=False)
+    milliseconds = models.PositiveIntegerField(_("time (ms)"), default=0)
+    request_bytes = models.PositiveIntegerField(_("bytes sent"), default=0)
+    reply_bytes = models.PositiveIntegerField(_("bytes received"), default=0)
+    result_characters = models.PositiveIntegerField(_("characters returned"), default=0)
+    encrypted_arguments = models.TextField(blank=True, editable=False)  # of writes only
+
+    objects = InScope()
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "at"], name="call_by_tenant")]
+        ordering = ["-at"]
+        verbose_name = _("call")
+        verbose_name_plural = _("call log")
+
+    def __str__(self) -> str:
+        return f"{self.tool} {self.at:%Y-%m-%d %H:%M:%S}"
+
+
+class DailyUsage(models.Model):
+    """A tenant's totals for a day in its own time zone. They restore the daily quota after a restart."""
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, db_index=False, related_name="usage")
+    day = models.DateField(db_index=True)
+    calls = models.PositiveBigIntegerField(default=0)
+    charged = models.PositiveBigIntegerField(default=0)
+    errors = models.PositiveBigIntegerField(default=0)
+    milliseconds = models.PositiveBigIntegerField(default=0)
+
+    objects = InScope()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "day"], name="one_usage_row_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.tenant} {self.day}"
+
+
+class ToolUsage(models.Model):
+    """How often a tenant called one tool in a day."""
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, db_index=False, related_name="tool_usage")
+    tool = models.CharField(max_length=64)
+    day = models.DateField()
+    calls = models.PositiveBigIntegerField(default=0)
+
+    objects = InScope()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "tool", "day"], name="one_tool_usage_row_a_day")]
+        indexes = [models.Index(fields=["tool", "day"], name="tool_usage_by_tool")]
+
+    def __str__(self) -> str:
+        return f"{self.tool} {self.day}"

@@ -1,0 +1,71 @@
+"""Keeps every tenant's snapshot current, by polling the stamps in SQL."""
+
+import asyncio
+import logging
+import time
+
+from django.db.models import Prefetch
+
+from gateway.serving.database import DatabaseThread
+from gateway.serving.snapshots import Caller, Snapshot, build_snapshot
+from specs.catalog import Catalog, catalogs
+from tenants.keys import digest_of
+from tenants.models import Key, Tenant
+
+logger = logging.getLogger(__name__)
+POLL_SECONDS = 0.4
+_BATCH = 100
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.tenants: dict[str, Snapshot] = {}
+        self._thread = DatabaseThread("directory")
+
+    def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
+        digest, tenant = digest_of(secret), self.tenants.get(slug)
+        caller = tenant.callers.get(digest) if tenant else None
+        return (tenant, caller) if tenant and caller and caller.expires > time.time() else None
+
+    async def refresh(self) -> None:
+        await self._thread.run(self._load)
+
+    async def follow(self) -> None:
+        failing = False
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            try:
+                await self.refresh()
+            except Exception:
+                if not failing:
+                    logger.exception("Changes cannot be read from the database; trying again")
+                failing = True
+            else:
+                failing = False
+
+    async def close(self) -> None:
+        await self._thread.close()
+
+    def _load(self) -> None:
+        current, changed, affected = {catalog.id: catalog for catalog in catalogs().values()}, [], []
+        for pk, slug, stamp in Tenant.objects.order_by().values_list("pk", "slug", "stamp"):
+            snapshot = self.tenants.get(slug)
+            if snapshot is None or snapshot.stamp != stamp:
+                changed.append(pk)
+            elif any(api.catalog is not current[api.catalog.id] for api in snapshot.apis.values()):
+                affected.append(pk)
+        stale = changed + affected  # a revoked key does not wait behind a refreshed API's many tenants
+        for start in range(0, len(stale), _BATCH):
+            self._rebuild(stale[start : start + _BATCH], current)
+
+    def _rebuild(self, ids: list[int], current: dict[int, Catalog]) -> None:
+        live_keys = Prefetch("keys", Key.objects.filter(revoked_at=None))
+        for tenant in Tenant.objects.filter(pk__in=ids).prefetch_related("toolsets", "connections", live_keys):
+            if any(connection.api_id not in current for connection in tenant.connections.all()):
+                continue  # its API was added after this poll began
+            try:
+                self.tenants[tenant.slug] = build_snapshot(tenant, current, self.tenants.get(tenant.slug))
+            except Exception:
+                # Its old snapshot may hold a revoked key, and the other tenants must still be served.
+                logger.exception("The store %s cannot be loaded, and is not served", tenant.slug)
+                self.tenants.pop(tenant.slug, None)

@@ -1,0 +1,120 @@
+"""The ASGI application: tenants' URLs and health checks first, then Django, whose middleware they do not need."""
+
+import logging
+import re
+from contextlib import AsyncExitStack
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import Message, Receive, Scope, Send
+
+from gateway.serving.protocol import VISIT, Visit, build_server
+from gateway.serving.runtime import Runtime, running
+
+logger = logging.getLogger(__name__)
+_TENANT_URL = re.compile(r"/t/([^/]+)/(mcp|tools\.json)/?")
+
+
+def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"error": message}, status, headers)
+
+
+class Router:
+    def __init__(self, django: Any) -> None:
+        self._django = django
+        self.runtime: Runtime | None = None
+        self._security = TransportSecurityMiddleware(_security_settings())
+        self._manager = StreamableHTTPSessionManager(
+            build_server(), json_response=True, stateless=True, max_request_body_size=settings.LIMITS.request_bytes
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._lifespan(receive, send)
+        elif url := _TENANT_URL.fullmatch(scope["path"]):
+            if response := await self._tenant(url[1], url[2], Request(scope, receive), send):
+                await response(scope, receive, send)
+        elif scope["path"] in ("/healthz", "/readyz"):
+            ready = scope["path"] == "/healthz" or self.runtime is not None
+            await JSONResponse({"ok": ready}, 200 if ready else 503)(scope, receive, send)
+        else:
+            await self._django(scope, receive, send)
+
+    async def _lifespan(self, receive: Receive, send: Send) -> None:
+        await receive()
+        async with AsyncExitStack() as stack:
+            try:
+                self.runtime = await stack.enter_async_context(running())
+                await stack.enter_async_context(self._manager.run())
+            except Exception as error:
+                logger.exception("Portaria cannot start")
+                await send({"type": "lifespan.startup.failed", "message": str(error)})
+                return
+            await send({"type": "lifespan.startup.complete"})
+            await receive()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _tenant(self, slug: str, page: str, request: Request, send: Send) -> Response | None:
+        """The response, unless the MCP server has sent one."""
+        assert self.runtime
+        if foreign := await self._security.validate_request(request):
+            return foreign
+        if (found := self.runtime.directory.authenticate(slug, _presented_key(request))) is None:
+            message = "Send one of this store's keys, as `Authorization: Bearer KEY` or `X-API-Key: KEY`."
+            return refusal(401, message, {"WWW-Authenticate": "Bearer"})
+        visit = request.scope[VISIT] = Visit(self.runtime, *found)
+        if not visit.tenant.active:
+            return refusal(403, "This store is suspended.")
+        if page == "tools.json":
+            if request.method not in ("GET", "HEAD"):
+                return refusal(405, "Use GET.", {"Allow": "GET"})
+            return JSONResponse({"tools": visit.tools()}, headers={"Cache-Control": "private, no-store"})
+        try:
+            body = await _body(request)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        if body is None:
+            return refusal(413, f"The request is larger than the limit of {settings.LIMITS.describe('request_bytes')}.")
+        await self._manager.handle_request(request.scope, _replay(body, request.receive), send)
+        return None
+
+
+def _presented_key(request: Request) -> str:
+    kind, _, key = request.headers.get("authorization", "").partition(" ")
+    return (key if kind.lower() == "bearer" else request.headers.get("x-api-key", "")).strip()
+
+
+async def _body(request: Request) -> bytes | None:
+    """None if it is too large. The SDK would refuse it too, but without naming the limit."""
+    chunks, room = [], settings.LIMITS.request_bytes
+    if int(request.headers.get("content-length", 0)) > room:
+        return None
+    async for chunk in request.stream():
+        if (room := room - len(chunk)) < 0:
+            return None
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _replay(body: bytes, receive: Receive) -> Receive:
+    pending: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replayed() -> Message:
+        return pending.pop() if pending else await receive()
+
+    return replayed
+
+
+def _security_settings() -> TransportSecuritySettings:
+    loopback = [pattern for host in settings.LOOPBACK_HOSTS for pattern in (host, f"{host}:*")]
+    public = urlsplit(settings.PUBLIC_URL)
+    local_origins = [] if settings.CONFIGURED_URL else [f"http://{host}" for host in loopback]
+    return TransportSecuritySettings(
+        allowed_hosts=[public.netloc, f"{public.hostname}:*", *loopback],
+        allowed_origins=[settings.PUBLIC_URL, *local_origins],
+    )

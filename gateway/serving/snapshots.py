@@ -1,0 +1,115 @@
+"""What a process knows of one tenant. A snapshot never changes; a newer one takes its place."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from specs.catalog import Catalog, ServedTool
+from specs.outbound.access import Target
+from specs.outbound.link import Link
+from tenants.encryption import WrongKey
+from tenants.models import Connection, Key, Tenant
+from tenants.selection import access_of, disabled, selected, targets
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    per_minute: int
+    per_day: int
+    concurrent: int
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A key, or a person."""
+
+    name: str
+    key_id: int | None = None
+    expires: float = math.inf
+
+
+@dataclass(frozen=True)
+class ApiOffer:
+    """The tools that a tenant offers of one API, and the connection that they go through."""
+
+    catalog: Catalog
+    link: Link
+    targets: Mapping[str, Target]
+    disabled: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Offer:
+    tool: ServedTool
+    target: Target
+    api: ApiOffer
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    id: int
+    slug: str
+    name: str
+    stamp: UUID
+    active: bool
+    writes: str
+    shows_personal_data: bool
+    result_characters: int
+    zone: ZoneInfo
+    allowance: Allowance
+    callers: Mapping[str, Caller]  # by the digest of their key
+    apis: Mapping[str, ApiOffer]
+
+    def offer(self, name: str) -> Offer | None:
+        api = self.apis.get(name.partition("_")[0])
+        if api is None or name not in api.targets:
+            return None
+        return Offer(api.catalog.tools[name], api.targets[name], api)
+
+    @cached_property
+    def tools(self) -> list[ServedTool]:
+        return [api.catalog.tools[name] for _, api in sorted(self.apis.items()) for name in sorted(api.targets)]
+
+
+def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Snapshot | None) -> Snapshot:
+    """Makes no query, given a tenant with its tool sets, connections and live keys prefetched."""
+    apis = {}
+    for connection in tenant.connections.all():
+        try:
+            offer = _api_offer(tenant, connection, catalogs[connection.api_id], previous)
+            apis[offer.catalog.slug] = offer
+        except WrongKey as error:
+            logger.error("The store %s offers no tool of connection %s. %s", tenant.slug, connection.pk, error)
+    return Snapshot(
+        id=tenant.pk,
+        slug=tenant.slug,
+        name=tenant.name,
+        stamp=tenant.stamp,
+        active=tenant.status == Tenant.Status.ACTIVE,
+        writes=tenant.writes,
+        shows_personal_data=tenant.personal_data == Tenant.PersonalData.SHOW,
+        result_characters=tenant.result_characters,
+        zone=tenant.zone,
+        allowance=Allowance(tenant.per_minute, tenant.per_day, tenant.concurrent),
+        callers={key.digest: _caller(key) for key in tenant.keys.all()},
+        apis=apis,
+    )
+
+
+def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previous: Snapshot | None) -> ApiOffer:
+    access = access_of(connection, catalog)
+    earlier = previous.apis.get(catalog.slug) if previous else None
+    link = earlier.link if earlier and earlier.link.access == access else Link(access)
+    found = targets(access, catalog)
+    offered = {name: target for name in selected(tenant, catalog) if isinstance(target := found[name], Target)}
+    return ApiOffer(catalog, link, offered, frozenset(disabled(tenant, catalog)))
+
+
+def _caller(key: Key) -> Caller:
+    return Caller(key.name, key.pk, key.expires_at.timestamp() if key.expires_at else math.inf)

@@ -1,0 +1,151 @@
+"""An API's serving tools, in memory. One catalog is shared by every tenant that uses the API."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from django.conf import settings
+
+from specs.compiler.operation import Operation, Route, Scheme
+from specs.compiler.packs import Pack
+from specs.compiler.routes import PLACEHOLDER, shape
+from specs.models import Api, Tool
+from specs.selectors import parse_selector
+from specs.wire.arguments import ArgumentChecker
+
+
+@dataclass(eq=False)
+class ServedTool:
+    id: int
+    api: str
+    name: str
+    operation: Operation  # with staff's overrides
+    routes: list[Route]
+
+    @cached_property
+    def checker(self) -> ArgumentChecker:
+        return ArgumentChecker(self.operation, settings.LIMITS)
+
+
+@dataclass(eq=False)
+class Catalog:
+    id: int
+    slug: str
+    title: str
+    stamp: UUID
+    pack: Pack
+    hosts: tuple[str, ...]
+    tools: dict[str, ServedTool]
+    _selections: dict[tuple[str, bool], frozenset[str]] = field(default_factory=dict)
+    _specialised: dict[str, list[tuple[ServedTool, dict[int, str]]]] = field(default_factory=dict)
+
+    def select(self, selectors: Iterable[str], *, granting: bool) -> set[str]:
+        """The names that the selectors match. Only a selector that names a restricted tool can grant it."""
+        names: set[str] = set()
+        for text in selectors:
+            if (text, granting) not in self._selections:
+                self._selections[text, granting] = self._select(text, granting)
+            names |= self._selections[text, granting]
+        return names
+
+    def starter_set(self, name: str) -> frozenset[str]:
+        return self._starter_sets.get(name, frozenset())
+
+    def specialisations(self, tool: ServedTool, path: str) -> list[ServedTool]:
+        """Other tools whose route a call's path spells out: `/orders/{id}` given `feed` is `/orders/feed`."""
+        if tool.name not in self._specialised:
+            others = ((other, _extra_literals(tool.operation, other.operation)) for other in self.tools.values())
+            self._specialised[tool.name] = [(other, literals) for other, literals in others if literals]
+        if not self._specialised[tool.name]:
+            return []
+        segments = path.lower().split("/")
+        return [
+            other
+            for other, literals in self._specialised[tool.name]
+            if all(segments[index] == literal for index, literal in literals.items())
+        ]
+
+    @cached_property
+    def by_needs(self) -> list[list[ServedTool]]:
+        """Tools grouped by what they need of a connection, which is then worked out once a group."""
+        groups = defaultdict(list)
+        for tool in self.tools.values():
+            operation = tool.operation
+            bound = sorted({parameter.variable for parameter in operation.parameters})
+            groups[msgspec.json.encode([operation.server, operation.security, bound])].append(tool)
+        return list(groups.values())
+
+    @cached_property
+    def schemes(self) -> dict[str, Scheme]:
+        """The credentials that a connection can hold, most used first."""
+        used = [s for tool in self.tools.values() for option in tool.operation.security for s in option]
+        first = {scheme.name: scheme for scheme in reversed(used)}
+        return {name: first[name] for name, _ in Counter(scheme.name for scheme in used).most_common()}
+
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        """The variables that a connection can set, each with its default."""
+        if self.pack.variables:
+            return {name: variable.default or "" for name, variable in self.pack.variables.items()}
+        servers = [group[0].operation.server for group in self.by_needs]
+        return {name: server.defaults.get(name, "") for server in servers for name in PLACEHOLDER.findall(server.url)}
+
+    @cached_property
+    def _starter_sets(self) -> dict[str, frozenset[str]]:
+        return {
+            name: frozenset(
+                t.name for t in self.tools.values() if name in t.operation.sets and not t.operation.restricted
+            )
+            for name in self.pack.toolsets
+        }
+
+    def _select(self, text: str, granting: bool) -> frozenset[str]:
+        selector = parse_selector(text)
+        if selector.api not in ("", self.slug):
+            return frozenset()
+        if selector.route is None:
+            return frozenset(self.tools.keys() & {selector.name})
+        found = [tool for tool in self.tools.values() if any(map(selector.route.matches, tool.routes))]
+        named = selector.route.exact and len(found) == 1
+        return frozenset(tool.name for tool in found if named or not granting or not tool.operation.restricted)
+
+
+def _extra_literals(general: Operation, specific: Operation) -> dict[int, str]:
+    """The segments that `specific` fixes where `general` takes a value; empty unless it is otherwise the same."""
+    if general.route.method != specific.route.method or general.server.url != specific.server.url:
+        return {}
+    wide, narrow = (shape(op.path).partition("?")[0].lower().rstrip("/").split("/") for op in (general, specific))
+    if len(wide) != len(narrow) or any(a != b and a != "{}" for a, b in zip(wide, narrow, strict=True)):
+        return {}
+    return {index: literal for index, literal in enumerate(narrow) if "{}" not in literal and wide[index] == "{}"}
+
+
+_loaded: dict[int, Catalog] = {}
+
+
+def catalogs(**filters: Any) -> dict[str, Catalog]:
+    """Current catalogs by API slug. It costs one small query while nothing has changed."""
+    current = {}
+    for pk, slug, stamp in Api.objects.filter(**filters).values_list("pk", "slug", "stamp"):
+        if pk not in _loaded or _loaded[pk].stamp != stamp:
+            _loaded[pk] = _load(Api.objects.get(pk=pk))
+        current[slug] = _loaded[pk]
+    return current
+
+
+def catalog_of(api: Api) -> Catalog:
+    return catalogs(pk=api.pk)[api.slug]
+
+
+def _load(api: Api) -> Catalog:
+    rows = Tool.objects.filter(api=api, retired_at=None).select_related("serving")
+    tools = {
+        row.name: ServedTool(row.pk, api.slug, row.name, row.overridden(row.serving.operation), row.routes)
+        for row in sorted(rows, key=lambda row: row.name)  # the same order on every database
+        if row.serving
+    }
+    return Catalog(api.pk, api.slug, str(api), api.stamp, api.pack, (*api.pack.hosts, *api.hosts), tools)

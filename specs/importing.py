@@ -1,0 +1,138 @@
+"""Adds an API, and changes the settings of one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.dispatch import Signal
+from django.utils.translation import gettext as _
+
+from specs.audit import Actor, assign, record
+from specs.compiler.build import Compilation, Progress, compile_bundle
+from specs.compiler.naming import name_tools
+from specs.compiler.operation import Operation, encode
+from specs.compiler.overlay import Overlay
+from specs.compiler.servers import hosts_of, split_url
+from specs.compiler.sources import Bundle, is_url, open_source
+from specs.compiler.text import plain
+from specs.errors import ConfigError
+from specs.models import Api, Revision, Tool, ToolVersion
+from specs.outbound.download import Downloader
+
+# The gateway's own tools. An API called `search` must not get one of their names.
+BUILT_IN_TOOLS = ("search_tools", "describe_tool", "call_read_tool", "call_write_tool", "check_approval")
+
+tools_imported = Signal()  # sent with `api`, inside the transaction
+
+
+@dataclass
+class Fetched:
+    """A compiled source. Making one is slow, so it is done before any transaction opens."""
+
+    compilation: Compilation
+    revision: Revision  # not saved yet
+
+
+def downloader() -> Downloader:
+    return Downloader(settings.ALLOWED_NETWORKS, settings.LIMITS)
+
+
+def fetch(api: Api, progress: Progress | None = None) -> Fetched:
+    source = api.source or api.pack.source
+    if not source:
+        raise ConfigError(_("An API needs a source or a pack."), field="source")
+    _check_source(source)
+    return compile_source(api, open_source(source, settings.LIMITS, downloader()), progress)
+
+
+def compile_source(api: Api, bundle: Bundle, progress: Progress | None = None) -> Fetched:
+    compilation = compile_bundle(bundle, api.pack, api.overlay, progress)
+    revision = Revision(
+        digest=bundle.digest(bundle.used),
+        archive=bundle.freeze(),
+        overlay=api.overlay,
+        report_data=encode(compilation.report),
+    )
+    return Fetched(compilation, revision)
+
+
+def name_operations(api: Api, operations: list[Operation], taken: set[str]) -> list[str]:
+    return name_tools(api.slug, operations, {*taken, *BUILT_IN_TOOLS}, by_summary=api.pack.name_by_summary)
+
+
+@transaction.atomic
+def add_api(api: Api, fetched: Fetched, *, actor: Actor) -> Api:
+    """Saves a new API with its first revision. All of its tools serve at once, and their hosts are approved."""
+    operations = [draft.finish(api.pack) for draft in fetched.compilation.drafts]
+    hosts = [] if api.pack.hosts else sorted({host for operation in operations for host in hosts_of(operation)})
+    api.save(force_insert=True)
+    fetched.revision.api = api
+    fetched.revision.save()
+    api.title, api.revision = api.title or plain(fetched.compilation.title)[:200], fetched.revision
+    api.hosts = api.hosts or hosts
+    api.save()
+    tools = Tool.objects.bulk_create(
+        Tool(api=api, name=name, route_data=[msgspec.to_builtins(operation.route)])
+        for name, operation in zip(name_operations(api, operations, set()), operations, strict=True)
+    )
+    versions = ToolVersion.objects.bulk_create(
+        [
+            ToolVersion(tool=tool, revision=fetched.revision).define(op)
+            for tool, op in zip(tools, operations, strict=True)
+        ],
+        batch_size=200,
+    )
+    for tool, version in zip(tools, versions, strict=True):
+        tool.serving = version
+    Tool.objects.bulk_update(tools, ["serving"], batch_size=200)
+    record(actor, "api.added", api.slug, tools=len(tools))
+    tools_imported.send(Api, api=api)
+    return api
+
+
+def new_api(**values: Any) -> Api:
+    """An API that is valid, and not saved."""
+    api = Api()
+    assign(api, values)
+    _check_settings(api)
+    return api
+
+
+@transaction.atomic
+def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]:
+    """Returns the fields that changed. A new source or overlay takes effect at the next refresh."""
+    api = api.locked()
+    changes = assign(api, values)
+    if "pack_name" in changes:
+        raise ConfigError(_("An API's pack cannot be changed. Add it again under another name."), field="pack")
+    _check_settings(api)
+    if changes:
+        api.save()
+        # A source's URL may hold a token, and an overlay is long.
+        shown = {name: change for name, change in changes.items() if name not in ("source", "overlay")}
+        record(actor, "api.changed", api.slug, fields=sorted(changes), **shown)
+    return set(changes)
+
+
+@transaction.atomic
+def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> None:
+    tool = Tool.objects.select_for_update().get(pk=tool.pk)
+    if changes := assign(tool, {name: values[name] for name in Tool.OVERRIDES if name in values}):
+        tool.save(update_fields=changes)
+        record(actor, "tool.overridden", tool.name, **changes)
+
+
+def _check_settings(api: Api) -> None:
+    _check_source(api.source or api.pack.source)
+    if api.overlay.strip():
+        Overlay(api.overlay, "overlay", settings.LIMITS)
+    if not isinstance(api.hosts, list) or not all(isinstance(host, str) and "/" not in host for host in api.hosts):
+        raise ConfigError(_("List host names only, such as api.example.com."), field="hosts")
+
+
+def _check_source(source: str) -> None:
+    if is_url(source) and "@" in split_url(source)[1]:
+        raise ConfigError(_("A source's URL cannot hold a user name or password."), field="source")

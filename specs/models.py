@@ -1,0 +1,198 @@
+import uuid
+from functools import cached_property
+from typing import Any, Self
+
+import msgspec
+from django.conf import settings
+from django.core.validators import RegexValidator
+from django.db import models, transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from specs.compiler.operation import Operation, ReportLine, Route, decode_operation
+from specs.compiler.packs import Pack, load_pack
+from specs.compiler.text import DESCRIPTION_LENGTH
+
+
+class Stamped(models.Model):
+    """Something that serving processes keep in memory, and load again when its stamp changes.
+
+    The stamp is random, not a counter: saving a stale instance would take a counter back to a value already seen.
+    """
+
+    stamp = models.UUIDField(default=uuid.uuid4, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def save(self, **options: Any) -> None:
+        self.stamp = uuid.uuid4()
+        if options.get("update_fields") is not None:
+            options["update_fields"] = [*options["update_fields"], "stamp"]
+        super().save(**options)
+
+    @classmethod
+    def touch(cls, **filters: Any) -> None:
+        """Call it in the transaction that makes the change."""
+        cls._default_manager.filter(**filters).update(stamp=uuid.uuid4())
+
+    def locked(self) -> Self:
+        """The row as it is now, held until the transaction ends."""
+        return type(self)._default_manager.select_for_update().get(pk=self.pk)
+
+
+class Risk(models.TextChoices):
+    READ = "read", _("Read")
+    WRITE = "write", _("Write")
+    DESTRUCTIVE = "destructive", _("Destructive")
+
+
+class Api(Stamped):
+    slug = models.CharField(
+        _("short name"),
+        max_length=12,
+        unique=True,
+        validators=[
+            RegexValidator(
+                r"^[a-z][a-z0-9]{0,11}\Z", _("Use up to 12 lower-case letters and digits, starting with a letter.")
+            )
+        ],
+        help_text=_("Starts the name of each of its tools. It cannot be changed."),
+    )
+    title = models.CharField(_("title"), max_length=200, blank=True)
+    pack_name = models.CharField(_("pack"), max_length=50, blank=True)
+    source = models.TextField(_("source"), blank=True, help_text=_("A URL, or a file or folder on the server."))
+    overlay = models.TextField(_("overlay"), blank=True, help_text=_("An OpenAPI Overlay, in YAML or JSON."))
+    hosts = models.JSONField(
+        _("approved hosts"), default=list, blank=True, help_text=_("Requests go to these hosts, and the pack's, only.")
+    )
+    revision = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+", editable=False)
+    created_at = models.DateTimeField(_("added"), default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["slug"]
+        verbose_name = _("API")
+        verbose_name_plural = _("APIs")
+
+    def __str__(self) -> str:
+        return self.title or self.slug
+
+    @property
+    def pack(self) -> Pack:
+        return load_pack(self.pack_name)
+
+
+class Revision(models.Model):
+    """A source as it was at one import. Its documents are kept so that tools can be rebuilt with no network."""
+
+    api = models.ForeignKey(Api, models.PROTECT, related_name="revisions", verbose_name=_("API"))
+    created_at = models.DateTimeField(_("imported"), default=timezone.now)
+    digest = models.CharField(_("digest"), max_length=64)
+    archive = models.BinaryField()
+    overlay = models.TextField(_("overlay"), blank=True)
+    report_data = models.BinaryField()
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("revision")
+        verbose_name_plural = _("revisions")
+
+    def __str__(self) -> str:
+        return f"{self.api} {self.created_at:%Y-%m-%d} ({self.digest[:8]})"
+
+    @cached_property
+    def report(self) -> list[ReportLine]:
+        return msgspec.json.decode(self.report_data, type=list[ReportLine])
+
+
+class Tool(models.Model):
+    """Permanent: a tool is retired, never deleted, so that its name never comes to mean something else."""
+
+    api = models.ForeignKey(Api, models.PROTECT, related_name="tools", verbose_name=_("API"))
+    name = models.CharField(_("name"), max_length=46, unique=True)
+    serving = models.ForeignKey("ToolVersion", models.PROTECT, null=True, related_name="+", editable=False)
+    held = models.ForeignKey("ToolVersion", models.PROTECT, null=True, related_name="+", editable=False)
+    retired_at = models.DateTimeField(_("retired"), null=True, editable=False)
+    route_data = models.JSONField(default=list, editable=False)
+    title = models.CharField(_("title"), max_length=120, blank=True)
+    description = models.TextField(_("description"), max_length=DESCRIPTION_LENGTH, blank=True)
+    risk = models.CharField(_("risk"), max_length=11, choices=Risk, blank=True)
+    idempotent = models.BooleanField(_("safe to repeat"), null=True, blank=True)
+    open_world = models.BooleanField(_("reaches outside the store"), null=True, blank=True)
+
+    OVERRIDES = ("title", "description", "risk", "idempotent", "open_world")
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("tool")
+        verbose_name_plural = _("tools")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @transaction.atomic
+    def save(self, **options: Any) -> None:
+        super().save(**options)
+        Api.touch(pk=self.api_id)
+
+    @property
+    def routes(self) -> list[Route]:
+        """Every route that it has served at, oldest first."""
+        return msgspec.convert(self.route_data, list[Route])
+
+    def overridden(self, operation: Operation) -> Operation:
+        changes = {name: value for name in self.OVERRIDES if (value := getattr(self, name)) not in ("", None)}
+        return msgspec.structs.replace(operation, **changes)
+
+
+class ToolVersion(models.Model):
+    tool = models.ForeignKey(Tool, models.PROTECT, related_name="versions", verbose_name=_("tool"))
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="versions", verbose_name=_("revision"))
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
+    # Bytes, not a JSON column: PostgreSQL would reorder the arguments.
+    definition = models.BinaryField()
+    # Copied from the definition, for lists and to find the operation in the revision again.
+    document = models.TextField(_("document"))
+    method = models.CharField(_("method"), max_length=7)
+    path = models.TextField(_("path"))
+    title = models.TextField(_("title"))
+    area = models.TextField(_("area"))
+    risk = models.CharField(_("risk"), max_length=11, choices=Risk)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("tool version")
+        verbose_name_plural = _("tool versions")
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @cached_property
+    def operation(self) -> Operation:
+        return decode_operation(self.definition)
+
+    def define(self, operation: Operation) -> Self:
+        self.operation, self.definition = operation, msgspec.json.encode(operation)
+        self.document, self.method, self.path = msgspec.structs.astuple(operation.route)
+        self.title, self.area, self.risk = operation.title, operation.area, operation.risk
+        return self
+
+
+class AuditEntry(models.Model):
+    """Who changed what. It holds names, not references, so that it outlives what it speaks of."""
+
+    at = models.DateTimeField(_("when"), default=timezone.now, db_index=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    actor = models.CharField(_("who"), max_length=200)
+    action = models.CharField(_("action"), max_length=50)
+    tenant_slug = models.CharField(_("store"), max_length=50, blank=True, db_index=True)
+    target = models.CharField(_("what"), max_length=300)
+    details = models.JSONField(_("details"), default=dict)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("audit entry")
+        verbose_name_plural = _("audit trail")
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.target}"

@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class TenantsConfig(AppConfig):
+    name = "tenants"
+    verbose_name = _("Stores")
+
+    def ready(self) -> None:
+        from specs.importing import tools_imported  # noqa: PLC0415  (models load after this module)
+        from tenants.toolsets import add_starter_sets  # noqa: PLC0415
+
+        tools_imported.connect(add_starter_sets)

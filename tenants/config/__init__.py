@@ -1,0 +1,1 @@
+"""The configuration file that `portaria apply` reads and `portaria export` writes."""

@@ -1,0 +1,65 @@
+"""Writes the stored state as a configuration file, without credentials."""
+
+import re
+from typing import Any
+
+import yaml
+from django.conf import settings
+
+from specs.compiler.parsing import parse
+from specs.models import Api
+from tenants.config.format import QuotaConfig, TenantConfig, escape
+from tenants.models import Connection, Tenant, ToolSet
+
+_HEADER = "# Credentials are never exported. Applying this file keeps those that are stored.\n"
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    # PyYAML quotes what YAML 1.1 would read as a number, and we read YAML 1.2.
+    return dumper.represent_scalar("tag:yaml.org,2002:str", escape(text), "'" if re.match(r"[-+.\d]", text) else None)
+
+
+_Dumper.add_representer(str, _text)
+
+
+def export_config() -> str:
+    tenants = Tenant.objects.exclude(status=Tenant.Status.CLOSED).prefetch_related("toolsets", "connections__api")
+    config = {
+        "apis": {api.slug: _api(api) for api in Api.objects.all()},
+        "toolsets": {
+            toolset.name: _without_empty(description=toolset.description)
+            | {"include": toolset.include, "exclude": toolset.exclude}
+            for toolset in ToolSet.objects.filter(api=None)
+        },
+        "tenants": {tenant.slug: _tenant(tenant) for tenant in tenants.order_by("slug")},
+    }
+    return _HEADER + yaml.dump(config, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def _api(api: Api) -> dict[str, Any]:
+    overlay = parse(api.overlay.encode(), "overlay.yaml", settings.LIMITS) if api.overlay.strip() else None
+    return _without_empty(pack=api.pack_name, source=api.source, hosts=api.hosts, overlay=overlay)
+
+
+def _tenant(tenant: Tenant) -> dict[str, Any]:
+    special = {
+        "toolsets": [toolset.name for toolset in tenant.toolsets.all()],
+        "quota": {name: getattr(tenant, name) for name in QuotaConfig.model_fields},
+        "connections": {each.api.slug: _connection(each) for each in tenant.connections.all()},
+    }
+    return _without_empty(
+        **{n: special[n] if n in special else getattr(tenant, n) for n in TenantConfig.model_fields}, keep=list
+    )
+
+
+def _connection(connection: Connection) -> dict[str, Any]:
+    return _without_empty(**{name: getattr(connection, name) for name in ("variables", "paced", "base_url", "send_to")})
+
+
+def _without_empty(keep: type = bool, **values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value or isinstance(value, bool | int | keep)}

@@ -1,0 +1,82 @@
+"""Form parts for the admin."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+
+from specs.catalog import Catalog
+from specs.compiler.packs import Labelled, in_language
+from specs.outbound.credentials import CUSTOM_HEADER
+
+_PART_LABELS = {
+    "basic": {"username": _("user name"), "password": _("password")},
+    "oauth2": {"client_id": _("client ID"), "client_secret": _("client secret"), "": _("or a token")},
+}
+
+
+class LinesField(forms.CharField):
+    """A list of texts, one a line."""
+
+    widget = forms.Textarea(attrs={"rows": 4, "spellcheck": "false"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return [line.strip() for line in (self.prepare_value(value) or "").splitlines() if line.strip()]
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(initial) != self.to_python(data)
+
+
+def connection_fields(catalog: Catalog, variables: Mapping[str, str], stored: list[str]) -> dict[str, forms.Field]:
+    """A field for each variable and credential of an API. A stored secret is never sent to the browser."""
+    fields: dict[str, forms.Field] = {}
+    for name, default in catalog.variables.items():
+        wording = _wording(name, catalog.pack.variables.get(name))
+        fields[f"variables.{name}"] = forms.CharField(required=not default, initial=variables.get(name), **wording)
+        fields[f"variables.{name}"].widget.attrs["placeholder"] = default
+    for name in dict.fromkeys([*(catalog.pack.credentials or catalog.schemes), *stored]):
+        wording, scheme = _wording(name, catalog.pack.credentials.get(name)), catalog.schemes.get(name)
+        for part, label in _PART_LABELS.get(scheme.kind if scheme else "", {"": ""}).items():
+            labelled = wording | {"label": f"{wording['label']}: {label}"} if label else wording
+            fields[f"credentials.{name}" + (f"/{part}" if part else "")] = _secret_field(name in stored, **labelled)
+    if not catalog.schemes:
+        fields["header_name"] = forms.CharField(
+            label=_("Header name"), required=False, help_text=_("Such as X-Api-Key.")
+        )
+        fields["header_value"] = _secret_field(False, label=_("Header value"))
+    return fields
+
+
+def connection_values(data: Mapping[str, Any]) -> dict[str, Any]:
+    """What `save_connection` takes, from the values of `connection_fields`. An empty secret keeps the stored one."""
+    values: dict[str, Any] = {"variables": {}, "credentials": {}}
+    for key, value in data.items():
+        group, _dot, name = key.partition(".")
+        if group == "variables":
+            values["variables"][name] = value
+        elif group == "credentials" and value:
+            name, _slash, part = name.partition("/")
+            if part:
+                values["credentials"].setdefault(name, {})[part] = value
+            else:
+                values["credentials"][name] = value
+        elif key in ("paced", "base_url", "send_to"):
+            values[key] = value
+    if data.get("header_value"):
+        values["credentials"][CUSTOM_HEADER + data.get("header_name", "")] = data["header_value"]
+    return values
+
+
+def _wording(name: str, labelled: Labelled | None) -> dict[str, Any]:
+    labelled, language = labelled or Labelled(), get_language()
+    return {"label": in_language(labelled.label, language) or name, "help_text": in_language(labelled.help, language)}
+
+
+def _secret_field(is_stored: bool, **wording: Any) -> forms.Field:
+    attrs = {"autocomplete": "new-password", "placeholder": _("Stored. Leave empty to keep it.") if is_stored else ""}
+    return forms.CharField(required=False, widget=forms.PasswordInput(attrs), **wording)

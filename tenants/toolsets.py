@@ -1,0 +1,55 @@
+"""Changes to tool sets."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from specs.audit import Actor, assign, record
+from specs.errors import ConfigError
+from specs.models import Api
+from tenants.models import Tenant, ToolSet, slug_validator
+from tenants.selection import clean_selectors
+
+
+@transaction.atomic
+def save_toolset(toolset: ToolSet, values: Mapping[str, Any], *, actor: Actor) -> ToolSet:
+    """Creates or changes a tool set."""
+    is_new = toolset.pk is None
+    if not is_new:
+        toolset = ToolSet.objects.select_for_update().get(pk=toolset.pk)
+    if toolset.api_id:
+        raise ConfigError(_("A pack's tool set cannot be changed. Make a set of your own."))
+    changes = assign(toolset, clean_selectors(values, "include", "exclude"))
+    try:
+        slug_validator(toolset.name)
+    except ValidationError as error:
+        raise ConfigError(error.messages[0], field="name") from None
+    if is_new or changes:
+        toolset.save()
+        record(actor, "toolset.added" if is_new else "toolset.changed", toolset, **changes)
+    return toolset
+
+
+@transaction.atomic
+def delete_toolset(toolset: ToolSet, *, actor: Actor) -> None:
+    if toolset.api_id:
+        raise ConfigError(_("A pack's tool set cannot be deleted."))
+    Tenant.touch(toolsets=toolset)
+    record(actor, "toolset.deleted", toolset)
+    toolset.delete()
+
+
+def add_starter_sets(api: Api, **_signal: Any) -> None:
+    for name in api.pack.toolsets:
+        ToolSet.objects.get_or_create(name=f"{api.slug}/{name}", api=api)
+
+
+def toolsets_named(names: list[str]) -> list[ToolSet]:
+    known = {toolset.name: toolset for toolset in ToolSet.objects.all()}
+    for name in (name for name in names if name not in known):
+        message = _("There is no tool set named %(name)s. There are: %(names)s.")
+        raise ConfigError(message % {"name": name, "names": ", ".join(known) or "-"}, field="toolsets")
+    return [known[name] for name in names]

@@ -1,0 +1,41 @@
+import hypothesis
+import pytest
+from django_scopes import scopes_disabled
+
+from specs.outbound.retries import Patience
+from tests.support.upstream import Upstream
+from tests.support.world import World
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def upstream():
+    server = Upstream()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def world(transactional_db, settings, tmp_path, upstream):
+    settings.PATIENCE = Patience(first_wait=0.01)
+    settings.PUBLIC_URL = settings.PUBLIC_URL  # restored after the test's gateway changes it
+    world = World(tmp_path, upstream)
+    yield world
+    world.stop()
+
+
+@pytest.fixture
+def agent(world):
+    """A client of the store `acme`, which offers all of the sample shop."""
+    world.add_api()
+    world.add_store()
+    return world.agent()
+
+
+@pytest.fixture
+def unscoped():
+    """Lets a test read tenant-owned rows. Requests that it makes still open their own scope."""
+    with scopes_disabled():
+        yield

@@ -1,13 +1,17 @@
-"""The manager of every tenant-owned model. It refuses a read that is outside any tenant scope."""
+"""The manager of every tenant-owned model."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from django.db import models
 from django_scopes import ScopedManager
 
-if TYPE_CHECKING:  # django-scopes builds its class at run time, where the type checker cannot follow
-    InScope = models.Manager
-else:
+M = TypeVar("M", bound=models.Model)
 
-    def InScope() -> models.Manager:
-        return ScopedManager(tenant="tenant")
+if TYPE_CHECKING:  # django-scopes builds its class at run time, where the type checker cannot follow
+    _Scoped = models.Manager
+else:
+    _Scoped = type(ScopedManager(tenant="tenant"))
+
+
+class InScope(_Scoped[M]):
+    """Refuses a read that is outside any tenant scope."""

@@ -1,0 +1,1 @@
+"""The sample shop and the two stores that `portaria demo` serves."""

@@ -1,0 +1,74 @@
+"""Starts the sample shop and points the demo's stores at it.
+
+The demo prints its password and keys on every run, so it keeps them readable in its own data folder.
+"""
+
+import secrets
+import socket
+import threading
+from pathlib import Path
+
+import uvicorn
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from gateway.demo import samples
+from gateway.demo.records import open_records
+from gateway.demo.shop import build_shop
+from gateway.environment import stored_secret
+from specs.audit import COMMAND_LINE
+from specs.models import Api
+from tenants.config.apply import apply_file
+from tenants.connections import save_connection
+from tenants.keys import create_key, digest_of, revoke_key
+from tenants.models import Tenant
+
+ADMIN = "admin"
+_API = "shop"
+_KEY_NAME = "demo"
+
+
+def open_stores() -> list[Tenant]:
+    """The sample stores that are not closed, each connected to a running shop."""
+    if not Api.objects.filter(slug=_API).exists():
+        apply_file(Path(__file__).with_name("config.yaml"), actor=COMMAND_LINE)
+    keys = {slug: _secret(f"{slug}.shop_key") for slug in samples.PRODUCTS}
+    url, api = _start_shop(keys), Api.objects.get(slug=_API)
+    stores = list(Tenant.objects.filter(slug__in=keys).exclude(status=Tenant.Status.CLOSED).order_by("pk"))
+    for store in stores:
+        save_connection(store, api, {"base_url": url, "credentials": {"apiKey": keys[store.slug]}}, actor=COMMAND_LINE)
+    return stores
+
+
+def admin_password() -> str | None:
+    """None once someone has chosen another."""
+    password = _secret("admin_password")
+    user = User.objects.filter(username=ADMIN).first() or User.objects.create_superuser(ADMIN, password=password)
+    return password if user.check_password(password) else None
+
+
+def agent_key(store: Tenant) -> str:
+    """The key of the last run, so that a client set up then still works, or a new one if that was revoked."""
+    path, live = settings.DATA_DIR / f"{store.slug}.agent_key", store.keys.filter(revoked_at=None)
+    if path.exists() and live.filter(digest=digest_of(secret := path.read_text().strip())).exists():
+        return secret
+    for lost in live.filter(name=_KEY_NAME):
+        revoke_key(lost, actor=COMMAND_LINE)
+    path.unlink(missing_ok=True)
+    return stored_secret(path, lambda: create_key(store, _KEY_NAME, actor=COMMAND_LINE)[1])
+
+
+def _secret(name: str) -> str:
+    return stored_secret(settings.DATA_DIR / name, lambda: secrets.token_hex(10))
+
+
+def _start_shop(keys: dict[str, str]) -> str:
+    """Returns its URL. It commits each write before answering, so its thread can end with the process."""
+    database = settings.DATA_DIR / "shop.sqlite3"
+    for slug in keys:
+        with open_records(database, slug) as records:
+            samples.fill(records)
+    listener = socket.create_server(("127.0.0.1", 0))
+    config = uvicorn.Config(build_shop(database, keys), lifespan="off", ws="none", log_config=None, access_log=False)
+    threading.Thread(target=uvicorn.Server(config).run, args=([listener],), name="shop", daemon=True).start()
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"

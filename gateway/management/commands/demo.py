@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django_scopes import scopes_disabled
+
+from gateway.demo.setup import ADMIN, admin_password, agent_key, open_stores
+from gateway.management import base
+from gateway.serving.server import serve
+from tenants.selection import explain_gaps
+
+
+class Command(base.Command):
+    help = "Serves two sample stores, in a data folder of their own. It needs no network and no account."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+
+    def handle(self, *, port: int, **options: Any) -> None:
+        # Set up only once the server's lock is held: a second demo must not take the first one's connections.
+        serve("127.0.0.1", port, 1, self.set_up)
+
+    @scopes_disabled()
+    def set_up(self) -> None:
+        stores = open_stores()
+        lines = [
+            f"Admin:    {settings.PUBLIC_URL}/admin/",
+            f"User:     {ADMIN}",
+            f"Password: {admin_password() or '(the one that you chose)'}",
+        ]
+        for store in stores:
+            header = f"Authorization: Bearer {agent_key(store)}"
+            lines += [
+                f"\n{store.name} {explain_gaps(store)} Its quota is {store.per_minute:,} calls a minute.",
+                f'  claude mcp add --transport http {store.slug} {store.mcp_url} --header "{header}"',
+            ]
+        lines += [
+            "\nPaste a line into a terminal, or give its URL and header to any MCP client.",
+            'Then ask: "Which coffee orders are paid but not shipped?"',
+            f"Ctrl-C stops the demo. To start afresh, delete {settings.DATA_DIR}",
+        ]
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()

@@ -1,0 +1,89 @@
+import subprocess
+
+import httpx
+import pytest
+
+from tests.demo.running import PORTARIA, demo, environment
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("demo")
+
+
+@pytest.fixture(scope="module")
+def running(folder):
+    with demo(folder, DATABASE_URL=f"sqlite:///{folder}/real.sqlite3") as started:
+        yield started
+
+
+def portaria(folder, *arguments):
+    return subprocess.run([*PORTARIA, *arguments], env=environment(folder), capture_output=True, text=True)
+
+
+def test_the_printed_password_opens_the_admin(running):
+    with running.signed_in() as browser:
+        assert "Sample Coffee" in browser.get("tenants/tenant/").text
+
+
+def test_the_demo_keeps_away_from_real_data(running, folder):
+    assert [path.name for path in folder.iterdir()] == ["demo"]
+
+
+def test_the_stores_differ_in_tools_data_and_keys(running):
+    coffee, books = running.agent("coffee"), running.agent("books")
+
+    assert set(books.tools()) < set(coffee.tools())
+    assert all("Use when" in tool["description"] for name, tool in coffee.tools().items() if name.startswith("shop_"))
+    assert coffee.call("shop_get_product", productId=1).json["name"] == "Cerrado beans, 250 g"
+    assert books.call("shop_get_product", productId=1).json["name"] == "Atlas of Rivers"
+    assert books.post("tools/list", headers={"authorization": f"Bearer {coffee.key}"}).status_code == 401
+
+
+def test_lists_filter_and_page(running):
+    coffee = running.agent("coffee")
+
+    page = coffee.call("shop_list_products", q="BEANS", limit=1, offset=1)
+
+    assert [product["id"] for product in page.json] == [2]
+    assert "X-Total-Count: 3" in page.text
+    assert [order["id"] for order in coffee.call("shop_list_orders", status="cancelled").json] == [1003]
+
+
+def test_shoppers_are_masked(running):
+    order = running.agent("coffee").call("shop_add_order_note", orderId=1012, text="Gift wrap").json
+
+    assert order["notes"] == ["Gift wrap"]
+    assert {order["shopper"][field] for field in ("name", "email", "phone", "street")} == {"[MASKED]"}
+    assert "[MASKED]" not in (order["shopper"]["city"], order["items"][0]["name"])
+
+
+def test_a_destructive_write_does_not_run_unapproved(running):
+    coffee = running.agent("coffee")
+
+    coffee.call("shop_cancel_order", orderId=1011)
+
+    assert coffee.call("shop_get_order", orderId=1011).json["status"] == "paid"
+
+
+def test_a_second_demo_is_refused_and_leaves_the_first_working(running, folder):
+    second = portaria(folder, "demo", "--port", "0")
+
+    assert "Another Portaria is serving" in second.stderr
+    assert running.agent("books").call("shop_get_price", productId=1).json["amount"] == 12990
+
+
+def test_a_restart_keeps_state_settings_and_pasted_lines_but_replaces_a_revoked_key(tmp_path):
+    with demo(tmp_path) as first:
+        coffee = first.agent("coffee")
+        stock = coffee.call("shop_adjust_stock", productId=1, change=100).json
+    (tmp_path / "change.yaml").write_text("tenants: {coffee: {quota: {per_minute: 77}}}")
+    portaria(tmp_path / "demo", "apply", tmp_path / "change.yaml").check_returncode()
+    portaria(tmp_path / "demo", "key", "revoke", "books", "demo").check_returncode()
+
+    with demo(tmp_path, httpx.URL(coffee.url).port) as second:
+        assert coffee.call("shop_get_stock", productId=1).json == stock
+        assert second.field("Password") == first.field("Password")
+        assert "77 calls a minute" in second.printed
+        assert first.agent("books").post("tools/list").status_code == 401
+        assert second.agent("books").call("shop_get_stock", productId=1).json["quantity"] < 100

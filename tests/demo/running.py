@@ -21,6 +21,7 @@ def environment(folder, **more):
 @dataclass
 class Demo:
     printed: str
+    process: subprocess.Popen
 
     def field(self, name):
         return re.search(rf"^{name}: +(.+)$", self.printed, re.M)[1]
@@ -49,6 +50,6 @@ def demo(folder, port=0, command=PORTARIA, **variables):
                 line = process.stdout.readline()
                 assert line, f"the demo ended after printing: {printed}"
                 printed += line
-            yield Demo(printed)
+            yield Demo(printed, process)
         finally:
             process.terminate()

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 
 import httpx
@@ -77,6 +78,8 @@ def test_a_restart_keeps_state_settings_and_pasted_lines_but_replaces_a_revoked_
     with demo(tmp_path) as first:
         coffee = first.agent("coffee")
         stock = coffee.call("shop_adjust_stock", productId=1, change=100).json
+        first.process.send_signal(signal.SIGINT)
+        assert first.process.wait() == 0
     (tmp_path / "change.yaml").write_text("tenants: {coffee: {quota: {per_minute: 77}}}")
     portaria(tmp_path / "demo", "apply", tmp_path / "change.yaml").check_returncode()
     portaria(tmp_path / "demo", "key", "revoke", "books", "demo").check_returncode()

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -18,7 +19,8 @@ class Command(base.Command):
 
     def handle(self, *, port: int, **options: Any) -> None:
         # Set up only once the server's lock is held: a second demo must not take the first one's connections.
-        serve("127.0.0.1", port, 1, self.set_up)
+        with suppress(KeyboardInterrupt):  # the usual way to end it, which `make` must not report as an error
+            serve("127.0.0.1", port, 1, self.set_up)
 
     @scopes_disabled()
     def set_up(self) -> None:

@@ -5,6 +5,7 @@ import sys
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 from django_scopes import scopes_disabled
 
 from gateway.environment import use_demo_folder
@@ -24,5 +25,10 @@ def main() -> None:
                 execute_from_command_line()
     except (PortariaError, ImproperlyConfigured) as error:
         sys.exit(f"Error: {error}")
+    except OperationalError as error:
+        sys.exit(f"Error: The database cannot be used: {error}")
+    except BrokenPipeError:  # as in `portaria inspect ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -61,7 +61,7 @@ def stored_secret(path: Path, generate: Callable[[], str]) -> str:
 
 def limits() -> Limits:
     return Limits(
-        **{f.name: setting(f"PORTARIA_MAX_{f.name.upper()}", getattr(Limits, f.name)) for f in fields(Limits)}
+        **{f.name: setting(f"PORTARIA_MAX_{f.name.upper()}", getattr(Limits, f.name), _count) for f in fields(Limits)}
     )
 
 
@@ -71,10 +71,17 @@ def networks(text: str) -> list[Network]:
 
 def origin(text: str) -> str:
     parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
+    extras = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc or parts.port == 0
+    if parts.scheme not in ("http", "https") or not parts.hostname or extras:
         raise ValueError("give a scheme and host only, such as https://mcp.example.com")
     default_port = ":443" if parts.scheme == "https" else ":80"
     return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ValueError("use a whole number above 0, with no unit")
+    return int(text)
 
 
 def _switch(text: str) -> bool:

@@ -29,7 +29,7 @@ def prepare_storage() -> None:
                     call_command("migrate", verbosity=0, interactive=False)
         elif _is_behind():
             raise ConfigError("The database is not up to date. Run: portaria migrate")
-    except DatabaseError as error:
+    except (DatabaseError, OSError) as error:
         raise ConfigError(f"The database cannot be used: {error}") from None
     encrypt(b"")
     if stored := Connection.objects.exclude(encrypted_credentials="").first():

@@ -1,10 +1,14 @@
 """An API's serving tools, in memory. One catalog is shared by every tenant that uses the API."""
 
+import glob
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fnmatch import translate
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 from uuid import UUID
 
 import msgspec
@@ -30,6 +34,21 @@ class ServedTool:
     def checker(self) -> ArgumentChecker:
         return ArgumentChecker(self.operation, settings.LIMITS)
 
+    @cached_property
+    def template(self) -> str:
+        """The path that it is sent to, with `{}` for each value."""
+        return shape(self.operation.path).partition("?")[0].lower()
+
+    def answers_at(self, segments: tuple[str, ...]) -> bool:
+        return len(segments) == len(self._patterns) and all(
+            pattern.match(segment) for pattern, segment in zip(self._patterns, segments, strict=True)
+        )
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        globs = (glob.escape(unquote(segment)).replace("{}", "?*") for segment in _segments(self.template))
+        return [re.compile(translate(each), re.I) for each in globs]
+
 
 @dataclass(eq=False)
 class Catalog:
@@ -41,7 +60,7 @@ class Catalog:
     hosts: tuple[str, ...]
     tools: dict[str, ServedTool]
     _selections: dict[tuple[str, bool], frozenset[str]] = field(default_factory=dict)
-    _specialised: dict[str, list[tuple[ServedTool, dict[int, str]]]] = field(default_factory=dict)
+    _specialised: dict[str, list[ServedTool]] = field(default_factory=dict)
 
     def select(self, selectors: Iterable[str], *, granting: bool) -> set[str]:
         """The names that the selectors match. Only a selector that names a restricted tool can grant it."""
@@ -58,16 +77,12 @@ class Catalog:
     def specialisations(self, tool: ServedTool, path: str) -> list[ServedTool]:
         """Other tools whose route a call's path spells out: `/orders/{id}` given `feed` is `/orders/feed`."""
         if tool.name not in self._specialised:
-            others = ((other, _extra_literals(tool.operation, other.operation)) for other in self.tools.values())
-            self._specialised[tool.name] = [(other, literals) for other, literals in others if literals]
-        if not self._specialised[tool.name]:
+            self._specialised[tool.name] = [other for other in self.tools.values() if _may_spell(tool, other)]
+        if not (others := self._specialised[tool.name]):
             return []
-        segments = path.lower().split("/")
-        return [
-            other
-            for other, literals in self._specialised[tool.name]
-            if all(segments[index] == literal for index, literal in literals.items())
-        ]
+        # Servers differ in whether they decode a path before or after they split it.
+        readings = {tuple(map(unquote, _segments(path))), _segments(unquote(path))}
+        return [other for other in others if any(map(other.answers_at, readings))]
 
     @cached_property
     def by_needs(self) -> list[list[ServedTool]]:
@@ -114,14 +129,18 @@ class Catalog:
         return frozenset(tool.name for tool in found if named or not granting or not tool.operation.restricted)
 
 
-def _extra_literals(general: Operation, specific: Operation) -> dict[int, str]:
-    """The segments that `specific` fixes where `general` takes a value; empty unless it is otherwise the same."""
-    if general.route.method != specific.route.method or general.server.url != specific.server.url:
-        return {}
-    wide, narrow = (shape(op.path).partition("?")[0].lower().rstrip("/").split("/") for op in (general, specific))
-    if len(wide) != len(narrow) or any(a != b and a != "{}" for a, b in zip(wide, narrow, strict=True)):
-        return {}
-    return {index: literal for index, literal in enumerate(narrow) if "{}" not in literal and wide[index] == "{}"}
+def _segments(path: str) -> tuple[str, ...]:
+    return tuple(path.rstrip("/").split("/"))
+
+
+def _may_spell(tool: ServedTool, other: ServedTool) -> bool:
+    """Whether some of `tool`'s path values, but not all, could lead to `other`."""
+    ours, theirs = tool.operation, other.operation
+    if ours.route.method != theirs.route.method or ours.server.url != theirs.server.url or "{}" not in tool.template:
+        return False
+    start, other_start = tool.template.partition("{}")[0], other.template.partition("{}")[0]
+    alike = other_start.startswith(start) or ("{}" in other.template and start.startswith(other_start))
+    return alike and not other.answers_at(_segments(tool.template))
 
 
 _loaded: dict[int, Catalog] = {}

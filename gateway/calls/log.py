@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import DatabaseError, InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 
 from gateway.models import Call, DailyUsage, Outcome, ToolUsage
@@ -56,6 +56,7 @@ _COLUMNS = [each.name for each in fields(Entry) if each.name not in ("day", "row
 class CallLog:
     def __init__(self) -> None:
         self._waiting: list[Entry] = []
+        self._flushing = asyncio.Lock()
         self._batches = DatabaseThread("log")
         self._writes = DatabaseThread("writes")  # never waits behind a batch
 
@@ -73,9 +74,11 @@ class CallLog:
             await asyncio.shield(self.flush())
 
     async def flush(self) -> None:
-        batch, self._waiting = self._waiting, []
-        if batch and (unsaved := await self._batches.run(_save_what_can_be, batch)):
-            self._waiting = (unsaved + self._waiting)[-_MOST_WAITING:]
+        """Waits for a flush that is under way, whose rows may come back."""
+        async with self._flushing:
+            batch, self._waiting = self._waiting, []
+            if batch and (unsaved := await self._batches.run(_save_what_can_be, batch)):
+                self._waiting = (unsaved + self._waiting)[-_MOST_WAITING:]
 
     async def close(self) -> None:
         await self.flush()
@@ -91,7 +94,7 @@ def _save_what_can_be(batch: list[Entry]) -> list[Entry]:
         logger.error("%s call log rows wait for the database: %s", len(batch), error)
         transaction.get_connection().close()
         return batch
-    except (DatabaseError, ValueError, OverflowError):
+    except Exception:
         if len(batch) > 1:
             half = len(batch) // 2
             return _save_what_can_be(batch[:half]) + _save_what_can_be(batch[half:])

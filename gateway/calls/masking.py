@@ -1,5 +1,7 @@
 """Hides secrets and personal data in what an agent reads."""
 
+import html
+import json
 import re
 from collections.abc import Iterable
 from fnmatch import translate
@@ -7,9 +9,11 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from specs.outbound.link import COOKIE_SAFE
 from specs.wire.replies import dump_json
 
 MASK = "[MASKED]"
+_PLAIN = re.compile(r"[A-Za-z0-9_.-]+")  # no encoding changes these
 
 
 class FieldMask:
@@ -18,8 +22,10 @@ class FieldMask:
     def __init__(self, paths: tuple[str, ...]) -> None:
         self._paths = [[re.compile(translate(part), re.I) for part in path.split(".")] for path in paths]
         self._by_last_name: dict[str, list[list[re.Pattern[str]]]] = {}
-        names = (re.escape(path.rpartition(".")[2]).replace(r"\*", r"\w{0,60}") for path in paths)
-        self._mention = re.compile(rf"""["'<&](?:{"|".join(names)})["'>= ]""", re.I)
+        names = "|".join(re.escape(path.rpartition(".")[2]).replace(r"\*", r"\w{0,60}") for path in paths)
+        quoted_or_tag = rf"""(?:["'<&]|<\w{{1,30}}:)(?:{names})["'>= \\]"""
+        column_or_form = rf"\A(?:[^\n]*[,;\t])?(?:{names})[,;\t\r\n=]"
+        self._mention = re.compile(f"{quoted_or_tag}|{column_or_form}", re.I)
 
     def apply(self, value: Any, path: tuple[str, ...] = ("$",)) -> int:
         """Masks in place, and returns how many values it masked."""
@@ -64,12 +70,7 @@ class SecretMask:
     """Masks a connection's own secrets wherever a reply echoes them, plain or encoded."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        spellings = {
-            spelling
-            for secret in secrets
-            for spelling in (secret, quote(secret, safe=""), quote_plus(secret), dump_json(secret).decode()[1:-1])
-        }
-        spellings |= {spelling.replace("/", "\\/") for spelling in spellings}
+        spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
         self._spellings = sorted(spellings, key=len, reverse=True)
 
     def found_in(self, text: str) -> bool:
@@ -88,6 +89,17 @@ class SecretMask:
         if isinstance(value, str):
             return self.in_text(value)
         return MASK if type(value) is int and str(value) in self._spellings else value
+
+
+def _spellings(secret: str) -> set[str]:
+    if _PLAIN.fullmatch(secret):
+        return {secret}
+    in_url = {quote(secret), quote(secret, safe=""), quote_plus(secret), quote(secret, safe=COOKIE_SAFE)}
+    in_url |= {re.sub("%..", lambda escape: escape[0].lower(), each) for each in in_url}  # as .NET writes them
+    in_json = {dump_json(secret).decode()[1:-1], json.dumps(secret)[1:-1]}
+    in_json |= {each.replace("/", "\\/") for each in in_json}
+    found = {secret, html.escape(secret), html.escape(secret, quote=False), *in_url, *in_json}
+    return found | {dump_json(each).decode()[1:-1] for each in found}  # any of them inside a JSON string
 
 
 def holds_mask(arguments: dict[str, Any]) -> str | None:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from gateway.calls.results import UNKNOWN_OUTCOME, View, shape
 from gateway.models import Outcome
 from gateway.serving.snapshots import Caller, Offer, Snapshot
 from specs.compiler.operation import RISKS
+from specs.compiler.text import shorten
 from specs.compiler.values import to_json
 from specs.errors import ArgumentError
 from specs.outbound.client import Interrupted, OutboundError, Reply, UnusableReply
@@ -43,6 +45,7 @@ class Pipeline:
             result = await self._run(tenant, name, arguments, entry)
         except Stop as stop:
             result = stop.result
+            result.blocks = [shorten(block, tenant.result_characters) for block in result.blocks]
         except Exception:
             logger.exception("Call %s to %s failed inside the gateway", entry.uid, name)
             message = f"The gateway failed (call {entry.uid}). {UNKNOWN_OUTCOME if entry.row_id else ''}".strip()
@@ -90,6 +93,7 @@ class Pipeline:
         try:
             reply = await offer.api.link.send(self.outbound, operation, offer.target, prepared, read=read)
         except OutboundError as error:
+            entry.status = error.status if isinstance(error, UnusableReply) else None
             raise _failure(error, read) from None
         entry.status, entry.reply_bytes = reply.status, len(reply.content)
         return reply
@@ -110,7 +114,8 @@ def _prepare(offer: Offer, arguments: dict[str, Any]) -> tuple[dict[str, Any], P
         ) from None
 
 
-def _viewer(tenant: Snapshot, offer: Offer, prepared: Prepared) -> Any:
+def _viewer(tenant: Snapshot, offer: Offer, prepared: Prepared) -> Callable[[], View]:
+    """The view is made after the call, so that it masks a token that the call itself fetched."""
     operations = [offer.tool.operation]
     for other in offer.api.catalog.specialisations(offer.tool, prepared.path):
         riskier = RISKS.index(other.operation.risk) > RISKS.index(offer.tool.operation.risk)

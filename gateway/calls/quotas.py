@@ -1,5 +1,6 @@
 """Counts each tenant's calls against its quota, in this process."""
 
+import math
 import time
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -32,8 +33,8 @@ def over_quota(limit: int, period: str, resets: float | None) -> Stop:
     message = f"This store's quota of {limit:,} calls {period} is used up, so nothing was sent."
     if resets is None:
         return Stop(Outcome.OVER_QUOTA, f"{message} Try again when a running call ends.")
-    moment = datetime.fromtimestamp(int(resets) + (resets % 1 > 0), UTC)
-    wait = max(1, round(resets - time.time()))
+    moment = datetime.fromtimestamp(math.ceil(resets), UTC)
+    wait = max(1, math.ceil(resets - time.time()))
     return Stop(Outcome.OVER_QUOTA, f"{message} It resets at {moment:%Y-%m-%dT%H:%M:%SZ}, in {wait:,} s.")
 
 

@@ -9,7 +9,6 @@ from gateway.calls.masking import MASK, SecretMask, field_mask
 from gateway.calls.outcomes import Result
 from gateway.models import Outcome
 from specs.compiler.operation import Operation
-from specs.compiler.text import shorten
 from specs.outbound.client import Reply
 from specs.outbound.retries import retry_after
 from specs.wire.replies import Content, read_content
@@ -18,7 +17,7 @@ UNKNOWN_OUTCOME = (
     "The outcome is unknown: the write may or may not have happened. Check with a read before repeating it."
 )
 _PAGING_HEADERS = ("Link", "X-Total-Count")
-_NOTES_ROOM = 1_500  # characters
+_CUT_NOTE_ROOM = 500  # characters; `_cut_note` is never longer
 _ERROR_ROOM = 4_000
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 
@@ -46,41 +45,50 @@ def shape(reply: Reply, operation: Operation, view: View) -> Result:
     content = read_content(reply.content, reply.headers.get("content-type", ""))
     # 303 after a write says that it is done, and where its result is.
     succeeded = reply.ok or (reply.status == 303 and operation.risk != "read")
-    notes = _header_notes(reply, view) if succeeded else []
-    room = view.characters if succeeded else min(_ERROR_ROOM, view.characters) - 600
-    body = _body(content, reply, view, room, notes)
-    note = shorten(view.secrets.in_text("\n".join(notes)), _NOTES_ROOM - 1)
     if succeeded:
-        return Result([body or f"Done: status {reply.status}, with no content.", *filter(None, [note])])
-    outcome, advice = _failure(reply, operation)
-    status = f"The upstream answered {reply.status}{_PHRASES.get(reply.status, '')}"
-    text = f"{status}: {body}" if body else f"{status}."
-    return Result([text, *filter(None, [view.secrets.in_text(advice)[:500]])], outcome, status)
+        notes = _header_notes(reply, view)
+        body = _body(content, reply, view, view.characters, notes)
+        return Result([body or f"Done: status {reply.status}, with no content.", *filter(None, ["\n".join(notes)])])
+    outcome, advice = _failure(reply, operation, view)
+    status, notes = f"The upstream answered {reply.status}{_PHRASES.get(reply.status, '')}", [*filter(None, [advice])]
+    body = _body(content, reply, view, min(_ERROR_ROOM, view.characters) - len(status) - 2, notes)
+    return Result([f"{status}: {body}" if body else f"{status}.", *filter(None, ["\n".join(notes)])], outcome, status)
 
 
 def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str]) -> str:
+    """The body and `notes`, which it may add to, fit in `room` together."""
     if content.kind == "empty":
         return ""
-    described = f"{reply.headers.get('content-type', 'unknown type')[:100]}, {len(reply.content):,} bytes"
+    media_type = view.secrets.in_text(reply.headers.get("content-type", "unknown type"))[:100]
+    described = f"{media_type}, {len(reply.content):,} bytes"
     if content.kind == "binary":
         return f"The reply is binary ({described}), and is not shown."
     if content.kind == "json":
-        value = view.masked(content.value, notes)
-        text = as_json(value)
-        if len(text) + sum(len(note) + 1 for note in notes) <= room:
-            return text
-        cutter = Cutter()
-        text = as_json(cutter.fit(value, room - _NOTES_ROOM if room > 2 * _NOTES_ROOM else room // 4))
-        notes.insert(0, _cut_note(cutter.cuts))
-        return text
+        try:
+            return _fitted_json(view.masked(content.value, notes), room, notes)
+        except RecursionError:
+            return f"The reply ({described}) is not shown: it nests too deeply."
     if (hidden := view.secret_fields + view.personal_fields) and field_mask(hidden).may_be_in(content.value):
         return f"The reply ({described}) is not shown: it has fields that must be masked, and is not valid JSON."
     text = view.secrets.in_text(content.value)
-    if len(text) + sum(len(note) + 1 for note in notes) <= room:
+    if len(text) <= (room := room - _length(notes)):
         return text
-    kept = max(room - _NOTES_ROOM, room // 4)
+    kept = room - _CUT_NOTE_ROOM
     notes.insert(0, _cut_note([Cut("", "characters", kept, len(text))]))
     return text[:kept]
+
+
+def _fitted_json(value: Any, room: int, notes: list[str]) -> str:
+    if len(text := as_json(value)) <= (room := room - _length(notes)):
+        return text
+    cutter = Cutter()
+    text = as_json(cutter.fit(value, room - _CUT_NOTE_ROOM))
+    notes.insert(0, _cut_note(cutter.cuts))
+    return text
+
+
+def _length(notes: list[str]) -> int:
+    return sum(len(note) + 1 for note in notes)
 
 
 def _cut_note(cuts: list[Cut]) -> str:
@@ -92,16 +100,26 @@ def _cut_note(cuts: list[Cut]) -> str:
 
 def _header_notes(reply: Reply, view: View) -> list[str]:
     names = {name.lower(): name for name in (*_PAGING_HEADERS, *view.paging_headers, "Location")}
-    return [f"{name}: {reply.headers[key]}" for key, name in names.items() if key in reply.headers]
+    notes: list[str] = []
+    for key, name in names.items():
+        if key in reply.headers:
+            note = view.secrets.in_text(f"{name}: {reply.headers[key]}")
+            # Whole or not at all: part of a cursor or link would lead to a wrong page.
+            for each in (note, f"{name}: too long to show"):
+                if _length([*notes, each]) <= view.characters // 3:
+                    notes.append(each)
+                    break
+    return notes
 
 
-def _failure(reply: Reply, operation: Operation) -> tuple[Outcome, str]:
+def _failure(reply: Reply, operation: Operation, view: View) -> tuple[Outcome, str]:
     if reply.status == 401:
         return Outcome.REJECTED, "The store's credentials were not accepted. Its staff must check them in Portaria."
     if reply.status >= 500 and operation.risk != "read":
         return Outcome.UNKNOWN, UNKNOWN_OUTCOME
     if 300 <= reply.status < 400 and "location" in reply.headers:
-        advice = f"The redirect to {reply.headers['location'].partition('?')[0][:200]} was not followed."
+        place = view.secrets.in_text(reply.headers["location"]).partition("?")[0][:200]
+        advice = f"The redirect to {place} was not followed."
         if operation.risk != "read" and reply.status < 307:
             return Outcome.UNKNOWN, f"{advice} {UNKNOWN_OUTCOME}"
         return Outcome.UPSTREAM_ERROR, advice

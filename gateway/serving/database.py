@@ -20,6 +20,8 @@ class DatabaseThread:
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         def work() -> T:
+            if connection.connection and not connection.is_usable():  # a restart or an idle timeout closed it
+                connection.close()
             try:
                 with scope(tenant=None):
                     return function(*args, **kwargs)

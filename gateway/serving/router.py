@@ -74,6 +74,8 @@ class Router:
             if request.method not in ("GET", "HEAD"):
                 return refusal(405, "Use GET.", {"Allow": "GET"})
             return JSONResponse({"tools": visit.tools()}, headers={"Cache-Control": "private, no-store"})
+        if request.method != "POST":  # the SDK would answer GET with an endless, empty stream that outlives its key
+            return refusal(405, "This is an MCP URL: use POST.", {"Allow": "POST"})
         try:
             body = await _body(request)
         except ClientDisconnect:

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import connections
 
 from gateway.storage import only_server
-from specs.errors import ConfigError
+from specs.errors import ConfigError, PortariaError
 
 
 def serve(host: str, port: int, workers: int, announce: Callable[[], None]) -> None:
@@ -29,7 +29,10 @@ def serve(host: str, port: int, workers: int, announce: Callable[[], None]) -> N
             server_header=False,
             timeout_graceful_shutdown=int(settings.PATIENCE.deadline) + 5,
         )
-        uvicorn.Server(config).run(sockets=[listener])
+        server = uvicorn.Server(config)
+        server.run(sockets=[listener])
+        if not server.started:
+            raise PortariaError("The server did not start. The lines above say why.")
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -7,7 +7,7 @@ from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER
 from specs.compiler.servers import fill, is_approved, split_url
 from specs.errors import ConfigError
-from specs.outbound.credentials import Credentials, custom_scheme
+from specs.outbound.credentials import Credentials, custom_scheme, fits
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,13 @@ class Access:
         address = self._rerouted(self.base_url) if self.base_url else self.address(server)
         if isinstance(address, Unavailable):
             return address
-        options = operation.security or ((),)
-        schemes = next((option for option in options if all(map(self._has, option))), None)
-        if schemes is None:
-            lacking = [scheme.name for scheme in options[0] if not self._has(scheme)]
-            if self.pack.sign_in and lacking == [self.pack.sign_in.scheme]:
-                lacking = [name for name in self.pack.credentials if name not in self.credentials]
-            return Unavailable("credential", ", ".join(lacking))
-        for scheme in schemes:
-            if self.needs_token(scheme) and isinstance(issuer := self.issuer(scheme, server), Unavailable):
-                return issuer
-        return Target(address, (*filter(None, map(custom_scheme, self.credentials)), *schemes))
+        obstacles = []
+        for option in operation.security or ((),):
+            if (obstacle := self._obstacle(option, server)) is None:
+                return Target(address, (*filter(None, map(custom_scheme, self.credentials)), *option))
+            obstacles.append(obstacle)
+        # An alternative whose credentials were entered is the one that staff mean to use.
+        return min(obstacles, key=lambda obstacle: obstacle.cause == "credential")
 
     def needs_token(self, scheme: Scheme) -> bool:
         stored = self.credentials.get(scheme.name)
@@ -97,9 +93,17 @@ class Access:
         scheme, host, path = split_url(url)
         return Address(self.send_to, path, host) if self.send_to else Address(f"{scheme}://{host}", path)
 
+    def _obstacle(self, schemes: tuple[Scheme, ...], server: Server) -> Unavailable | None:
+        if lacking := [scheme.name for scheme in schemes if not self._has(scheme)]:
+            if self.pack.sign_in and lacking == [self.pack.sign_in.scheme]:
+                lacking = [name for name in self.pack.credentials if name not in self.credentials] or lacking
+            return Unavailable("credential", ", ".join(lacking))
+        issuers = (self.issuer(scheme, server) for scheme in schemes if self.needs_token(scheme))
+        return next((issuer for issuer in issuers if isinstance(issuer, Unavailable)), None)
+
     def _has(self, scheme: Scheme) -> bool:
         if scheme.name in self.credentials:
-            return True
+            return fits(scheme, self.credentials[scheme.name])
         sign_in = self.pack.sign_in
         if sign_in is None or sign_in.scheme != scheme.name:
             return False

@@ -3,7 +3,7 @@
 import asyncio
 import errno
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -100,8 +100,7 @@ class Client:
         would leave a write's outcome unknown.
         """
         url = request.url
-        if url.scheme not in ("http", "https") or not url.host:
-            raise Refused("only http and https addresses can be reached")
+        _check_address(url)
         public = not secret or url.scheme == "https"
         request.extensions["timeout"] = {"connect": min(_CONNECT_SECONDS, seconds * 0.9)}
         try:
@@ -136,6 +135,14 @@ class Client:
         return self._transports[public, fresh]
 
 
+def _check_address(url: httpx.URL) -> None:
+    if url.scheme not in ("http", "https") or not url.host:
+        raise Refused("only http and https addresses can be reached")
+    labels = url.raw_host.removesuffix(b".").split(b".")
+    if not 0 <= (url.port or 0) <= 65535 or not all(0 < len(label) < 64 for label in labels):
+        raise Refused(f"{url.netloc.decode()} is not a valid address")
+
+
 async def _read(response: httpx.Response, most_bytes: int, limit_name: str) -> bytes:
     encoding = response.headers.get("content-encoding", "identity").strip().lower()
     if "," in encoding or encoding in ("br", "zstd"):  # these unpack without bound in a single step
@@ -143,11 +150,21 @@ async def _read(response: httpx.Response, most_bytes: int, limit_name: str) -> b
             f"the reply is compressed as {encoding[:40]}, which was not asked for", response.status_code
         )
     chunks, size = [], 0
+    too_large = UnusableReply(f"the reply is larger than the limit of {limit_name}", response.status_code)
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+
+    async def bounded(stream: httpx.AsyncByteStream) -> AsyncIterator[bytes]:
+        received = 0  # zlib keeps what follows the end of its data, and gives nothing out for it
+        async for chunk in stream:
+            if (received := received + len(chunk)) > most_bytes:
+                raise too_large
+            yield chunk
+
+    unpacked = httpx.Response(response.status_code, headers=response.headers, content=bounded(response.stream))
     try:
-        async for chunk in response.aiter_bytes():
-            size += len(chunk)
-            if size > most_bytes:
-                raise UnusableReply(f"the reply is larger than the limit of {limit_name}", response.status_code)
+        async for chunk in unpacked.aiter_bytes():
+            if (size := size + len(chunk)) > most_bytes:
+                raise too_large
             chunks.append(chunk)
     except httpx.DecodingError:
         raise UnusableReply("the reply's compression is damaged", response.status_code) from None

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Mapping
+from urllib.parse import quote_plus
 
 from specs.compiler.operation import Scheme
 from specs.compiler.parameters import GATEWAY_HEADERS, HEADER_NAME
@@ -51,6 +52,18 @@ def basic_token(username: str, password: str) -> str:
     return base64.b64encode(f"{username}:{password}".encode()).decode()
 
 
+def client_token(client: Mapping[str, str]) -> str:
+    """An OAuth2 client's Basic token, whose parts are form-encoded first."""
+    return basic_token(quote_plus(client["client_id"]), quote_plus(client["client_secret"]))
+
+
+def fits(scheme: Scheme, value: Credential) -> bool:
+    """Two documents of one API may give the same name to different kinds of scheme."""
+    if isinstance(value, str):
+        return scheme.kind != "basic"
+    return value.keys() <= set(PARTS.get(scheme.kind, ()))
+
+
 def secrets_in(credentials: Credentials) -> list[str]:
     """Each text that would give a credential away if a reply echoed it."""
     found = []
@@ -63,5 +76,5 @@ def secrets_in(credentials: Credentials) -> list[str]:
             found += [password if len(password) >= _SHORTEST_SECRET else value["username"]]
             found += [basic_token(value["username"], password)]
         else:
-            found += [value["client_secret"], basic_token(value["client_id"], value["client_secret"])]
+            found += [value["client_secret"], client_token(value)]
     return [secret for secret in found if len(secret) >= _SHORTEST_SECRET]

@@ -29,7 +29,7 @@ class Downloader:
         shown = url.partition("?")[0]
         try:
             reply = asyncio.run(self._fetch(httpx.URL(url), headers))
-        except (OutboundError, httpx.InvalidURL) as error:
+        except (OutboundError, httpx.InvalidURL, ValueError) as error:
             raise SpecError(f"{shown}: {error}.") from None
         if reply.status != 200 and not (reply.status == 304 and headers):
             raise SpecError(f"{shown}: the server answered with status {reply.status}.")

@@ -80,23 +80,24 @@ def build_request(address: Address, prepared: Prepared, credentials: dict[Scheme
         if scheme.location == "query":
             query.append(styles.join_pairs([(scheme.parameter, styles.escape(value))]))
         elif scheme.location == "cookie":
-            cookies.append(f"{scheme.parameter}={quote(value, safe=_COOKIE_SAFE)}")
+            cookies.append(f"{scheme.parameter}={quote(value, safe=COOKIE_SAFE)}")
         else:
             headers[scheme.parameter.lower()] = _PREFIXES[scheme.kind] + value
     if cookies:
         headers["cookie"] = "; ".join(filter(None, [headers.get("cookie"), *cookies]))
     if address.replaced_host:
         headers["x-forwarded-host"] = address.replaced_host
-    url = "?".join(filter(None, [address.origin + address.path + prepared.path, "&".join(filter(None, query))]))
+    path = (address.path + prepared.path).removeprefix("/")  # with no slash before it, a path would extend the host
+    url = "?".join(filter(None, [f"{address.origin}/{path}", "&".join(filter(None, query))]))
     try:
         encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
         return httpx.Request(prepared.method, url, headers=encoded, content=prepared.content)
-    except httpx.InvalidURL:
+    except (httpx.InvalidURL, ValueError):
         raise Refused("the API's server is not a valid address") from None
 
 
 _PREFIXES = {"key": "", "basic": "Basic ", "bearer": "Bearer ", "oauth2": "Bearer "}
-_COOKIE_SAFE = "!\"#$%&'()*+,/:<=>?@[\\]^`{|}"  # a pasted cookie is already encoded
+COOKIE_SAFE = "!\"#$%&'()*+,/:<=>?@[\\]^`{|}"  # a pasted cookie is already encoded
 
 
 class _Exchange:
@@ -149,10 +150,9 @@ class _Exchange:
 def _same_origin(url: httpx.URL, location: str | None, address: Address) -> httpx.URL | None:
     try:
         moved = url.join(location) if location else None
-    except httpx.InvalidURL:
+    except (httpx.InvalidURL, ValueError):
         return None
-    if moved and (
-        (moved.scheme, moved.netloc) == (url.scheme, url.netloc) or moved.netloc.decode() == address.replaced_host
-    ):
-        return moved
-    return None
+    if moved is None or not moved.netloc:
+        return None
+    same = (moved.scheme, moved.netloc) == (url.scheme, url.netloc)
+    return moved if same or moved.netloc.decode() == address.replaced_host.lower() else None

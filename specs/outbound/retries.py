@@ -24,7 +24,7 @@ def retry_after(reply: Reply) -> float:
     value = reply.headers.get("retry-after", "").strip()
     try:
         seconds = float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
-    except ValueError:
+    except (ValueError, OverflowError):
         return 0
     return min(max(seconds, 0), 86_400)
 

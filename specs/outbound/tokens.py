@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import urlencode
 
 from specs.compiler.operation import Scheme, Server
 from specs.compiler.packs import SignIn
@@ -15,7 +15,7 @@ from specs.compiler.swagger import FORM
 from specs.compiler.values import to_json
 from specs.outbound.access import Access, Address
 from specs.outbound.client import Interrupted, OutboundError, Reply, Unreachable
-from specs.outbound.credentials import basic_token
+from specs.outbound.credentials import client_token
 from specs.wire.replies import read_content
 from specs.wire.request import CONTROL_CHARACTER
 
@@ -79,7 +79,7 @@ class Tokens:
         form = {"grant_type": "client_credentials"}
         if scope := client.get("scope") or " ".join(scheme.scopes):
             form["scope"] = scope
-        basic = basic_token(quote_plus(client["client_id"]), quote_plus(client["client_secret"]))
+        basic = client_token(client)
         reply = await post(address, {"Content-Type": FORM, "Authorization": f"Basic {basic}"}, urlencode(form).encode())
         if reply.status in (400, 401):  # some servers read the client from the form only
             form |= {"client_id": client["client_id"], "client_secret": client["client_secret"]}
@@ -100,13 +100,13 @@ def _answer(reply: Reply) -> dict[str, Any]:
 def _seconds(value: Any) -> float:
     try:
         return float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return math.nan
 
 
 def _token(value: Any, lifetime: float) -> _Token:
     if not isinstance(value, str) or not value or CONTROL_CHARACTER.search(value):
         raise SignInRejected("the upstream's answer to the sign-in holds no token")
-    if math.isnan(lifetime):
+    if not math.isfinite(lifetime):
         lifetime = _ASSUMED_SECONDS
     return _Token(value, time.time() + lifetime - min(_MARGIN_SECONDS, lifetime / 10))

@@ -7,11 +7,15 @@ import yaml
 from django.conf import settings
 
 from specs.compiler.parsing import parse
+from specs.compiler.sources import is_url
 from specs.models import Api
 from tenants.config.format import QuotaConfig, TenantConfig, escape
 from tenants.models import Connection, Tenant, ToolSet
 
 _HEADER = "# Credentials are never exported. Applying this file keeps those that are stored.\n"
+_TOKEN_IN_QUERY = re.compile(
+    r"(?<=[?&])([\w.-]*(?:token|key|secret|sig|pass|auth|credential|code)[\w.-]*)=[^&#]+", re.I
+)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -21,7 +25,7 @@ class _Dumper(yaml.SafeDumper):
 
 def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     # PyYAML quotes what YAML 1.1 would read as a number, and we read YAML 1.2.
-    return dumper.represent_scalar("tag:yaml.org,2002:str", escape(text), "'" if re.match(r"[-+.\d]", text) else None)
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, "'" if re.match(r"[-+.\d]", text) else None)
 
 
 _Dumper.add_representer(str, _text)
@@ -38,7 +42,29 @@ def export_config() -> str:
         },
         "tenants": {tenant.slug: _tenant(tenant) for tenant in tenants.order_by("slug")},
     }
+    config = _escaped(config)
+    for slug, api in config["apis"].items():
+        if is_url(api.get("source", "")):
+            api["source"] = _without_tokens(api["source"], slug)
     return _HEADER + yaml.dump(config, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def _escaped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _escaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_escaped(item) for item in value]
+    return escape(value) if isinstance(value, str) else value
+
+
+def _without_tokens(url: str, slug: str) -> str:
+    """A private document's URL may carry a token. An environment variable takes its place."""
+
+    def variable(found: re.Match[str]) -> str:
+        name = re.sub(r"\W", "_", f"{slug}_source_{found[1]}").upper()
+        return f"{found[1]}=${{{name}}}"
+
+    return _TOKEN_IN_QUERY.sub(variable, url)
 
 
 def _api(api: Api) -> dict[str, Any]:

@@ -2,23 +2,43 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import pydantic
+import yaml
 from django.conf import settings
 
 from specs.compiler.parsing import Strict, parse, validate
 from specs.errors import ConfigError
+from specs.outbound.credentials import Credential
 
-_VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
+_VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+T = TypeVar("T")
 
 
-def _digits_as_text(value: Any) -> Any:
-    return str(value) if type(value) is int else value
+def _text(value: Any) -> str:
+    if type(value) not in (str, int):
+        raise ValueError("must be text: put it in quotes")
+    return str(value)
 
 
-Text = Annotated[str, pydantic.BeforeValidator(_digits_as_text)]
+def _credential(value: Any) -> Credential:
+    return {part: _text(text) for part, text in value.items()} if isinstance(value, dict) else _text(value)
+
+
+def _count(value: Any) -> Any:
+    """`100.000` is a hundred to YAML, and a hundred thousand to a Brazilian."""
+    if type(value) is not int and not (isinstance(value, str) and value.strip().isdecimal()):
+        raise ValueError("must be a whole number, with no separators")
+    return value
+
+
+Text = Annotated[str, pydantic.BeforeValidator(_text)]
+Count = Annotated[int, pydantic.BeforeValidator(_count)]
+Named = Annotated[dict[str, T], pydantic.BeforeValidator(lambda value: {} if value is None else value)]
 
 
 class Section(Strict):
@@ -45,14 +65,14 @@ class ToolSetConfig(Section):
 
 
 class QuotaConfig(Section):
-    per_minute: int = 0
-    per_day: int = 0
-    concurrent: int = 0
+    per_minute: Count = 0
+    per_day: Count = 0
+    concurrent: Count = 0
 
 
 class ConnectionConfig(Section):
-    variables: dict[str, Text | None] = {}
-    credentials: dict[str, Text | dict[str, Text] | None] = {}
+    variables: Named[Text | None] = {}
+    credentials: Named[Annotated[Credential, pydantic.BeforeValidator(_credential)] | None] = {}
     paced: bool = True
     send_to: str | None = None
     base_url: str | None = None
@@ -68,17 +88,17 @@ class TenantConfig(Section):
     listing: Literal["auto", "direct", "search"] = "auto"
     writes: Literal["deny", "approve", "approve-destructive", "allow"] = "deny"
     personal_data: Literal["mask", "show"] = "mask"
-    result_characters: int = 0
+    result_characters: Count = 0
     time_zone: str = ""
     currency: str = ""
     quota: QuotaConfig = QuotaConfig()
-    connections: dict[str, ConnectionConfig] = {}
+    connections: Named[ConnectionConfig] = {}
 
 
 class Config(Section):
-    apis: dict[str, ApiConfig] = {}
-    toolsets: dict[str, ToolSetConfig] = {}
-    tenants: dict[str, TenantConfig] = {}
+    apis: Named[ApiConfig] = {}
+    toolsets: Named[ToolSetConfig] = {}
+    tenants: Named[TenantConfig] = {}
 
 
 def read_file(path: Path) -> bytes:
@@ -89,26 +109,48 @@ def read_file(path: Path) -> bytes:
 
 
 def read_config(path: Path) -> Config:
-    content = parse(read_file(path), path.name, settings.LIMITS)
+    data = read_file(path)
+    content = parse(data, path.name, settings.LIMITS)
+    with suppress(yaml.YAMLError):  # a few JSON texts are not YAML
+        _refuse_repeats(yaml.compose(data, yaml.CSafeLoader), path.name)
     return validate(Config, _with_environment(content, path.name, ()), path.name)
 
 
 def escape(text: str) -> str:
     """`text` as a file must hold it to be read back the same."""
-    return _VARIABLE.sub(lambda found: found[0] if found[1] else f"${found[0]}", text)
+    return _VARIABLE.sub(r"$\g<0>", text)
+
+
+def _refuse_repeats(node: yaml.Node | None, file: str) -> None:
+    """A second `disable` would quietly take the place of the first."""
+    seen = set()
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        if key.value in seen and key.value != "<<":
+            raise ConfigError(f"{file}, line {key.start_mark.line + 1}: {key.value} is given twice. Join the two.")
+        seen.add(key.value)
+        _refuse_repeats(value, file)
 
 
 def _with_environment(value: Any, file: str, place: tuple[str, ...]) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_environment(item, file, (*place, key)) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_with_environment(item, file, place) for item in value]
+    def error(cause: str) -> ConfigError:
+        return ConfigError(f"{file}: {'.'.join(place) or 'the top level'}: {cause}.")
+
+    def storable(text: str) -> str:
+        if _UNSTORABLE.search(text):
+            raise error("holds a character that is not text")
+        return text
 
     def substitute(found: re.Match[str]) -> str:
         if found[1]:
             return found[0][1:]
-        if found[2] not in os.environ:
-            raise ConfigError(f"{file}: {'.'.join(place)}: the environment variable {found[2]} is not set.")
+        if not found[2].isidentifier():
+            raise error("write a variable as ${NAME}, with no default, or $${ for the text itself")
+        if not os.environ.get(found[2]):  # an empty `send_to` would mean the live store
+            raise error(f"the environment variable {found[2]} is {'empty' if found[2] in os.environ else 'not set'}")
         return os.environ[found[2]]
 
-    return _VARIABLE.sub(substitute, value) if isinstance(value, str) else value
+    if isinstance(value, dict):
+        return {storable(key): _with_environment(item, file, (*place, key)) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_environment(item, file, place) for item in value]
+    return storable(_VARIABLE.sub(substitute, value)) if isinstance(value, str) else value

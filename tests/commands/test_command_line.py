@@ -1,0 +1,129 @@
+"""The real command, in processes of its own, on an empty data folder."""
+
+import json
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import httpx
+import pytest
+from cryptography.fernet import Fernet
+
+from gateway.storage import only_server
+from specs.errors import ConfigError
+from tests.support.documents import shop
+from tests.support.serving import Agent, eventually
+from tests.support.upstream import Answer
+
+SECRET = "planted-in-the-environment"
+
+
+class Portaria:
+    def __init__(self, folder):
+        self.folder, self.data = folder, folder / "data"
+        self.environment = os.environ | {"PORTARIA_DATA_DIR": str(self.data), "DATABASE_URL": "", "SHOP_KEY": SECRET}
+
+    def start(self, *arguments, **variables):
+        command, pipes = (
+            [sys.executable, "-m", "gateway", *arguments],
+            dict.fromkeys(["stdout", "stderr"], subprocess.PIPE),
+        )
+        return subprocess.Popen(command, env=self.environment | variables, cwd=self.folder, text=True, **pipes)
+
+    def run(self, *arguments, fails=False, **variables):
+        """Its output or, where it `fails`, its error."""
+        process = self.start(*arguments, **variables)
+        output, errors = process.communicate(timeout=120)
+        assert bool(process.returncode) == fails and "Traceback" not in errors, errors
+        return errors if fails else output
+
+    def apply(self, **connection):
+        connections = {"shop": {"credentials": {"key": "${SHOP_KEY}"}} | connection}
+        store = {"enable": ["*"], "writes": "allow", "connections": connections}
+        config = {"apis": {"shop": {"source": "shop.json"}}, "tenants": {"acme": store}}
+        (self.folder / "config.json").write_text(json.dumps(config))
+        return self.run("apply", "config.json")
+
+    @contextmanager
+    def serving(self):
+        with self.start("serve", "--port", "0") as process:
+            try:
+                yield process, re.search(r"http://[\d.:]+", process.stdout.readline())[0]
+            finally:
+                process.kill()
+
+
+@pytest.fixture
+def portaria(tmp_path):
+    (tmp_path / "shop.json").write_text(json.dumps(shop()))
+    return Portaria(tmp_path)
+
+
+def test_a_store_is_served_until_sigterm_and_its_secret_shows_nowhere(portaria, upstream):
+    shown = portaria.apply(send_to=upstream.url)
+    key = portaria.run("key", "create", "acme", "--name", "bot")
+    assert re.fullmatch(r"prt_[\w-]{43}\n", key)
+    upstream.handler = lambda request: time.sleep(request.method == "POST") or Answer([request.headers["x-shop-key"]])
+
+    with portaria.serving() as (server, url), ThreadPoolExecutor() as pool:
+        for page in ("healthz", "readyz"):
+            assert httpx.get(f"{url}/{page}", timeout=60, trust_env=False).json() == {"ok": True}
+        assert "Another Portaria is serving" in portaria.run("serve", "--port", "0", fails=True)
+        agent = Agent(f"{url}/t/acme/mcp", key.strip())
+        write = pool.submit(agent.call, "shop_update_item", id=1, name=SECRET)
+        refund = pool.submit(agent.call, "shop_create_refund")
+        eventually(lambda: len(upstream.received) == 2)
+        assert write.result().json == agent.call("shop_list_items").json == ["[MASKED]"]
+        server.terminate()
+        assert not refund.result().is_error
+        shown += server.stdout.read() + server.stderr.read()
+
+    assert "createsuperuser" in shown and "Traceback" not in shown
+    with closing(sqlite3.connect(portaria.data / "portaria.sqlite3")) as database:
+        assert database.execute("SELECT outcome FROM gateway_call").fetchall() == [("ok",)] * 3
+    stored = b"".join(path.read_bytes() for path in portaria.data.iterdir() if path.is_file())
+    everything = shown + portaria.run("export") + stored.decode("latin-1")
+    assert SECRET not in everything and key.strip() not in everything
+    for name in ("secret_key", "encryption_key", "portaria.sqlite3"):
+        assert (portaria.data / name).stat().st_mode & 0o777 == 0o600
+
+
+def test_an_export_rebuilds_an_empty_folder_and_a_wrong_key_fails_loudly(portaria):
+    portaria.apply()
+    exported = portaria.run("export")
+    other_key = Fernet.generate_key().decode()
+    assert "cannot be decrypted" in portaria.run("serve", "--port", "0", fails=True, PORTARIA_ENCRYPTION_KEYS=other_key)
+    shutil.rmtree(portaria.data)
+    (portaria.folder / "exported.yaml").write_text(exported)
+    assert "missing credential: key" in portaria.run("apply", "exported.yaml")
+    assert portaria.run("export") == exported
+
+
+def test_inspect_prints_tools_and_stores_nothing(portaria):
+    assert len(json.loads(portaria.run("inspect", "shop.json", "--json"))) == 5
+    (portaria.folder / "broken.yaml").write_text("openapi: 3.0.0\npaths: [\n")
+    assert "broken.yaml, line 3" in portaria.run("inspect", "broken.yaml", fails=True)
+    assert not (portaria.data / "portaria.sqlite3").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PORTARIA_MAX_REPLY_BYTES", "0"),
+        ("PORTARIA_ALLOWED_NETWORKS", "lan"),
+        ("PORTARIA_PUBLIC_URL", "http://a.test:x"),
+    ],
+)
+def test_a_bad_setting_is_named(portaria, name, value):
+    assert f"{name} is not valid" in portaria.run("export", fails=True, **{name: value})
+
+
+def test_one_server_at_a_time_holds_a_database(transactional_db):
+    with only_server(), pytest.raises(ConfigError, match="Another Portaria"), only_server():
+        pytest.fail("a second server was let in")

@@ -1,0 +1,60 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from gateway.calls import quotas
+from gateway.calls.outcomes import Stop
+from tests.support.serving import eventually
+from tests.support.upstream import Answer
+
+
+@pytest.mark.parametrize(("quota", "period"), [("per_minute", "a minute"), ("per_day", "a day")])
+def test_a_quota_is_a_store_s_own_and_survives_a_restart(world, agent, upstream, quota, period):
+    world.change_store(quota={quota: 3})
+    world.add_store("beta", quota={quota: 3})
+    assert agent.call("shop_list_items", wrong=1).is_error  # costs nothing
+    assert not any(agent.call("shop_list_items").is_error for _ in range(2))
+    world.stop()
+    agent = world.agent()
+    assert not agent.call("shop_list_items").is_error
+    refusal = agent.call("shop_list_items")
+    assert refusal.is_error and f"3 calls {period}" in refusal.text and "resets at" in refusal.text
+    assert len(upstream.received) == 3
+    assert not world.agent("beta").call("shop_list_items").is_error
+
+
+def test_calls_at_once_are_bounded(world, agent, upstream):
+    world.change_store(quota={"concurrent": 1})
+    finish = threading.Event()
+    upstream.handler = lambda request: finish.wait(10) and Answer(status=404)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(agent.call, "shop_list_items")
+        eventually(lambda: upstream.received)
+        assert "at once" in agent.call("shop_list_items").text
+        finish.set()
+    assert "404" in agent.call("shop_list_items").text
+
+
+def test_quotas_reset_when_they_say_and_the_day_is_the_store_s(monkeypatch):
+    allowance = SimpleNamespace(per_minute=1, per_day=2, concurrent=9)
+    store = SimpleNamespace(id=1, zone=ZoneInfo("America/Sao_Paulo"), allowance=allowance)
+    counters, start = quotas.LocalQuotas(), datetime(2026, 5, 1, 2, tzinfo=UTC).timestamp()
+
+    def admit(seconds):
+        monkeypatch.setattr(quotas, "time", SimpleNamespace(time=lambda: start + seconds))
+        try:
+            return counters.admit(store)
+        except Stop as stop:
+            return stop.result.blocks[0].partition("resets at ")[2]
+
+    assert [admit(seconds) for seconds in (0, 10.7, 60, 120, 3600)] == [
+        None,
+        "2026-05-01T02:01:00Z, in 50 s.",
+        None,
+        "2026-05-01T03:00:00Z, in 3,480 s.",
+        None,
+    ]

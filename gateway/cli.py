@@ -1,5 +1,6 @@
 """The `portaria` command: Django's command line, with Portaria's settings."""
 
+import io
 import os
 import sys
 
@@ -14,6 +15,8 @@ from specs.errors import PortariaError
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "gateway.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # what `export` prints, `apply` must read, in any locale
     command = sys.argv[1:2]
     if command == ["demo"]:
         use_demo_folder()

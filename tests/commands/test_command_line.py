@@ -45,7 +45,7 @@ class Portaria:
 
     def apply(self, **connection):
         connections = {"shop": {"credentials": {"key": "${SHOP_KEY}"}} | connection}
-        store = {"enable": ["*"], "writes": "allow", "connections": connections}
+        store = {"name": "Açaí", "enable": ["*"], "writes": "allow", "connections": connections}
         config = {"apis": {"shop": {"source": "shop.json"}}, "tenants": {"acme": store}}
         (self.folder / "config.json").write_text(json.dumps(config))
         return self.run("apply", "config.json")
@@ -102,7 +102,7 @@ def test_an_export_rebuilds_an_empty_folder_and_a_wrong_key_fails_loudly(portari
     shutil.rmtree(portaria.data)
     (portaria.folder / "exported.yaml").write_text(exported)
     assert "missing credential: key" in portaria.run("apply", "exported.yaml")
-    assert portaria.run("export") == exported
+    assert portaria.run("export", PYTHONIOENCODING="ascii") == exported
 
 
 def test_inspect_prints_tools_and_stores_nothing(portaria):

@@ -3,10 +3,10 @@
 from django.contrib import admin
 from django.urls import path
 from django.views.generic import RedirectView
-
-admin.site.site_header = admin.site.site_title = "Portaria"
+from django.views.i18n import set_language
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("", RedirectView.as_view(pattern_name="admin:index"), name="home"),
+    path("admin/language/", set_language, name="set_language"),
     path("admin/", admin.site.urls),
 ]

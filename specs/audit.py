@@ -1,10 +1,10 @@
-"""Writes the audit trail."""
+"""What every function that makes a change uses: who acts, validation, and the audit trail."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import models
 
 from specs.errors import ConfigError
@@ -13,6 +13,12 @@ from specs.models import AuditEntry
 # A person, or the name of what acted without one.
 Actor = User | str
 COMMAND_LINE = "command line"
+
+
+def require_superuser(actor: Actor) -> None:
+    """What stores share is changed by superusers and commands only."""
+    if not isinstance(actor, str) and not actor.is_superuser:
+        raise PermissionDenied
 
 
 def record(actor: Actor, action: str, target: object, *, tenant: str = "", **details: Any) -> None:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
-from specs.audit import Actor, assign, record
+from specs.audit import Actor, assign, record, require_superuser
 from specs.compiler.build import Compilation, Progress, compile_bundle
 from specs.compiler.naming import name_tools
 from specs.compiler.operation import Operation, encode
@@ -66,6 +66,7 @@ def name_operations(api: Api, operations: list[Operation], taken: set[str]) -> l
 @transaction.atomic
 def add_api(api: Api, fetched: Fetched, *, actor: Actor) -> Api:
     """Saves a new API with its first revision. All of its tools serve at once, and their hosts are approved."""
+    require_superuser(actor)
     operations = [draft.finish(api.pack) for draft in fetched.compilation.drafts]
     hosts = [] if api.pack.hosts else sorted({host for operation in operations for host in hosts_of(operation)})
     api.save(force_insert=True)
@@ -104,6 +105,7 @@ def new_api(**values: Any) -> Api:
 @transaction.atomic
 def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]:
     """Returns the fields that changed. A new source or overlay takes effect at the next refresh."""
+    require_superuser(actor)
     api = api.locked()
     changes = assign(api, values)
     if "pack_name" in changes:
@@ -119,6 +121,7 @@ def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]
 
 @transaction.atomic
 def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> None:
+    require_superuser(actor)
     tool = Tool.objects.select_for_update().get(pk=tool.pk)
     if changes := assign(tool, {name: values[name] for name in Tool.OVERRIDES if name in values}):
         tool.save(update_fields=changes)

@@ -16,7 +16,7 @@ from specs.compiler.servers import fill
 from specs.errors import ConfigError
 from specs.models import Api
 from specs.outbound.credentials import Credential, clean_credential, custom_scheme
-from tenants.models import Connection, Tenant
+from tenants.models import Connection, Role, Tenant
 from tenants.stores import open_tenant
 
 _DESTINATION = {"variables", "base_url", "send_to"}
@@ -25,7 +25,7 @@ _DESTINATION = {"variables", "base_url", "send_to"}
 @transaction.atomic
 def save_connection(tenant: Tenant, api: Api, values: Mapping[str, Any], *, actor: Actor) -> Connection:
     """Creates or changes a connection. `variables` and `credentials` merge, and None removes one of them."""
-    tenant = open_tenant(tenant)
+    tenant = open_tenant(tenant, actor, Role.OWNER)
     connection = Connection.objects.filter(tenant=tenant, api=api).first() or Connection(tenant=tenant, api=api)
     is_new = connection.pk is None
     changes = revise_connection(connection, values)
@@ -50,12 +50,14 @@ def revise_connection(connection: Connection, values: Mapping[str, Any]) -> dict
         raise ConfigError(message % {"names": ", ".join(kept)}, field=moved[0])
     if replaced := sorted(name for name in given if given[name] != stored.get(name)):
         connection.write_credentials({name: value for name, value in (stored | given).items() if value is not None})
+        connection.rejected_at = None
         changes["credentials"] = replaced
     return changes
 
 
 @transaction.atomic
 def delete_connection(connection: Connection, *, actor: Actor) -> None:
+    open_tenant(connection.tenant, actor, Role.OWNER)
     record(actor, "connection.deleted", connection.api.slug, tenant=connection.tenant.slug)
     connection.delete()
 

@@ -48,7 +48,12 @@ class ToolSet(models.Model):
     @transaction.atomic
     def save(self, **options: Any) -> None:
         super().save(**options)
+        self.touch_users()
+
+    def touch_users(self) -> None:
+        """Makes serving processes reload the stores that use it, themselves or through a key."""
         Tenant.touch(toolsets=self)
+        Tenant.touch(keys__toolsets=self)
 
     @property
     def starter_name(self) -> str:
@@ -183,6 +188,8 @@ class Connection(TenantOwned):
         _("send to"), max_length=300, blank=True, help_text=_("A sandbox or proxy that gets every request instead.")
     )
 
+    rejected_at = models.DateTimeField(_("credentials rejected"), null=True, editable=False)
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant", "api"], name="one_connection_per_api")]
         ordering = ["id"]
@@ -203,10 +210,53 @@ class Connection(TenantOwned):
         self.credential_names = sorted(credentials)
 
 
-class Key(TenantOwned):
+class Role(models.IntegerChoices):
+    """Each role may do all that the one before it may."""
+
+    VIEWER = 1, _("Viewer")
+    OPERATOR = 2, _("Operator")
+    OWNER = 3, _("Owner")
+
+
+class Membership(TenantOwned):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("person"))
+    role = models.PositiveSmallIntegerField(_("role"), choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "tenant"], name="one_role_per_store")]
+        ordering = ["id"]
+        verbose_name = _("staff member")
+        verbose_name_plural = _("staff")
+
+    def __str__(self) -> str:
+        return f"{self.user} · {self.tenant}"
+
+
+class Narrowable(models.Model):
+    """Access to a store that may be less than all that the store offers."""
+
+    read_only = models.BooleanField(_("reads only"), default=False)
+    # Not derived from `toolsets`: deleting its last tool set must not widen the access.
+    narrowed = models.BooleanField(default=False, editable=False)
+    toolsets = models.ManyToManyField(ToolSet, blank=True, related_name="+", verbose_name=_("only these tool sets"))
+
+    class Meta:
+        abstract = True
+
+
+class Key(TenantOwned, Narrowable):
     """What an agent presents. Only its digest is stored."""
 
     name = models.CharField(_("name"), max_length=100)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("person"),
+        help_text=_("A person's key ends when they leave the store. Leave it empty for a service."),
+    )
     prefix = models.CharField(_("starts with"), max_length=10, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)

@@ -3,42 +3,94 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from specs.audit import Actor, assign, record
+from specs.catalog import catalogs
 from specs.errors import ConfigError
-from tenants.models import Tenant
-from tenants.selection import clean_selectors
+from tenants.middleware import widen_scope
+from tenants.models import Membership, Role, Tenant
+from tenants.roles import has_role, may_add_stores, require_role
+from tenants.selection import clean_selectors, selected
+
+OPERATOR_FIELDS = {"toolsets", "enable", "disable", "pinned", "listing"}  # the others are an owner's
 
 
 @transaction.atomic
 def save_tenant(tenant: Tenant, values: Mapping[str, Any], *, actor: Actor) -> Tenant:
     """Creates or changes a tenant. `values` holds only what is to change; `toolsets` is a list of ToolSet."""
-    is_new = tenant.pk is None
-    if not is_new:
-        tenant = open_tenant(tenant)
+    if tenant.pk is None:
+        return _add_tenant(tenant, values, actor)
+    tenant = open_tenant(tenant, actor, Role.OPERATOR)
+    if changes := revise_tenant(tenant, values, actor):
+        record(actor, "store.changed", tenant, tenant=tenant.slug, **changes)
+    return tenant
+
+
+def revise_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> dict[str, Any]:
+    """Changes a tenant from `open_tenant`, and leaves the audit entry to the caller. Returns what changed."""
+    is_owner = has_role(actor, tenant, Role.OWNER)
+    restricted_before = set() if is_owner else _restricted_tools(tenant)
     values = clean_selectors(values, "enable", "disable", "pinned")
     toolsets = values.pop("toolsets", None)
     changes = assign(tenant, values)
-    if "slug" in changes and not is_new:
+    if "slug" in changes:
         raise ConfigError(_("A store's short name cannot be changed."), field="slug")
-    if is_new:
-        tenant.save()
+    if tenant.status == Tenant.Status.CLOSED:
+        raise ConfigError(_("Close a store from its own page: closing destroys its credentials."), field="status")
+    if not is_owner and changes.keys() - OPERATOR_FIELDS:
+        raise PermissionDenied
     if toolsets is not None:
         before, after = sorted(map(str, tenant.toolsets.all())), sorted(set(map(str, toolsets)))
         if before != after:
             tenant.toolsets.set(toolsets)
             changes["toolsets"] = [before, after]
-    if is_new or changes:
+    if not is_owner and (gained := _restricted_tools(tenant) - restricted_before):
+        message = _("Only an owner can switch on a restricted tool: %(names)s.")
+        raise ConfigError(message % {"names": ", ".join(sorted(gained))})
+    if changes:
         tenant.save()
-        record(actor, "store.added" if is_new else "store.changed", tenant, tenant=tenant.slug, **changes)
-    return tenant
+    return changes
 
 
-def open_tenant(tenant: Tenant) -> Tenant:
-    """The tenant, locked for a change. A closed one takes none."""
+def open_tenant(tenant: Tenant, actor: Actor, role: Role) -> Tenant:
+    """The tenant, locked for a change that takes `role`. A closed one takes none."""
+    require_role(actor, tenant, role)
     tenant = tenant.locked()
     if tenant.status == Tenant.Status.CLOSED:
         raise ConfigError(_("The store %(name)s is closed, and cannot be changed.") % {"name": tenant})
     return tenant
+
+
+@transaction.atomic
+def close_tenant(tenant: Tenant, *, actor: Actor) -> None:
+    """Destroys a store's credentials and keys for good. Its log stays, and its short name is never used again."""
+    tenant = open_tenant(tenant, actor, Role.OWNER)
+    tenant.connections.all().delete()
+    tenant.keys.all().delete()
+    tenant.status = Tenant.Status.CLOSED
+    tenant.save()
+    record(actor, "store.closed", tenant, tenant=tenant.slug)
+
+
+def _add_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> Tenant:
+    if not may_add_stores(actor):
+        raise PermissionDenied
+    assign(tenant, {name: values[name] for name in ("name", "slug") if name in values})
+    tenant.save()
+    if not isinstance(actor, str) and not actor.is_superuser:
+        Membership.objects.create(tenant=tenant, user=actor, role=Role.OWNER)
+        widen_scope(tenant.pk)
+    record(actor, "store.added", tenant, tenant=tenant.slug, **revise_tenant(tenant, values, actor))
+    return tenant
+
+
+def _restricted_tools(tenant: Tenant) -> set[str]:
+    return {
+        name
+        for catalog in catalogs().values()
+        for name in selected(tenant, catalog)
+        if catalog.tools[name].operation.restricted
+    }

@@ -7,16 +7,17 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from specs.audit import Actor, assign, record
+from specs.audit import Actor, assign, record, require_superuser
 from specs.errors import ConfigError
 from specs.models import Api
-from tenants.models import Tenant, ToolSet, slug_validator
+from tenants.models import ToolSet, slug_validator
 from tenants.selection import clean_selectors
 
 
 @transaction.atomic
 def save_toolset(toolset: ToolSet, values: Mapping[str, Any], *, actor: Actor) -> ToolSet:
     """Creates or changes a tool set."""
+    require_superuser(actor)
     is_new = toolset.pk is None
     if not is_new:
         toolset = ToolSet.objects.select_for_update().get(pk=toolset.pk)
@@ -35,9 +36,10 @@ def save_toolset(toolset: ToolSet, values: Mapping[str, Any], *, actor: Actor) -
 
 @transaction.atomic
 def delete_toolset(toolset: ToolSet, *, actor: Actor) -> None:
+    require_superuser(actor)
     if toolset.api_id:
         raise ConfigError(_("A pack's tool set cannot be deleted."))
-    Tenant.touch(toolsets=toolset)
+    toolset.touch_users()
     record(actor, "toolset.deleted", toolset)
     toolset.delete()
 

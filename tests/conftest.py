@@ -3,6 +3,8 @@ import pytest
 from django_scopes import scopes_disabled
 
 from specs.outbound.retries import Patience
+from tests.support.browser import open_page
+from tests.support.scene import Scene
 from tests.support.upstream import Upstream
 from tests.support.world import World
 
@@ -39,3 +41,15 @@ def unscoped():
     """Lets a test read tenant-owned rows. Requests that it makes still open their own scope."""
     with scopes_disabled():
         yield
+
+
+@pytest.fixture
+def scene(world, unscoped):
+    return Scene(world)
+
+
+@pytest.fixture
+def page(monkeypatch):
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in the test's thread
+    with open_page() as page:
+        yield page

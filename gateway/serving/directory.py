@@ -25,7 +25,7 @@ class Directory:
     def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
         digest, tenant = digest_of(secret), self.tenants.get(slug)
         caller = tenant.callers.get(digest) if tenant else None
-        return (tenant, caller) if tenant and caller and caller.expires > time.time() else None
+        return (tenant.seen_by(caller), caller) if tenant and caller and caller.expires > time.time() else None
 
     async def refresh(self) -> None:
         await self._thread.run(self._load)
@@ -59,7 +59,7 @@ class Directory:
             self._rebuild(stale[start : start + _BATCH], current)
 
     def _rebuild(self, ids: list[int], current: dict[int, Catalog]) -> None:
-        live_keys = Prefetch("keys", Key.objects.filter(revoked_at=None))
+        live_keys = Prefetch("keys", Key.objects.filter(revoked_at=None).prefetch_related("toolsets"))
         for tenant in Tenant.objects.filter(pk__in=ids).prefetch_related("toolsets", "connections", live_keys):
             if any(connection.api_id not in current for connection in tenant.connections.all()):
                 continue  # its API was added after this poll began

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -12,8 +12,8 @@ from specs.catalog import Catalog, ServedTool
 from specs.outbound.access import Target
 from specs.outbound.link import Link
 from tenants.encryption import WrongKey
-from tenants.models import Connection, Key, Tenant
-from tenants.selection import access_of, disabled, selected, targets
+from tenants.models import Connection, Key, Tenant, ToolSet
+from tenants.selection import access_of, disabled, in_toolsets, selected, targets
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,8 @@ class Caller:
     name: str
     key_id: int | None = None
     expires: float = math.inf
+    read_only: bool = False
+    toolsets: tuple[ToolSet, ...] | None = None  # None where it may use all of the store's tools
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,19 @@ class Snapshot:
         if api is None or name not in api.targets:
             return None
         return Offer(api.catalog.tools[name], api.targets[name], api)
+
+    def seen_by(self, caller: Caller) -> "Snapshot":
+        """The tenant with only the tools that a narrowed caller may use."""
+        if not caller.read_only and caller.toolsets is None:
+            return self
+        key = caller.read_only, caller.toolsets
+        if key not in self._narrowed:
+            self._narrowed[key] = replace(self, apis={slug: _narrow(api, caller) for slug, api in self.apis.items()})
+        return self._narrowed[key]
+
+    @cached_property
+    def _narrowed(self) -> dict[tuple[bool, tuple[ToolSet, ...] | None], "Snapshot"]:
+        return {}
 
     @cached_property
     def tools(self) -> list[ServedTool]:
@@ -112,4 +127,14 @@ def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previou
 
 
 def _caller(key: Key) -> Caller:
-    return Caller(key.name, key.pk, key.expires_at.timestamp() if key.expires_at else math.inf)
+    expires = key.expires_at.timestamp() if key.expires_at else math.inf
+    return Caller(key.name, key.pk, expires, key.read_only, tuple(key.toolsets.all()) if key.narrowed else None)
+
+
+def _narrow(api: ApiOffer, caller: Caller) -> ApiOffer:
+    names = set(api.targets)
+    if caller.toolsets is not None:
+        names &= in_toolsets(caller.toolsets, api.catalog)
+    if caller.read_only:
+        names = {name for name in names if api.catalog.tools[name].operation.risk == "read"}
+    return replace(api, targets={name: api.targets[name] for name in names})

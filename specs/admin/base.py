@@ -1,17 +1,29 @@
 """What the three apps' admin classes share."""
 
-from typing import Any, cast
+from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin
-from django.contrib.auth.models import User
-from django.http import HttpRequest
+from django.contrib.admin.utils import unquote
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 
 from specs.errors import PortariaError
+from specs.pages import add_error
 
 
 class Base(admin.ModelAdmin):
-    """For superusers. Nothing is deleted through a model form."""
+    """For superusers, unless a subclass says otherwise. Nothing is deleted through a model form."""
+
+    in_menu = True
+    show_facets = admin.ShowFacets.NEVER
+
+    def menu_links(self, request: HttpRequest) -> list[tuple[Any, str]]:
+        """Further entries for the menu, after this model's: each a label and a URL."""
+        return []
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
@@ -28,8 +40,19 @@ class Base(admin.ModelAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def actor(self, request: HttpRequest) -> User:
-        return cast(User, request.user)
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """The audit trail has every change, also those made by a command or the API."""
+        if (obj := self.get_object(request, unquote(object_id))) is None:
+            raise Http404
+        if not self.has_view_permission(request, obj):
+            raise PermissionDenied
+        return redirect(f"{reverse('admin:specs_auditentry_changelist')}?{urlencode(self.audit_filter(obj))}")
+
+    def audit_filter(self, obj: Any) -> dict[str, str]:
+        return {"target": str(obj)}
+
+    def _get_obj_does_not_exist_redirect(self, request: HttpRequest, opts: Any, object_id: str) -> HttpResponse:
+        raise Http404
 
 
 class ReadOnly(Base):
@@ -73,8 +96,7 @@ class ServiceAdmin(Base):
                 try:
                     self.instance = model_admin.perform(request, self.instance, values)
                 except PortariaError as error:
-                    field = getattr(error, "field", "")
-                    self.add_error(field if field in self.fields else None, str(error))
+                    add_error(self, error)
 
         return Form
 

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from gateway.models import Call
-from specs.admin_base import ReadOnly
+from specs.admin.base import ReadOnly
 
 
 @admin.register(Call)

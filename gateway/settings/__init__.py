@@ -9,10 +9,12 @@ from cryptography.fernet import Fernet
 
 from gateway import environment
 from gateway.environment import setting, stored_secret
+from gateway.settings.accounts import *  # noqa: F403
+from gateway.settings.accounts import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
 from specs.outbound.addresses import Network
 from specs.outbound.retries import Patience
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent.parent
 DATA_DIR = environment.data_folder()
 
 SECRET_KEY = setting("PORTARIA_SECRET_KEY", "") or stored_secret(
@@ -55,15 +57,17 @@ if EMBEDDED:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
-    "gateway",
+    "gateway.apps.GatewayConfig",
     "tenants",
     "specs",
-    "django.contrib.admin",
+    "gateway.apps.PortariaAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    *ACCOUNT_APPS,
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -76,6 +80,7 @@ MIDDLEWARE = [
     "tenants.middleware.tenant_scope",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    *ACCOUNT_MIDDLEWARE,
 ]
 ROOT_URLCONF = "gateway.urls"
 TEMPLATES = [
@@ -92,16 +97,18 @@ TEMPLATES = [
         },
     }
 ]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
-]
+
+EMAIL_URL = setting("PORTARIA_EMAIL_URL", "")
+vars().update(environment.env.email_url_config(EMAIL_URL or "dummymail://"), EMAIL_TIMEOUT=15)
+DEFAULT_FROM_EMAIL = setting("PORTARIA_EMAIL_FROM", f"portaria@{urlsplit(PUBLIC_URL).hostname}")
+LOG_DAYS = setting("PORTARIA_LOG_DAYS", 90)
 
 STATIC_URL = "/static/"
 SERVESTATIC_USE_FINDERS = True  # straight from the packages: there is no collectstatic step
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português (Brasil)")]
+LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = setting("PORTARIA_TIME_ZONE", "UTC")
 USE_TZ = True
 

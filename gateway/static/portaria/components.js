@@ -1,0 +1,22 @@
+"use strict";
+
+// The clipboard exists only on HTTPS and loopback; elsewhere the text is selected, ready to copy.
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const source = button.parentElement.querySelector("pre");
+  getSelection().selectAllChildren(source);
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(source.textContent);
+  button.dataset.label ??= button.textContent;
+  button.textContent = button.dataset.done;
+  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+});
+
+// <input type="checkbox" data-check-all="name"> ticks every visible box of that name in its form.
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.checkAll) return;
+  for (const box of target.form.elements) {
+    if (box.name === target.dataset.checkAll && box.offsetParent && !box.disabled) box.checked = target.checked;
+  }
+});

@@ -1,4 +1,7 @@
+from importlib import import_module
+
 from django.apps import AppConfig
+from django.conf import settings
 from django.contrib.admin.apps import AdminConfig
 from django.utils.translation import gettext_lazy as _
 
@@ -6,6 +9,10 @@ from django.utils.translation import gettext_lazy as _
 class GatewayConfig(AppConfig):
     name = "gateway"
     verbose_name = _("Activity")
+
+    def ready(self) -> None:
+        if settings.REDIS_URL:
+            import_module("gateway.celery")  # so that tasks sent from this process go to our broker
 
 
 class PortariaAdminConfig(AdminConfig):

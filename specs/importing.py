@@ -1,6 +1,8 @@
 """Adds an API, and changes the settings of one."""
 
-from collections.abc import Mapping
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,14 +13,15 @@ from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from specs.audit import Actor, assign, record, require_superuser
-from specs.compiler.build import Compilation, Progress, compile_bundle
+from specs.compiler.build import Compilation, Draft, Progress, compile_bundle
 from specs.compiler.naming import name_tools
-from specs.compiler.operation import Operation, encode
+from specs.compiler.operation import Operation, Route, encode
 from specs.compiler.overlay import Overlay
 from specs.compiler.servers import hosts_of, split_url
-from specs.compiler.sources import Bundle, is_url, open_source
+from specs.compiler.sources import Bundle, is_url, open_download, open_source
 from specs.compiler.text import plain
 from specs.errors import ConfigError
+from specs.fingerprint import compiler_fingerprint
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.outbound.download import Downloader
 
@@ -36,27 +39,55 @@ class Fetched:
     revision: Revision  # not saved yet
 
 
-def downloader() -> Downloader:
-    return Downloader(settings.ALLOWED_NETWORKS, settings.LIMITS)
+def source_of(api: Api) -> str:
+    return api.source or api.pack.source
 
 
 def fetch(api: Api, progress: Progress | None = None) -> Fetched:
-    source = api.source or api.pack.source
-    if not source:
+    bundle, validators = open_api_source(api, {})
+    assert bundle
+    return compile_source(api, bundle, progress, validators)
+
+
+def open_api_source(api: Api, validators: dict[str, str]) -> tuple[Bundle | None, dict[str, str]]:
+    """The source and the headers that ask whether it changed; no bundle if `validators` show that it has not."""
+    if not (source := source_of(api)):
         raise ConfigError(_("An API needs a source or a pack."), field="source")
     _check_source(source)
-    return compile_source(api, open_source(source, settings.LIMITS, downloader()), progress)
+    download = Downloader(settings.ALLOWED_NETWORKS, settings.LIMITS)
+    if not is_url(source):
+        return open_source(source, settings.LIMITS, download), {}
+    reply = download.fetch(source, validators)
+    if reply.status == 304:
+        return None, validators
+    asks = {"If-None-Match": reply.headers.get("etag"), "If-Modified-Since": reply.headers.get("last-modified")}
+    # A date is good to the second only, so it is used where there is no ETag.
+    validators = dict([(name, value) for name, value in asks.items() if value and value.isascii()][:1])
+    return open_download(source, reply.content, settings.LIMITS, download), validators
 
 
-def compile_source(api: Api, bundle: Bundle, progress: Progress | None = None) -> Fetched:
+def compile_source(
+    api: Api, bundle: Bundle, progress: Progress | None = None, validators: dict[str, str] | None = None
+) -> Fetched:
     compilation = compile_bundle(bundle, api.pack, api.overlay, progress)
+    is_one_download = not bundle.entry or len(bundle.used) == 1  # else a referenced file may change by itself
     revision = Revision(
         digest=bundle.digest(bundle.used),
         archive=bundle.freeze(),
+        paths=sorted(bundle.used),
+        compiler=compiler_fingerprint(),
+        source=source_of(api),
+        validators=validators if validators and is_one_download else {},
         overlay=api.overlay,
         report_data=encode(compilation.report),
     )
     return Fetched(compilation, revision)
+
+
+def occurrences(drafts: list[Draft]) -> list[int]:
+    """Tells apart operations with one route, as two folders with a file of the same name can hold."""
+    counters: dict[Route, Iterator[int]] = defaultdict(itertools.count)
+    return [next(counters[draft.operation.route]) for draft in drafts]
 
 
 def name_operations(api: Api, operations: list[Operation], taken: set[str]) -> list[str]:
@@ -73,19 +104,17 @@ def add_api(api: Api, fetched: Fetched, *, actor: Actor) -> Api:
     fetched.revision.api = api
     fetched.revision.save()
     api.title, api.revision = api.title or plain(fetched.compilation.title)[:200], fetched.revision
-    api.hosts = api.hosts or hosts
+    api.hosts, api.compiler = api.hosts or hosts, compiler_fingerprint()
     api.save()
     tools = Tool.objects.bulk_create(
         Tool(api=api, name=name, route_data=[msgspec.to_builtins(operation.route)])
         for name, operation in zip(name_operations(api, operations, set()), operations, strict=True)
     )
-    versions = ToolVersion.objects.bulk_create(
-        [
-            ToolVersion(tool=tool, revision=fetched.revision).define(op)
-            for tool, op in zip(tools, operations, strict=True)
-        ],
-        batch_size=200,
-    )
+    versions = [
+        ToolVersion(tool=tool, revision=fetched.revision, occurrence=occurrence).define(operation)
+        for tool, operation, occurrence in zip(tools, operations, occurrences(fetched.compilation.drafts), strict=True)
+    ]
+    ToolVersion.objects.bulk_create(versions, batch_size=200)
     for tool, version in zip(tools, versions, strict=True):
         tool.serving = version
     Tool.objects.bulk_update(tools, ["serving"], batch_size=200)
@@ -129,7 +158,7 @@ def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> Non
 
 
 def _check_settings(api: Api) -> None:
-    _check_source(api.source or api.pack.source)
+    _check_source(source_of(api))
     if api.overlay.strip():
         Overlay(api.overlay, "overlay", settings.LIMITS)
     if not isinstance(api.hosts, list) or not all(isinstance(host, str) and "/" not in host for host in api.hosts):

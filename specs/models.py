@@ -12,6 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from specs.compiler.operation import Operation, ReportLine, Route, decode_operation
 from specs.compiler.packs import Pack, load_pack
 from specs.compiler.text import DESCRIPTION_LENGTH
+from specs.fingerprint import compiler_fingerprint
+from specs.refresh.differences import Difference
 
 
 class Stamped(models.Model):
@@ -67,6 +69,7 @@ class Api(Stamped):
         _("approved hosts"), default=list, blank=True, help_text=_("Requests go to these hosts, and the pack's, only.")
     )
     revision = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+", editable=False)
+    compiler = models.CharField(max_length=64, editable=False)  # the fingerprint of what built its tools
     created_at = models.DateTimeField(_("added"), default=timezone.now, editable=False)
 
     class Meta:
@@ -89,6 +92,11 @@ class Revision(models.Model):
     created_at = models.DateTimeField(_("imported"), default=timezone.now)
     digest = models.CharField(_("digest"), max_length=64)
     archive = models.BinaryField()
+    paths = models.JSONField(default=list)  # of the files in the archive
+    # What a later refresh must find again to skip its work: the compiler, the source, and the HTTP validators.
+    compiler = models.CharField(max_length=64)
+    source = models.TextField(_("source"), blank=True)
+    validators = models.JSONField(default=dict)
     overlay = models.TextField(_("overlay"), blank=True)
     report_data = models.BinaryField()
 
@@ -151,6 +159,8 @@ class ToolVersion(models.Model):
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     # Bytes, not a JSON column: PostgreSQL would reorder the arguments.
     definition = models.BinaryField()
+    compiler = models.CharField(max_length=64)
+    occurrence = models.PositiveSmallIntegerField(default=0)  # among the revision's operations with this route
     # Copied from the definition, for lists and to find the operation in the revision again.
     document = models.TextField(_("document"))
     method = models.CharField(_("method"), max_length=7)
@@ -173,9 +183,79 @@ class ToolVersion(models.Model):
 
     def define(self, operation: Operation) -> Self:
         self.operation, self.definition = operation, msgspec.json.encode(operation)
+        self.compiler = compiler_fingerprint()
         self.document, self.method, self.path = msgspec.structs.astuple(operation.route)
         self.title, self.area, self.risk = operation.title, operation.area, operation.risk
         return self
+
+
+class ImportRun(models.Model):
+    """One attempt to add or refresh an API."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", _("Waiting to start")
+        RUNNING = "running", _("Running")
+        UNCHANGED = "unchanged", _("Nothing changed")
+        DONE = "done", _("Done")
+        SUSPECT = "suspect", _("Suspect")
+        FAILED = "failed", _("Failed")
+
+    slug = models.CharField(_("API"), max_length=12, db_index=True)
+    api = models.ForeignKey(Api, models.PROTECT, null=True, related_name="runs")  # empty until a new API exists
+    new_api = models.JSONField(null=True)  # the settings of an API to add
+    upload_name = models.CharField(max_length=200, blank=True)
+    upload = models.BinaryField(default=b"")  # emptied when the run ends
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    actor = models.CharField(_("started by"), max_length=200)
+    status = models.CharField(_("result"), max_length=9, choices=Status, default=Status.QUEUED)
+    cause = models.TextField(_("cause"), blank=True)
+    documents_done = models.PositiveIntegerField(default=0)
+    documents = models.PositiveIntegerField(default=0)
+    revision = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="runs")
+    started_at = models.DateTimeField(_("started"), default=timezone.now)
+    finished_at = models.DateTimeField(_("finished"), null=True)
+    rolled_back_at = models.DateTimeField(_("rolled back"), null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("import")
+        verbose_name_plural = _("import history")
+
+    def __str__(self) -> str:
+        return f"{self.slug} {self.started_at:%Y-%m-%d %H:%M}"
+
+
+class Change(models.Model):
+    """What one refresh found for one tool. A new tool has no `before`, and a removed one no `after`."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting for review")
+        APPLIED = "applied", _("Went live by itself")
+        ACCEPTED = "accepted", _("Accepted")
+        REJECTED = "rejected", _("Rejected")
+        SUPERSEDED = "superseded", _("Overtaken by a later refresh")
+
+    tool = models.ForeignKey(Tool, models.PROTECT, related_name="changes", verbose_name=_("tool"))
+    run = models.ForeignKey(ImportRun, models.PROTECT, related_name="changes", verbose_name=_("import"))
+    before = models.ForeignKey(ToolVersion, models.PROTECT, null=True, related_name="+")
+    after = models.ForeignKey(ToolVersion, models.PROTECT, null=True, related_name="+")
+    difference_data = models.JSONField(default=list)
+    hosts = models.JSONField(default=list)  # those that accepting it approves
+    status = models.CharField(_("status"), max_length=10, choices=Status, db_index=True)
+    decided_by = models.CharField(_("decided by"), max_length=200, blank=True)
+    decided_at = models.DateTimeField(_("decided"), null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("change")
+        verbose_name_plural = _("changes")
+
+    def __str__(self) -> str:
+        return self.tool.name
+
+    @property
+    def differences(self) -> list[Difference]:
+        return msgspec.convert(self.difference_data, list[Difference])
 
 
 class AuditEntry(models.Model):

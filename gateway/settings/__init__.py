@@ -1,6 +1,7 @@
 """Django settings. docs/settings.md lists the environment variables that they read."""
 
 import secrets
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -101,6 +102,9 @@ TEMPLATES = [
 EMAIL_URL = setting("PORTARIA_EMAIL_URL", "")
 vars().update(environment.env.email_url_config(EMAIL_URL or "dummymail://"), EMAIL_TIMEOUT=15)
 DEFAULT_FROM_EMAIL = setting("PORTARIA_EMAIL_FROM", f"portaria@{urlsplit(PUBLIC_URL).hostname}")
+NOTICE_WEBHOOK = setting("PORTARIA_NOTICE_WEBHOOK", "")
+REFRESH_AT = setting("PORTARIA_REFRESH_AT", time(3), lambda text: datetime.strptime(text, "%H:%M").time())
+TIDY_SECONDS = 60
 LOG_DAYS = setting("PORTARIA_LOG_DAYS", 90)
 
 STATIC_URL = "/static/"

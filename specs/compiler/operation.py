@@ -82,6 +82,7 @@ class Operation(Record, frozen=True, kw_only=True):
     area: str
     tag: str = ""
     deprecated: bool = False
+    links: tuple[str, ...] = ()  # hosts that the description linked to before its markup was removed
     permissions: tuple[str, ...] = ()  # upstream permissions, any one of which will do
 
     server: Server

@@ -112,6 +112,7 @@ class OperationReader:
             "area": self.area or tag or section.capitalize()[:_TITLE_LENGTH],
             "tag": tag,
             "deprecated": raw.get("deprecated") is True,
+            "links": tuple(sorted(text.hosts_in(markdown))) if isinstance(markdown, str) else (),
             "permissions": tuple(permissions),
         }
 

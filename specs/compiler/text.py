@@ -81,3 +81,13 @@ def split_permissions(markdown: str, heading: str, columns: Sequence[str]) -> tu
         elif in_table and any(cell.strip("-: ") for cell in cells):
             permissions.append(" > ".join(filter(None, cells)))
     return markdown[: start.start()] + "".join(rest), list(dict.fromkeys(permissions))
+
+
+_LINK = re.compile(
+    r"(?:://(?:[^\s/@\"]{0,100}@)?|\bwww\.)([\w.-]{1,253})|(?<![\w.-])((?:[\w-]{1,63}\.){1,6}[a-z]{2,20})/\w", re.I
+)
+
+
+def hosts_in(text: str) -> set[str]:
+    """The hosts that a text links to, with or without a scheme."""
+    return {(first or second).lower().strip(".") for first, second in _LINK.findall(text)}

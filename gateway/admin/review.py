@@ -1,0 +1,6 @@
+from specs.pages import page
+
+
+@page("review/", "review")
+def review(request):
+    pass

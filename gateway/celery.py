@@ -1,0 +1,33 @@
+"""The Celery application: `celery -A gateway worker` and `celery -A gateway beat`."""
+
+import os
+
+from celery import Celery
+from celery.schedules import crontab
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gateway.settings")
+
+app = Celery("portaria", include=["gateway.tasks", "specs.tasks"])
+app.conf.update(
+    broker_url=settings.REDIS_URL,
+    broker_connection_retry_on_startup=True,
+    timezone=settings.TIME_ZONE,
+    task_default_queue="portaria",
+    task_ignore_result=True,
+    worker_hijack_root_logger=False,
+    worker_prefetch_multiplier=1,
+    beat_schedule_filename=str(settings.DATA_DIR / "beat-schedule"),
+    beat_schedule={
+        "nightly": {
+            "task": "gateway.tasks.nightly",
+            "schedule": crontab(hour=settings.REFRESH_AT.hour, minute=settings.REFRESH_AT.minute),
+        },
+        "tidy": {
+            "task": "gateway.tasks.tidy",
+            "schedule": settings.TIDY_SECONDS,
+            "options": {"expires": settings.TIDY_SECONDS},
+        },
+    },
+)
+app.set_default()

@@ -1,0 +1,20 @@
+"""Deletes what is past its retention period."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from gateway.models import Call, Outcome, ToolUsage
+
+_BATCH = 2_000  # rows a transaction, so that SQLite's one writer is never held for long
+_MOST_BATCHES = 100  # a run
+
+
+def prune() -> None:
+    limit = timezone.now() - timedelta(days=settings.LOG_DAYS)
+    old = Call.objects.filter(at__lt=limit).exclude(outcome=Outcome.UNKNOWN).order_by()
+    for _ in range(_MOST_BATCHES):
+        if not Call.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_BATCH])).delete()[0]:
+            break
+    ToolUsage.objects.filter(day__lt=limit.date()).delete()

@@ -1,0 +1,24 @@
+"""Stands in for Celery beat where there is no Redis."""
+
+import asyncio
+import logging
+
+from django.conf import settings
+
+from gateway import jobs
+from gateway.serving.database import DatabaseThread
+from specs.refresh.background import in_child_process
+
+logger = logging.getLogger(__name__)
+
+
+async def keep_schedule(database: DatabaseThread) -> None:
+    child = None
+    while True:
+        try:
+            await database.run(jobs.tidy)
+            if (child is None or child.poll() is not None) and await database.run(jobs.due_apis):
+                child = in_child_process("refresh", "--due")
+        except Exception:
+            logger.exception("Scheduled work failed; it is tried again in a minute")
+        await asyncio.sleep(settings.TIDY_SECONDS)

@@ -1,0 +1,49 @@
+"""Starts an import away from the process that was asked for it."""
+
+import subprocess
+import sys
+import threading
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from specs.audit import Actor, require_superuser
+from specs.errors import ConfigError
+from specs.importing import new_api, source_of
+from specs.models import Api, ImportRun
+from specs.refresh.runs import new_run
+from specs.tasks import run_import
+
+Upload = tuple[str, bytes]  # a file's name and content
+
+
+def start_adding(values: dict[str, Any], upload: Upload | None = None, *, actor: Actor) -> ImportRun:
+    require_superuser(actor)
+    return _start(new_api(**values), upload, actor, new_api=values)
+
+
+def start_refresh(api: Api, upload: Upload | None = None, *, actor: Actor) -> ImportRun:
+    require_superuser(actor)
+    return _start(api, upload, actor, api=api)
+
+
+def in_child_process(*command: str) -> subprocess.Popen[bytes]:
+    """Runs a management command. Compiling in a serving process would hold up its calls."""
+    child = subprocess.Popen([sys.executable, "-P", "-m", "django", *command], stdin=subprocess.DEVNULL)
+    threading.Thread(target=child.wait, daemon=True).start()
+    return child
+
+
+def _start(target: Api, upload: Upload | None, actor: Actor, **fields: Any) -> ImportRun:
+    if upload:
+        fields |= {"upload_name": upload[0][-200:], "upload": upload[1]}
+    elif not source_of(target):
+        raise ConfigError(_("Give a URL, a pack or a file."), field="source")
+    run = new_run(target.slug, actor, **fields)
+    if settings.REDIS_URL:
+        transaction.on_commit(lambda: run_import.delay(run.pk))
+    else:
+        transaction.on_commit(lambda: in_child_process("run_import", str(run.pk)))
+    return run

@@ -1,0 +1,141 @@
+"""Compares two versions of an operation, and says which differences could surprise an agent or its owner."""
+
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher
+
+from specs.compiler.operation import Operation, Record, Schema, Scheme, encode
+from specs.compiler.routes import PLACEHOLDER, shape
+from specs.compiler.text import hosts_in
+from specs.refresh.narrowing import SchemaComparison
+
+# Every other kind waits for review.
+COMPATIBLE = frozenset({"wording", "file", "optional", "looser", "deprecated", "masked", "encoding"})
+
+
+class Difference(Record, frozen=True, kw_only=True):
+    kind: str
+    subject: str = ""  # an argument, where it is about one
+    before: str = ""
+    after: str = ""
+
+    @property
+    def compatible(self) -> bool:
+        return self.kind in COMPATIBLE
+
+
+def linked_hosts(operation: Operation) -> set[str]:
+    """The hosts that any of its text links to."""
+    text = f"{operation.title} {operation.description} {encode(operation.schema).decode()}"
+    return hosts_in(text) | set(operation.links)
+
+
+def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> list[Difference]:
+    """`known_hosts` are those that the API's tools already link to."""
+    facts = {
+        "method": lambda op: op.route.method,
+        "path": lambda op: shape(op.path),
+        "host": server_of,
+        "security": _security,
+        "risk": lambda op: op.risk,
+        "restricted": lambda op: "restricted" if op.restricted else "",
+        "sets": lambda op: ", ".join(sorted(op.sets)),
+        "variables": lambda op: ", ".join(
+            sorted({p.variable for p in op.parameters if p.variable} | _open_variables(op))
+        ),
+        "file": lambda op: op.route.document,
+        "deprecated": lambda op: "deprecated" if op.deprecated else "",
+    }
+    found = [
+        Difference(
+            kind=kind, before=old.path if kind == "path" else fact(old), after=new.path if kind == "path" else fact(new)
+        )
+        for kind, fact in facts.items()
+        if fact(old) != fact(new)
+    ]
+    found += _arguments(old, new)
+    hidden_before, hidden_after = ({*op.secret_fields, *op.personal_fields} for op in (old, new))
+    if lost := (hidden_before - hidden_after) | (set(old.secret_fields) - set(new.secret_fields)):
+        found.append(Difference(kind="unmasked", before=", ".join(sorted(lost))))
+    if gained := hidden_after - hidden_before:
+        found.append(Difference(kind="masked", after=", ".join(sorted(gained))))
+    if links := linked_hosts(new) - linked_hosts(old) - set(known_hosts):
+        found.append(Difference(kind="link", after=", ".join(sorted(links))))
+    if (old.title, old.description) != (new.title, new.description):
+        key = "description" if old.description != new.description else "title"
+        found.append(Difference(kind="wording", before=getattr(old, key), after=getattr(new, key)))
+    if _encoding(old, new) != _encoding(new, old):
+        found.append(Difference(kind="encoding"))
+    return found or [Difference(kind="wording")]
+
+
+def server_of(operation: Operation) -> str:
+    defaults = operation.server.defaults
+    return PLACEHOLDER.sub(lambda name: defaults.get(name[1], name[0]), operation.server.url)
+
+
+def _open_variables(operation: Operation) -> set[str]:
+    return set(PLACEHOLDER.findall(operation.server.url)) - operation.server.defaults.keys()
+
+
+def _security(operation: Operation) -> str:
+    def one(scheme: Scheme) -> str:
+        fields = ("kind", "location", "parameter", "token_url", "scopes")
+        parts = [" ".join(v) if isinstance(v := getattr(scheme, name), tuple) else v for name in fields]
+        return f"{scheme.name} ({' '.join(filter(None, parts))})"
+
+    return " | ".join(" + ".join(sorted(map(one, option))) or "-" for option in operation.security)
+
+
+def _encoding(operation: Operation, other: Operation) -> object:
+    shared = other.schema["properties"]
+    parameters = {(p.argument, p.name, p.location, p.style) for p in operation.parameters if p.argument in shared}
+    return parameters, operation.accept, operation.body and other.body and operation.body.media_type
+
+
+def _arguments(old: Operation, new: Operation) -> Iterator[Difference]:
+    renames = _renames(old, new)
+    for before, after in renames.items():
+        yield Difference(kind="renamed", subject=before, before=before, after=after)
+    comparison = SchemaComparison(old.schema, new.schema)
+    comparison.objects(_renamed(old.schema, renames), new.schema, "")
+    old_rules, new_rules = (op.body.rules if op.body else {} for op in (old, new))
+    if old.body and new.body:
+        always = [old.body.fields[name] for name in old.schema["required"] if name in old.body.fields]
+        comparison.schemas(old_rules | {"required": [*old_rules.get("required", []), *always]}, new_rules, "")
+        if (old.body.kind == "binary") != (new.body.kind == "binary") or (
+            set(old.body.files) ^ set(new.body.files)
+        ) & set(old.body.fields.values()):
+            yield Difference(kind="narrower", subject="body", before=old.body.media_type, after=new.body.media_type)
+    for kind, subject, before, after in dict.fromkeys(comparison.findings):
+        yield Difference(kind=kind, subject=subject, before=before, after=after)
+
+
+def _renames(old: Operation, new: Operation) -> dict[str, str]:
+    was, now = old.schema["properties"], new.schema["properties"]
+    gone, fresh = [name for name in was if name not in now], [name for name in now if name not in was]
+    renames = {}
+    if shape(old.path) == shape(new.path):
+        in_path = (
+            [
+                p.argument
+                for name in PLACEHOLDER.findall(op.path)
+                for p in op.parameters
+                if (p.location, p.name) == ("path", name)
+            ]
+            for op in (old, new)
+        )
+        renames = {before: after for before, after in zip(*in_path, strict=False) if before in gone and after in fresh}
+    for before in (name for name in gone if name not in renames):
+        for after in (name for name in fresh if name not in renames.values()):
+            same_words = was[before].get("description") and was[before].get("description") == now[after].get(
+                "description"
+            )
+            if same_words or SequenceMatcher(None, before.lower(), after.lower()).ratio() > 0.8:
+                renames[before] = after
+                break
+    return renames
+
+
+def _renamed(schema: Schema, renames: dict[str, str]) -> Schema:
+    properties = {renames.get(name, name): field for name, field in schema["properties"].items()}
+    return schema | {"properties": properties, "required": [renames.get(name, name) for name in schema["required"]]}

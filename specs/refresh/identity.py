@@ -1,0 +1,91 @@
+"""Decides which of a source's operations each existing tool stands for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+from specs.compiler.naming import split_identifier
+from specs.compiler.operation import Operation
+from specs.compiler.routes import shape
+
+_LIKELY = 0.62  # the likeness from which an operation at another route is proposed as a move
+_SAME_ON_RETURN = 0.75  # a retired name comes back only for an operation at least this like the old one
+
+
+@dataclass(frozen=True)
+class Known:
+    """A tool, by the operations that it has stood for lately: the one that serves, and the last one proposed."""
+
+    operations: Sequence[Operation]
+    serving: bool
+    retired: bool
+
+
+def match(known: Sequence[Known], found: Sequence[Operation]) -> dict[int, int]:
+    """The index in `known` for each index in `found` that has one. Surer kinds of evidence go first."""
+    matched: dict[int, int] = {}
+    keys: list[Callable[[Operation], Hashable]] = [
+        lambda op: op.route,
+        lambda op: (op.route.document, op.route.method, shape(op.route.path)),
+        lambda op: (op.route.method, shape(op.route.path)),
+    ]
+    for key in keys:
+        _pair(known, found, matched, lambda op, key=key: [key(op)], least=0)  # type: ignore[misc]
+    _pair(known, found, matched, _hints, least=_LIKELY)
+    return matched
+
+
+def _pair(
+    known: Sequence[Known],
+    found: Sequence[Operation],
+    matched: dict[int, int],
+    keys: Callable[[Operation], list[Hashable]],
+    least: float,
+) -> None:
+    """Pairs what is still free and shares a key, the most alike first."""
+    taken, by_key = set(matched.values()), defaultdict(set)
+    for index, tool in enumerate(known):
+        if index not in taken and (tool.serving or not least):  # only a serving tool can move
+            for key in (key for operation in tool.operations for key in keys(operation)):
+                by_key[key].add(index)
+    pairs = []
+    for new, operation in enumerate(found):
+        for old in set() if new in matched else {old for key in keys(operation) for old in by_key.get(key, ())}:
+            score = max(likeness(earlier, operation) for earlier in known[old].operations)
+            if score >= (_SAME_ON_RETURN if known[old].retired else least):
+                pairs.append((not known[old].serving, -score, old, new))
+    for _, _, old, new in sorted(pairs):
+        if old not in taken and new not in matched:
+            matched[new] = old
+            taken.add(old)
+
+
+def _hints(operation: Operation) -> list[Hashable]:
+    """What a moved operation is likely to keep at least one of."""
+    route = operation.route
+    hints: list[Hashable] = [("title", operation.title.lower()), ("path", shape(route.path).lower().rstrip("/"))]
+    hints.append(("end", route.method, _words(route.path)[-1:]))
+    return [*hints, ("id", operation.operation_id)] if operation.operation_id else hints
+
+
+def likeness(old: Operation, new: Operation) -> float:
+    """From 0 to 1."""
+    evidence = [
+        (3.0, _overlap(split_identifier(old.title), split_identifier(new.title))),
+        (2.0, _overlap(_words(old.server.url + old.path), _words(new.server.url + new.path))),
+        (1.5, _overlap(split_identifier(old.description), split_identifier(new.description))),
+        (1.5, _overlap(list(old.schema["properties"]), list(new.schema["properties"]))),
+        (1.5, float(old.route.method == new.route.method)),
+        (0.5, float(old.route.document == new.route.document)),
+    ]
+    if old.operation_id and new.operation_id:
+        evidence.append((5.0, 1.0) if old.operation_id == new.operation_id else (1.0, 0.0))
+    return sum(weight * value for weight, value in evidence) / sum(weight for weight, _ in evidence)
+
+
+def _words(path: str) -> tuple[str, ...]:
+    return tuple(split_identifier(shape(path)))
+
+
+def _overlap(one: Sequence[str], other: Sequence[str]) -> float:
+    return len(set(one) & set(other)) / len(union) if (union := {*one, *other}) else 1.0

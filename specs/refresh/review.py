@@ -1,0 +1,96 @@
+"""Accepts, rejects and rolls back changes."""
+
+from collections.abc import Iterable
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from specs.audit import Actor, record, require_superuser
+from specs.compiler.servers import hosts_of
+from specs.errors import ConfigError
+from specs.models import Api, Change, ImportRun, Tool, ToolVersion
+from specs.refresh.rebuilding import api_lock, rebuild_versions
+
+Status = Change.Status
+_PATIENCE = 10  # seconds that a person waits for a running import
+
+
+def waiting() -> QuerySet[Change]:
+    return Change.objects.filter(status=Status.WAITING)
+
+
+def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor) -> int:
+    """Accepts or rejects those of the changes that still wait, and returns how many did."""
+    require_superuser(actor)
+    with api_lock(api.slug, _PATIENCE), transaction.atomic():
+        api = api.locked()
+        changes = list(waiting().filter(tool__api=api, pk__in=list(ids)).select_related("tool", "after"))
+        for change in changes:
+            if accept:
+                put_live(change)
+                api.hosts = sorted({*api.hosts, *change.hosts})
+            else:
+                Tool.objects.filter(pk=change.tool_id).update(held=None)
+        if changes:
+            api.save()
+            _settle(changes, Status.ACCEPTED if accept else Status.REJECTED, actor)
+            action = "changes.accepted" if accept else "changes.rejected"
+            record(actor, action, api.slug, tools=sorted(change.tool.name for change in changes))
+    return len(changes)
+
+
+def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
+    """Undoes and rejects what a refresh put live. Returns how many it undid, and how many had changed again since."""
+    require_superuser(actor)
+    if run.api is None or run.new_api is not None:
+        raise ConfigError(_("Only a refresh can be rolled back."))
+    with api_lock(run.slug, _PATIENCE):
+        live = Change.objects.filter(tool__api=run.api, status__in=(Status.APPLIED, Status.ACCEPTED))
+        changes = list(live.filter(run=run).select_related("tool", "before", "after"))
+        changed_again = set(live.filter(run_id__gt=run.pk).values_list("tool_id", flat=True))
+        undone = [change for change in changes if change.tool_id not in changed_again]
+        rebuild_versions(run.api, [change.before for change in undone if change.before])
+        with transaction.atomic():
+            api = run.api.locked()
+            for change in undone:
+                _undo(change)
+            # They were compared with a version that no longer serves. The next refresh proposes them anew.
+            if waiting().filter(tool__in=[change.tool for change in undone]).update(status=Status.SUPERSEDED):
+                api.revisions.filter(pk=api.revision_id or 0).update(compiler="")
+            if approved := {host for change in undone for host in change.hosts}:
+                serving = ToolVersion.objects.filter(pk__in=api.tools.filter(retired_at=None).values("serving"))
+                unused = approved.difference(*(hosts_of(version.operation) for version in serving))
+                api.hosts = [host for host in api.hosts if host not in unused]
+            api.save()
+            _settle(undone, Status.REJECTED, actor)
+            run.rolled_back_at = timezone.now()
+            run.save(update_fields=["rolled_back_at"])
+            record(actor, "refresh.rolled_back", api.slug, tools=sorted(change.tool.name for change in undone))
+    return len(undone), len(changes) - len(undone)
+
+
+def put_live(change: Change) -> None:
+    """The caller saves the API, which tells serving processes."""
+    tool = Tool.objects.filter(pk=change.tool_id)
+    if change.after is None:
+        tool.update(held=None, retired_at=timezone.now())
+        return
+    route = change.after.operation.route
+    routes = [*(earlier for earlier in change.tool.routes if earlier != route), route]
+    tool.update(serving=change.after, held=None, retired_at=None, route_data=msgspec.to_builtins(routes))
+
+
+def _undo(change: Change) -> None:
+    tool = Tool.objects.filter(pk=change.tool_id)
+    if change.before is None:
+        tool.update(held=None, retired_at=timezone.now())
+    else:
+        put_live(Change(tool=change.tool, after=change.before))
+
+
+def _settle(changes: list[Change], status: str, actor: Actor) -> None:
+    settled = Change.objects.filter(pk__in=[change.pk for change in changes])
+    settled.update(status=status, decided_by=str(actor), decided_at=timezone.now())

@@ -1,0 +1,165 @@
+"""Carries out an import and records how it ended. Commands, tasks and the admin all come through here."""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+from itertools import takewhile
+
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from specs.audit import Actor, record
+from specs.compiler.build import Progress, document_paths
+from specs.compiler.sources import Bundle, open_bytes
+from specs.errors import PortariaError, SpecError
+from specs.fingerprint import compiler_fingerprint
+from specs.importing import add_api, compile_source, new_api, open_api_source, source_of
+from specs.locks import Busy
+from specs.models import Api, Change, ImportRun, Revision
+from specs.notices import notify, superusers
+from specs.refresh.planning import carry_out, plan_refresh
+from specs.refresh.rebuilding import api_lock, rebuild_api
+
+logger = logging.getLogger(__name__)
+Status = ImportRun.Status
+FAILURES_BEFORE_NOTICE = 2
+_NOTICE_EVERY = 7  # failures, after the first notice
+_LONGEST_QUEUE = timedelta(hours=1)
+_STOPPED = "The process stopped before the import finished. Nothing was changed."
+
+
+def new_run(slug: str, actor: Actor, **fields: object) -> ImportRun:
+    user = None if isinstance(actor, str) else actor
+    return ImportRun.objects.create(slug=slug, user=user, actor=str(actor), **fields)
+
+
+def refresh_api(api: Api, *, actor: Actor, progress: Progress | None = None) -> ImportRun:
+    return perform(new_run(api.slug, actor, api=api).pk, progress)
+
+
+def refreshable() -> list[Api]:
+    """An API that was uploaded has no source to read again."""
+    return [api for api in Api.objects.all() if source_of(api)]
+
+
+def perform(run_id: int, progress: Progress | None = None) -> ImportRun:
+    """Safe to repeat: a run that has started is not started again. A failure is recorded, not raised."""
+    run = ImportRun.objects.get(pk=run_id)
+    try:
+        with api_lock(run.slug):
+            _fail_interrupted(run.slug)
+            if not ImportRun.objects.filter(pk=run_id, status=Status.QUEUED).update(status=Status.RUNNING):
+                return ImportRun.objects.get(pk=run_id)
+            _attempt(run, progress)
+    except Busy as error:
+        _finish(run, Status.FAILED, str(error))
+    _tell(run)
+    return run
+
+
+def fail_abandoned_runs() -> None:
+    """Ends the runs of processes that died, and those that no worker took up."""
+    for slug in set(ImportRun.objects.filter(status=Status.RUNNING).values_list("slug", flat=True)):
+        with suppress(Busy), api_lock(slug, seconds=0):
+            _fail_interrupted(slug)
+    for run in ImportRun.objects.filter(status=Status.QUEUED, started_at__lt=timezone.now() - _LONGEST_QUEUE):
+        _finish(run, Status.FAILED, "No worker took the import up within an hour. Check that one is running.")
+
+
+def failures_in_a_row(api: Api) -> int:
+    ended = api.runs.exclude(finished_at=None).values_list("status", flat=True)[:400]
+    return len(list(takewhile(lambda status: status == Status.FAILED, ended)))
+
+
+def _fail_interrupted(slug: str) -> None:
+    """Call it with the API's lock held: a running import would hold that lock."""
+    for run in ImportRun.objects.filter(slug=slug, status=Status.RUNNING):
+        _finish(run, Status.FAILED, _STOPPED)
+
+
+def _attempt(run: ImportRun, progress: Progress | None) -> None:
+    def report(done: int, total: int, name: str) -> None:
+        run.documents_done, run.documents = done, total
+        run.save(update_fields=["documents_done", "documents"])
+        if progress:
+            progress(done, total, name)
+
+    try:
+        if run.new_api is None:
+            _refresh(run, Api.objects.get(slug=run.slug), report)
+        else:
+            _add(run, new_api(**run.new_api), report)
+    except Exception as error:
+        if not isinstance(error, PortariaError):
+            logger.exception("The import of %s failed", run.slug)
+        run.refresh_from_db()
+        _finish(run, Status.FAILED, str(error) if isinstance(error, PortariaError) else f"Portaria failed: {error!r}")
+
+
+def _add(run: ImportRun, api: Api, progress: Progress) -> None:
+    bundle, validators = _open(run, api, {})
+    assert bundle
+    fetched = compile_source(api, bundle, progress, validators)
+    with transaction.atomic():
+        run.api, run.revision = add_api(api, fetched, actor=run.user or run.actor), fetched.revision
+        _finish(run, Status.DONE)
+
+
+def _refresh(run: ImportRun, api: Api, progress: Progress) -> None:
+    rebuild_api(api)
+    last = Revision.objects.defer("archive", "report_data").get(pk=api.revision_id or 0)
+    comparable = (last.compiler, last.source, last.overlay) == (compiler_fingerprint(), source_of(api), api.overlay)
+    bundle, validators = _open(run, api, last.validators if comparable else {})
+    if bundle is None or (comparable and _is_unchanged(bundle, api, last)):
+        if last.validators:
+            api.revisions.filter(pk=last.pk).update(validators=validators)
+        _finish(run, Status.UNCHANGED)
+        return
+    plan = plan_refresh(api, compile_source(api, bundle, progress, validators))
+    with transaction.atomic():
+        carry_out(plan, run)
+        record(run.user or run.actor, "api.refreshed", api.slug, changes=len(plan.proposals))
+        if plan.is_suspect:
+            cause = f"The source lacks {plan.missing:,} of the {plan.serving:,} operations that serve. Is it whole?"
+            _finish(run, Status.SUSPECT, cause)
+        else:
+            _finish(run, Status.DONE)
+
+
+def _open(run: ImportRun, api: Api, validators: dict[str, str]) -> tuple[Bundle | None, dict[str, str]]:
+    if run.upload_name:
+        return open_bytes(run.upload_name, bytes(run.upload), settings.LIMITS), {}
+    return open_api_source(api, validators)
+
+
+def _is_unchanged(bundle: Bundle, api: Api, last: Revision) -> bool:
+    paths = {*document_paths(bundle, api.pack), *last.paths}
+    try:
+        for path in paths:
+            bundle.read(path)
+    except SpecError:
+        return False
+    finally:
+        bundle.used.clear()
+    # A file that an operation was skipped for lacking may be there by now.
+    return bundle.digest(paths) == last.digest and not any("cannot be read" in line.reason for line in last.report)
+
+
+def _finish(run: ImportRun, status: str, cause: str = "") -> None:
+    run.status, run.cause, run.finished_at, run.upload = status, cause.replace("\0", "")[:4000], timezone.now(), b""
+    run.save()
+
+
+def _tell(run: ImportRun) -> None:
+    if run.api is None:
+        return
+    if run.status == Status.FAILED:
+        if (failures := failures_in_a_row(run.api)) % _NOTICE_EVERY == FAILURES_BEFORE_NOTICE:
+            text = f"The refresh of {run.slug} has failed {failures} times in a row."
+            notify("refresh.failing", text, reverse("admin:specs_importrun_change", args=[run.pk]), superusers())
+    elif count := run.changes.filter(status=Change.Status.WAITING).count():
+        suspect = " The source is suspect: it lacks many operations." if run.status == Status.SUSPECT else ""
+        text = f"{run.slug}: {count:,} {'change waits' if count == 1 else 'changes wait'} for review.{suspect}"
+        notify("changes.waiting", text, reverse("admin:review"), superusers())

@@ -1,0 +1,42 @@
+"""Differences in plain words, for people who do not read OpenAPI."""
+
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from specs.refresh.differences import Difference
+
+# kind -> (a short label, a sentence)
+KINDS: dict[str, tuple[Any, Any]] = {
+    "added": (_("New tool"), _("This tool is new. Stores whose wildcards or tool sets match it will offer it.")),
+    "removed": (_("Removed"), _("The source no longer has this operation. Agents will lose the tool.")),
+    "method": (_("Method changed"), _("The request uses another HTTP method.")),
+    "path": (_("Path changed"), _("The operation seems to have moved to another path.")),
+    "host": (_("Host changed"), _("Requests, with the store's credentials, go to another server.")),
+    "security": (_("Sign-in changed"), _("It takes other credentials. Stores without them will lose the tool.")),
+    "risk": (_("Risk changed"), _("Its risk is different, which changes when it needs approval.")),
+    "required": (_("New requirement"), _("%(subject)s is now required. Calls without it will fail.")),
+    "narrower": (_("Narrower type"), _("%(subject)s accepts less than before. Some calls will fail.")),
+    "renamed": (_("Argument renamed"), _("%(subject)s has another name. Calls with the old name will fail.")),
+    "dropped": (_("Argument removed"), _("%(subject)s is gone. Calls that use it will fail or lose it.")),
+    "restricted": (_("Restriction changed"), _("Whether wildcards can switch it on has changed.")),
+    "sets": (_("Tool sets changed"), _("It belongs to other starter sets, so other stores will offer it.")),
+    "variables": (_("Variables changed"), _("It needs other settings from each store's connection.")),
+    "unmasked": (_("Less is masked"), _("Agents will see fields that were masked.")),
+    "link": (_("New link"), _("Its text links to a host that this API did not mention before.")),
+    "file": (_("Moved between files"), _("It is described in another file of the source.")),
+    "optional": (_("New optional argument"), _("%(subject)s is new, and optional.")),
+    "looser": (_("Looser type"), _("%(subject)s accepts more than before.")),
+    "deprecated": (_("Deprecation changed"), _("Whether the source calls it deprecated has changed.")),
+    "masked": (_("More is masked"), _("More fields of its replies are masked.")),
+    "encoding": (_("Sent differently"), _("The same arguments are written differently in the request.")),
+    "wording": (_("Wording"), _("Its wording changed.")),
+}
+
+
+def label(kind: str) -> str:
+    return str(KINDS[kind][0])
+
+
+def sentence(difference: Difference) -> str:
+    return str(KINDS[difference.kind][1]) % {"subject": f"“{difference.subject or 'body'}”"}

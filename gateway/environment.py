@@ -38,7 +38,14 @@ def data_folder() -> Path:
 def use_demo_folder() -> None:
     """Keeps the demo apart from real stores, whatever the environment says. Call it before settings load."""
     folder = data_folder() / "demo"
-    for name in ("DATABASE_URL", "REDIS_URL", "PORTARIA_ENCRYPTION_KEYS"):
+    for name in (
+        "DATABASE_URL",
+        "REDIS_URL",
+        "PORTARIA_ENCRYPTION_KEYS",
+        "PORTARIA_PUBLIC_URL",
+        "PORTARIA_EMAIL_URL",
+        "PORTARIA_NOTICE_WEBHOOK",
+    ):
         os.environ.pop(name, None)
         os.environ.pop(f"{name}_FILE", None)
     os.environ.update(PORTARIA_DATA_DIR=str(folder), PORTARIA_ALLOWED_NETWORKS="127.0.0.1/32")

@@ -1,20 +1,16 @@
-"""Gets the database ready for a command, and keeps a second server off it."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Gets the database ready for a command."""
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection, connections
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django_scopes import scopes_disabled
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from specs.errors import ConfigError
+from specs.refresh.rebuilding import rebuild_outdated
 from tenants.encryption import encrypt
 from tenants.models import Connection
-
-_SERVER_LOCK = 0x706F7274  # any number that nothing else on the database locks
 
 
 @scopes_disabled()
@@ -34,29 +30,7 @@ def prepare_storage() -> None:
     encrypt(b"")
     if stored := Connection.objects.exclude(encrypted_credentials="").first():
         stored.read_credentials()
-
-
-@contextmanager
-def only_server() -> Iterator[None]:
-    """Without Redis, quotas are counted in one process: a second would double them."""
-    refusal = ConfigError("Another Portaria is serving this database. More than one needs REDIS_URL.")
-    if settings.EMBEDDED:
-        try:
-            held = FileLock(settings.DATA_DIR / "serve.lock").acquire(timeout=2)
-        except Timeout:
-            raise refusal from None
-        with held:
-            yield
-        return
-    own = connections.create_connection("default")
-    try:
-        with own.cursor() as cursor:
-            cursor.execute("SELECT pg_try_advisory_lock(%s)", [_SERVER_LOCK])
-            if not cursor.fetchone()[0]:
-                raise refusal
-        yield
-    finally:
-        own.close()
+    rebuild_outdated()
 
 
 def _is_behind() -> bool:

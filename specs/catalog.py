@@ -129,7 +129,6 @@ class Catalog:
         return frozenset(tool.name for tool in found if named or not granting or not tool.operation.restricted)
 
 
-<<<<<<< HEAD
 def _segments(path: str) -> tuple[str, ...]:
     return tuple(path.rstrip("/").split("/"))
 
@@ -142,21 +141,11 @@ def _may_spell(tool: ServedTool, other: ServedTool) -> bool:
     start, other_start = tool.template.partition("{}")[0], other.template.partition("{}")[0]
     alike = other_start.startswith(start) or ("{}" in other.template and start.startswith(other_start))
     return alike and not other.answers_at(_segments(tool.template))
-=======
+
+
 def _routes(tool: ServedTool, granting: bool) -> list[Route]:
     """Earlier routes count too, but `GET *` must not go on granting what has become a DELETE."""
     return [route for route in tool.routes if not granting or route.method == tool.operation.route.method]
-
-
-def _extra_literals(general: Operation, specific: Operation) -> dict[int, str]:
-    """The segments that `specific` fixes where `general` takes a value; empty unless it is otherwise the same."""
-    if general.route.method != specific.route.method or general.server.url != specific.server.url:
-        return {}
-    wide, narrow = (shape(op.path).partition("?")[0].lower().rstrip("/").split("/") for op in (general, specific))
-    if len(wide) != len(narrow) or any(a != b and a != "{}" for a, b in zip(wide, narrow, strict=True)):
-        return {}
-    return {index: literal for index, literal in enumerate(narrow) if "{}" not in literal and wide[index] == "{}"}
->>>>>>> 6ef9a48 (Refresh APIs, holding risky changes for review)
 
 
 _loaded: dict[int, Catalog] = {}

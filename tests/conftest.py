@@ -1,5 +1,9 @@
+import os
+from urllib.parse import urlsplit
+
 import hypothesis
 import pytest
+from django.db import connection
 from django_scopes import scopes_disabled
 
 from specs.outbound.retries import Patience
@@ -53,3 +57,13 @@ def page(monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in the test's thread
     with open_page() as page:
         yield page
+
+
+@pytest.fixture
+def child_processes(transactional_db, monkeypatch):
+    """Commands that the test, or the product, starts from here on use the test's database and data folder."""
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "gateway.settings")
+    if url := os.environ["DATABASE_URL"]:
+        monkeypatch.setenv("DATABASE_URL", urlsplit(url)._replace(path=connection.settings_dict["NAME"]).geturl())
+    else:
+        monkeypatch.setenv("DATABASE_URL", f"sqlite:///{connection.settings_dict['NAME']}")

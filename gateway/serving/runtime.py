@@ -15,6 +15,7 @@ from gateway.calls.quotas import LocalQuotas
 from gateway.serving.database import DatabaseThread
 from gateway.serving.directory import Directory
 from gateway.serving.snapshots import Caller, Snapshot
+from gateway.serving.timer import keep_schedule
 from specs.outbound.client import Client
 from specs.outbound.link import Outbound
 
@@ -39,13 +40,14 @@ class Runtime:
 @asynccontextmanager
 async def running() -> AsyncIterator[Runtime]:
     async with AsyncExitStack() as stack:
-        directory, log, quotas, database = Directory(), CallLog(), LocalQuotas(), DatabaseThread("start")
+        directory, log, quotas, database = Directory(), CallLog(), LocalQuotas(), DatabaseThread("jobs")
         for part in (directory, log, database):
             stack.push_async_callback(part.close)
         client = await stack.enter_async_context(Client(settings.ALLOWED_NETWORKS))
         await database.run(quotas.restore)
         await directory.refresh()
-        for loop in (directory.follow(), log.follow()):
+        schedule = [] if settings.REDIS_URL else [keep_schedule(database)]
+        for loop in (directory.follow(), log.follow(), *schedule):
             stack.callback(asyncio.create_task(loop).cancel)
         runtime = Runtime(directory, Pipeline(Outbound(client, settings.LIMITS, settings.PATIENCE), quotas, log))
         stack.push_async_callback(runtime.drain)

@@ -7,15 +7,18 @@ import uvicorn
 from django.conf import settings
 from django.db import connections
 
-from gateway.storage import only_server
 from specs.errors import ConfigError, PortariaError
+from specs.locks import exclusive
 
 
 def serve(host: str, port: int, workers: int, announce: Callable[[], None]) -> None:
     """Serves until a signal comes. `announce` is called once the port is ours and the public URL is known."""
     if workers != 1:
         raise ConfigError("Quotas are counted in one process, so --workers must be 1.")
-    with only_server(), _listen(host, port) as listener:
+    with (
+        exclusive("serve", "Another Portaria is serving this database. More than one needs REDIS_URL.", 2),
+        _listen(host, port) as listener,
+    ):
         if not settings.CONFIGURED_URL:
             settings.PUBLIC_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
         announce()

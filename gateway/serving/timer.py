@@ -17,7 +17,8 @@ async def keep_schedule(database: DatabaseThread) -> None:
     while True:
         try:
             await database.run(jobs.tidy)
-            if (child is None or child.poll() is not None) and await database.run(jobs.due_apis):
+            due = await database.run(jobs.due_apis)
+            if due and (child is None or child.poll() is not None):
                 child = in_child_process("refresh", "--due")
         except Exception:
             logger.exception("Scheduled work failed; it is tried again in a minute")

@@ -79,8 +79,8 @@ def carry_out(plan: Plan, run: ImportRun) -> None:
     Tool.objects.filter(changes__in=overtaken).update(held=None)
     overtaken.update(status=Status.SUPERSEDED)
     by_occurrence = defaultdict(list)
-    for version in plan.confirmed:  # keeps the revisions that an upgrade must compile again few
-        by_occurrence[version.occurrence].append(version.pk)
+    for confirmed in plan.confirmed:  # keeps the revisions that an upgrade must compile again few
+        by_occurrence[confirmed.occurrence].append(confirmed.pk)
     for occurrence, ids in by_occurrence.items():
         ToolVersion.objects.filter(pk__in=ids).update(revision=revision, occurrence=occurrence)
 
@@ -151,7 +151,7 @@ class _Planner:
         self.plan.confirmed.append(version)
 
     def _hosts_to_approve(self, before: Operation | None, after: Operation) -> list[str]:
-        """A pack leaves hosts out on purpose, so under one only a tool that leaves an approved host brings a new one."""
+        """A pack leaves hosts out on purpose, so under one only a tool from an approved host brings a new one."""
         if self.plan.api.pack.hosts and not (before and split_url(server_of(before))[1] in self.approved):
             return []
         return sorted(hosts_of(after) - self.approved - (hosts_of(before) if before else set()))

@@ -66,9 +66,12 @@ def advertise(schema: Schema, definitions: dict[str, Schema], size: int = SCHEMA
 
 def _first_fields(schema: Schema, definitions: dict[str, Schema], size: int) -> Schema:
     """For an object with more fields than fit even bare: the required ones, then as many as there is room for."""
-    required, fields = schema.get("required", []), {}
+    required, fields = dict.fromkeys(schema.get("required", [])), {}
     for name in sorted(schema.get("properties", {}), key=lambda name: name not in required):
-        bare = _Inliner(definitions, _Detail(0, 0, 0), size).inline(schema["properties"][name], 0, ())
+        try:
+            bare = _Inliner(definitions, _Detail(0, 0, 0), size).inline(schema["properties"][name], 0, ())
+        except _TooLarge:
+            break
         size -= len(encode({name: bare})) + (len(encode(name)) + 1 if name in required else 0)
         if size < 100:
             break
@@ -118,7 +121,9 @@ class _Inliner:
             if schema.get("format", "string") not in _SILENT_FORMATS:
                 shown["format"] = schema["format"]
             shown |= {key: schema[key] for key in _KEPT if key in schema}
-        if 0 < len(values := [value for value in schema.get("enum", []) if value is not None]) <= self.detail.enum:
+        enum = schema.get("enum", [])
+        if len(enum) <= self.detail.enum and (values := [value for value in enum if value is not None]):
+            self.nodes -= len(values) // _SMALLEST_NODE
             shown["enum"] = values
         if items is not None:
             return _with_one_type(shown | ({"items": items} if "array" in types else {}))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from specs.compiler.documents import mapping
@@ -30,7 +31,7 @@ class BodyInput:
 
 def kind_of(media_type: str) -> BodyKind:
     essence = media_type.partition(";")[0].strip().lower()
-    if essence.endswith(("/json", "+json")):
+    if re.search(r"[/+]json$|/x-(amz-)?json(-[\d.]+)?$", essence):
         return "json"
     if essence == FORM:
         return "form"
@@ -41,24 +42,52 @@ def kind_of(media_type: str) -> BodyKind:
     return "binary"
 
 
+@dataclass
+class _Option:
+    """One of the media types that a body may have."""
+
+    declared: str
+    entry: dict[str, Any]
+    normaliser: Normaliser
+
+    @cached_property
+    def media_type(self) -> str:
+        return _sendable(self.declared, self.entry, self.normaliser)
+
+    def schema(self) -> Schema:
+        return self.normaliser.normalise(self.entry.get("schema"))
+
+    def rank(self) -> tuple[int, bool, bool, bool]:
+        essence = self.media_type.partition(";")[0].strip().lower()
+        # A JSON Patch is an array, so it comes last: Swagger gives every media type one schema, often an object.
+        is_patch, is_guess = "json-patch" in essence, self.media_type != self.declared
+        return _PREFERRED.index(kind_of(essence)), is_patch, is_guess, essence != "application/json"
+
+
 def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
     content = mapping(raw.get("content"))
     if not content:
         return None
-    options = [(_sendable(media, mapping(entry), normaliser), mapping(entry)) for media, entry in content.items()]
-    media_type, entry = min(options, key=lambda o: (_PREFERRED.index(kind_of(o[0])), o[0] != "application/json"))
+    options = [_Option(media, mapping(entry), normaliser) for media, entry in content.items()]
+    chosen = min(options, key=_Option.rank)
+    media_type, entry, schema = chosen.media_type, chosen.entry, normaliser.resolve(chosen.schema())
     kind, required = kind_of(media_type), raw.get("required") is True
-    schema = normaliser.resolve(normaliser.normalise(entry.get("schema")))
     if "description" not in schema and (description := normaliser.describe(raw.get("description"))):
         schema = schema | {"description": description}
     if kind in ("text", "binary"):
-        return _opaque(media_type, kind, required, schema)
+        others = tuple(media for media in content if media != media_type and MEDIA_TYPE.fullmatch(media))
+        return _opaque(media_type, kind, required, schema, others)
 
     schema = _without_null(schema, normaliser)
     fields = dict(schema.get("properties", {}))
-    files = tuple(name for name in fields if kind == "multipart" and _is_file(fields[name], normaliser))
-    fields |= {name: _noted(fields[name], _FILE_NOTE) for name in files}
     encoding = {name: _encoding(mapping(style)) for name, style in mapping(entry.get("encoding")).items() if style}
+    # OpenAPI 3.1 writes a file as a field with no type.
+    files = tuple(
+        name
+        for name, child in fields.items()
+        if kind == "multipart" and (_is_file(child, normaliser) or _is_raw(child, encoding.get(name, Style())))
+    )
+    fields |= {name: _noted(fields[name], _FILE_NOTE) for name in files}
     common: dict[str, Any] = {"media_type": media_type, "kind": kind, "required": required, "encoding": encoding}
     if not _is_flat(schema, normaliser):
         branches = [normaliser.resolve(branch).get("properties", {}) for branch in schema.get("anyOf", [])]
@@ -101,7 +130,7 @@ def _sendable(media_type: str, entry: dict[str, Any], normaliser: Normaliser) ->
     )
 
 
-def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema) -> BodyInput:
+def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema, others: tuple[str, ...]) -> BodyInput:
     is_string = "string" in types_of(schema)
     if schema.get("format") == "binary":
         kind = "binary"
@@ -109,9 +138,10 @@ def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema) -> 
         kind = "text"  # the upstream wants the base64 itself
     whole = schema if is_string and kind == "text" else {"description": schema.get("description", "")}
     note = f"The {media_type} content{', in base64' if kind == 'binary' else ''}."
-    return BodyInput(
-        Body(media_type=media_type, kind=kind, required=required), _noted(whole, note) | {"type": "string"}
-    )
+    if others := others if kind == "binary" else ():
+        note += f" For {' or '.join(others[:10])}, give data:TYPE;base64,CONTENT."
+    body = Body(media_type=media_type, kind=kind, required=required, other_types=others)
+    return BodyInput(body, _noted(whole, note) | {"type": "string"})
 
 
 def _without_null(schema: Schema, normaliser: Normaliser) -> Schema:
@@ -133,6 +163,10 @@ def _is_flat(schema: Schema, normaliser: Normaliser) -> bool:
 def _is_file(schema: Schema, normaliser: Normaliser) -> bool:
     schema = _without_null(normaliser.resolve(schema), normaliser)
     return "binary" in (schema.get("format"), normaliser.resolve(schema.get("items", {})).get("format"))
+
+
+def _is_raw(schema: Schema, style: Style) -> bool:
+    return schema.keys() <= {"description"} and bool(style.media_type) and kind_of(style.media_type) == "binary"
 
 
 def _encoding(raw: dict[str, Any]) -> Style:

@@ -96,7 +96,10 @@ def _fingerprint(document: Document) -> bytes | None:
 
 def _prepare(document: Document) -> None:
     """Inlines path items and operations that live elsewhere, so that overlays reach them, and notes their paths."""
-    paths = mapping(document.root.get("paths"))
+    try:
+        paths = document.root["paths"] = document.follow(document.root.get("paths"))
+    except SpecError as error:
+        raise SpecError(f"{document.name}: paths: {error}") from None
     for path in paths:
         item = paths[path] = _inlined(document, paths[path])
         for method in (key for key in item if key.lower() in METHODS):
@@ -115,8 +118,13 @@ def _inlined(document: Document, node: Any) -> dict[str, Any]:
 
 def _compile_document(reader: OperationReader, result: Compilation) -> None:
     document = reader.document
+    for name in mapping(document.root.get("webhooks")):
+        reason = "a webhook is a request that the API sends, so it cannot be a tool"
+        result.report.append(
+            ReportLine(status="note", document=document.name, place=_printable(f"webhooks.{name}"), reason=reason)
+        )
     for path, item, method in _operations(document, result.report):
-        place = f"{method.upper()} {path}"
+        place = f"{method.upper()} {_printable(path)}"
         try:
             if not isinstance(item[method], dict):
                 raise SpecError("the operation is not an object")
@@ -125,15 +133,23 @@ def _compile_document(reader: OperationReader, result: Compilation) -> None:
             operation, repairs = reader.read(route, path, item, raw)
             encode(operation)  # text with half a surrogate pair can be neither stored nor sent
         except (SpecError, RecursionError, ValueError, TypeError) as error:
-            reason = "its schemas nest too deeply" if isinstance(error, RecursionError) else str(error)
+            reason = "its schemas nest too deeply" if isinstance(error, RecursionError) else _printable(str(error))
             result.report.append(ReportLine(status="skipped", document=document.name, place=place, reason=reason))
             continue
         traits = validate(Traits, raw.get(EXTENSION) or {}, f"{document.name}: {place}: {EXTENSION}")
         result.drafts.append(Draft(operation, traits))
         line = ReportLine(
-            status="repaired" if repairs else "imported", document=document.name, place=place, reason="; ".join(repairs)
+            status="repaired" if repairs else "imported",
+            document=document.name,
+            place=place,
+            reason=_printable("; ".join(repairs)),
         )
         result.report.append(line)
+
+
+def _printable(text: str) -> str:
+    """Text from a document, safe to store and to show in a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _operations(document: Document, report: list[ReportLine]) -> Iterator[tuple[str, dict[str, Any], str]]:
@@ -143,6 +159,7 @@ def _operations(document: Document, report: list[ReportLine]) -> Iterator[tuple[
         try:
             item = document.follow(entry)
         except SpecError as error:
-            report.append(ReportLine(status="skipped", document=document.name, place=path, reason=str(error)))
+            place, reason = _printable(path), _printable(str(error))
+            report.append(ReportLine(status="skipped", document=document.name, place=place, reason=reason))
             continue
         yield from ((path, item, key) for key in item if key.lower() in METHODS)

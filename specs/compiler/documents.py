@@ -58,6 +58,8 @@ class Document:
     path: str
     root: dict[str, Any]
     _parsed: dict[str, Any] = field(default_factory=dict)
+    _unreadable: dict[str, str] = field(default_factory=dict)  # so that no file is fetched or parsed twice
+    _anchors: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         version = str(self.root.get("openapi", self.root.get("swagger"))).strip()
@@ -86,7 +88,10 @@ class Document:
         """The file and JSON pointer of a reference."""
         address, _, pointer = _root_at(self.path, ref).partition("#")
         if not address.startswith(_ROOTED):
-            there, here = urlsplit(address), urlsplit(self.bundle.url or "")
+            try:
+                there, here = urlsplit(address), urlsplit(self.bundle.url or "")
+            except ValueError:
+                raise SpecError(f"$ref {ref} is not an address") from None
             if not here.netloc or (there.scheme or here.scheme, there.netloc) != (here.scheme, here.netloc):
                 raise SpecError(f"$ref {ref} leaves the source; bundle that file with the document")
             address = there.path
@@ -95,19 +100,47 @@ class Document:
             raise SpecError(f"$ref {path} leaves the source; import a folder that holds both files")
         return path, unquote(pointer)
 
-    def target(self, place: tuple[str, str]) -> Any:
+    def target(self, place: tuple[str, str], hops: int = 0) -> Any:
         path, pointer = place
         shown = f"{'' if path == self.path else path}#{pointer}".removesuffix("#")
         try:
+            if path in self._unreadable:
+                raise SpecError(self._unreadable[path])
             node = self._file(path)
         except SpecError as error:
+            self._unreadable[path] = str(error)
             raise SpecError(f"$ref {shown} cannot be read: {error}") from None
+        if pointer and "/" not in pointer and pointer not in mapping(node):
+            if path not in self._anchors:
+                self._anchors[path] = {str(each["$anchor"]): each for each in _objects(node) if "$anchor" in each}
+            node = self._anchors[path]
+        tokens = pointer.removeprefix("/").split("/") if pointer.strip("/") else []
         try:
-            for token in pointer.removeprefix("/").split("/") if pointer.strip("/") else []:
-                node = node[int(token) if isinstance(node, list) else token.replace("~1", "/").replace("~0", "~")]
+            for index, token in enumerate(tokens):
+                key = token.replace("~1", "/").replace("~0", "~")
+                ref = mapping(node).get("$ref")
+                if isinstance(ref, str) and key not in node and hops < _LONGEST_CHAIN:  # a section kept in another file
+                    file, start = self.locate(ref)
+                    return self.target((file, "/".join([start, *tokens[index:]])), hops + 1)
+                node = node[int(key) if isinstance(node, list) else key]
         except (LookupError, ValueError, TypeError):
             raise SpecError(f"$ref {shown} points to nothing") from None
         return node
+
+    def section(self, *keys: str) -> dict[str, Any]:
+        """A top-level part such as `components`, `schemas`, wherever it is kept. Empty if it cannot be read."""
+        node = self.root
+        try:
+            for key in keys:
+                node = self.follow(node.get(key))
+        except SpecError:
+            return {}
+        return node
+
+    def items(self, node: Any) -> list[Any]:
+        """The list that `node` is, or refers to."""
+        ref = mapping(node).get("$ref")
+        return sequence(self.target(self.locate(ref)) if isinstance(ref, str) else node)
 
     def _file(self, path: str) -> Any:
         if path == self.path:

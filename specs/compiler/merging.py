@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from specs.compiler.operation import Schema
+from specs.compiler.operation import Schema, encode
 
-Resolve = Callable[[Schema], Schema]
-_NOTES = {"description", "default", "format"}
+Both = Callable[[Schema, Schema], Schema]
+NOTES = {"description", "default", "format"}
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
-_DEEPEST = 6  # two recursive schemas would merge for ever; below this the later one stands alone
 _MOST_BRANCHES = 64
 
 
@@ -18,35 +17,34 @@ def types_of(schema: Schema) -> list[str]:
     return [declared] if isinstance(declared, str) else declared
 
 
-def merge(first: Schema, second: Schema, resolve: Resolve, depth: int = 0) -> Schema:
-    """Where the two cannot both hold, `second` wins: authors use `allOf` to override, too."""
-    if first.keys() <= _NOTES or second.keys() <= _NOTES or first == second:
-        return first | second
-    if depth > _DEEPEST:
-        return second
-    first, second = resolve(first), resolve(second)
+def merge(first: Schema, second: Schema, both: Both) -> Schema:
+    """Where the two cannot both hold, `second` wins: authors use `allOf` to override, too.
+
+    Neither may be a reference. `both` joins the schemas inside them.
+    """
+    if "if" in second:  # one condition's outcomes must not hang on another's test
+        first = {key: value for key, value in first.items() if key not in ("if", "then", "else")}
     merged = first | second
-
-    def both(one: Schema, other: Schema) -> Schema:
-        return merge(one, other, resolve, depth + 1)
-
-    for key in first.keys() & second.keys():
+    for key in sorted(first.keys() & second.keys()):
         merged[key] = _combine(key, first[key], second[key], both)
-    if read_only := merged.get("x-read-only"):
+    if read_only := set(merged.get("x-read-only", ())):
         merged["properties"] = {k: v for k, v in merged.get("properties", {}).items() if k not in read_only}
         merged["required"] = [name for name in merged.get("required", []) if name not in read_only]
     return merged
 
 
-def _combine(key: str, one: Any, other: Any, both: Callable[[Schema, Schema], Schema]) -> Any:
-    if key == "properties":
+def _combine(key: str, one: Any, other: Any, both: Both) -> Any:
+    if key in ("properties", "patternProperties"):
         return one | {name: both(one[name], schema) if name in one else schema for name, schema in other.items()}
     if key in ("required", "x-read-only"):
         return list(dict.fromkeys(one + other))
     if key == "type":
         return _common_types(types_of({"type": one}), types_of({"type": other})) or other
     if key == "enum":
-        return [value for value in other if value in one] or other
+        allowed = set(map(encode, one))
+        return [value for value in other if encode(value) in allowed] or other
+    if key == "dependentRequired":
+        return one | {name: sorted({*one.get(name, ()), *names}) for name, names in other.items()}
     if key == "items":
         return both(one, other)
     if key == "anyOf" and len(one) * len(other) <= _MOST_BRANCHES:

@@ -1,6 +1,5 @@
 """Names for tools and for their arguments."""
 
-import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -14,6 +13,7 @@ ARGUMENT_NAME_LENGTH = 64
 OWN_ARGUMENTS = ("_select", "_preview", "_clear")
 _ARTICLES = {"a", "an", "the", "s"}
 _FILLERS = {"of", "for", "to", "in", "on", "from", "with", "and", "or", "by", "all", "new", "existing", "specific"}
+_VERBS = {"get", "list", "create", "add", "set", "update", "patch", "put", "post", "replace", "delete", "remove"}
 _EMPTY_WORDS = {"api", "apis", "rest"}
 _LONGEST_WORD = 20  # anything longer in an operationId is a hash or words run together
 
@@ -24,7 +24,9 @@ def fold_accents(text: str) -> str:
 
 def split_identifier(text: str) -> list[str]:
     """The lower-case words of `getSKUsById`, `get_skus` or a sentence."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", " ", fold_accents(text))
+    spaced = re.sub(
+        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})|(?<=[0-9])(?=[A-Z]{3})", " ", fold_accents(text)
+    )
     return re.findall(r"[a-z0-9]+", spaced.lower())
 
 
@@ -66,6 +68,8 @@ def _candidates(api: str, operation: Operation, numbers: Counter[str], by_summar
         if fresh := [word for word in qualifier if word not in words][:2]:
             suffix = _join(fresh, room // 2)
             yield f"{api}_{_join(words, room - len(suffix) - 1)}_{suffix}"
+    for suffix in (word[: room // 2] for word in words if word not in {*plain.split("_"), *_FILLERS}):
+        yield f"{api}_{_join(words, room - len(suffix) - 1)}_{suffix}"  # a word that shortening dropped
     while True:
         numbers[plain] += 1
         suffix = str(numbers[plain] + 1)
@@ -76,6 +80,9 @@ def _join(words: list[str], room: int) -> str:
     """Drops filler words, then words from the middle: the verb and the last nouns say most."""
     if len("_".join(words)) > room:
         words = list(dict.fromkeys(word for word in words if word not in _FILLERS)) or words
+    verb = next((word for word in words[:5] if word in _VERBS), "")
+    if verb and len("_".join(words)) > room:  # as in `code-security/delete-configuration`
+        words = [verb, *(word for word in words if word != verb)] if words.index(verb) > 1 else words
     while len(words) > 2 and len("_".join(words)) > room:
         middle = 2 if len(words) > 3 else 1
         words = words[:middle] + words[middle + 1 :]
@@ -91,11 +98,14 @@ def name_arguments(inputs: Sequence[tuple[str, str]]) -> list[str]:
         if wanted[index] not in used:
             names[index] = wanted[index]
             used.add(wanted[index])
+    numbers: Counter[tuple[str, str]] = Counter()
     for index in (index for index in order if not names[index]):
         location = inputs[index][1]
-        suffixes = itertools.chain([f"_{location}"], (f"_{location}_{number}" for number in itertools.count(2)))
-        options = (wanted[index][: ARGUMENT_NAME_LENGTH - len(suffix)] + suffix for suffix in suffixes)
-        names[index] = next(option for option in options if option not in used)
+        while not names[index] or names[index] in used:
+            numbers[wanted[index], location] += 1
+            number = numbers[wanted[index], location]
+            suffix = f"_{location}_{number}" if number > 1 else f"_{location}"
+            names[index] = wanted[index][: ARGUMENT_NAME_LENGTH - len(suffix)] + suffix
         used.add(names[index])
     return names
 

@@ -54,6 +54,7 @@ class Body(Record, frozen=True, kw_only=True):
     rules: Schema = {}  # what the fields must satisfy together, once any is given
     encoding: dict[str, Style] = {}
     files: tuple[str, ...] = ()  # multipart fields given as base64
+    other_types: tuple[str, ...] = ()  # media types and ranges that a binary body may name in a data URL
 
 
 class Server(Record, frozen=True, kw_only=True):

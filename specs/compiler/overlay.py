@@ -8,11 +8,12 @@ import jsonpath
 import pydantic
 
 from specs.compiler.documents import Document
-from specs.compiler.operation import ReportLine
+from specs.compiler.operation import ReportLine, encode
 from specs.compiler.parsing import clone, parse, validate
 from specs.errors import SpecError
 from specs.limits import Limits
 
+_SHARE_OF_SOURCE = 100
 OneOrMore = Annotated[list[str], pydantic.BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
@@ -55,7 +56,7 @@ class Overlay:
     """One use of an overlay: it remembers which actions found nothing to change."""
 
     def __init__(self, text: str, name: str, limits: Limits) -> None:
-        self.name = name
+        self.name, self.limits = name, limits
         self.actions = validate(_OverlayFile, parse(text.encode(), name, limits), name).actions
         self._unused = set(range(len(self.actions)))
 
@@ -63,8 +64,10 @@ class Overlay:
         for index, action in enumerate(self.actions):
             if matches_document(action.documents, document.name):
                 try:
-                    if _apply(action, document.root):
+                    if _apply(action, document.root, self.limits):
                         self._unused.discard(index)
+                except (RecursionError, UnicodeError):
+                    raise SpecError(f"{self.name}: actions.{index} nests too deeply or holds invalid text") from None
                 except (SpecError, jsonpath.JSONPathError) as error:
                     raise SpecError(f"{self.name}: actions.{index}, on {document.name}: {error}") from None
 
@@ -74,13 +77,12 @@ class Overlay:
             yield ReportLine(status="note", document=self.name, place=f"actions.{index}", reason=reason)
 
 
-def _apply(action: _Action, root: dict[str, Any]) -> bool:
+def _apply(action: _Action, root: dict[str, Any], limits: Limits) -> bool:
     matches = list({match.parts: match for match in jsonpath.finditer(action.target, root)}.values())
     if action.remove:
         # Later items of an array go first, so that the earlier indexes still hold.
-        for match in sorted(matches, key=lambda m: m.parts[-1] if m.parts and isinstance(m.parts[-1], int) else 0)[
-            ::-1
-        ]:
+        matches.sort(key=lambda match: match.parts[-1] if match.parts and type(match.parts[-1]) is int else 0)
+        for match in reversed(matches):
             if match.parent is None:
                 raise SpecError("the whole document cannot be removed")
             del match.parent.obj[match.parts[-1]]  # type: ignore[attr-defined]
@@ -89,7 +91,10 @@ def _apply(action: _Action, root: dict[str, Any]) -> bool:
     if action.copy_from:
         if len(sources := jsonpath.findall(action.copy_from, root)) != 1:
             return False
-        update = sources[0]
+        update = clone(sources[0])  # a target may lie inside it
+    # An action that copies a document into itself doubles it.
+    if len(encode(update)) * len(matches) > limits.source_bytes // _SHARE_OF_SOURCE:
+        raise SpecError(f"it adds more than 1/{_SHARE_OF_SOURCE} of the limit of {limits.describe('source_bytes')}")
     for match in matches:
         merged = _merge(match.obj, clone(update), at_target=True)
         if match.parent:

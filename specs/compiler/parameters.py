@@ -23,6 +23,7 @@ _STYLES = {  # the first is the default
     "cookie": ("form",),
 }
 _LONGEST_EXAMPLE = 100
+_QUERY_TEMPLATE = re.compile(r"\{([?&])([^{}]*)\}")
 
 
 @dataclass
@@ -36,7 +37,9 @@ class Input:
 
 def read_path(path: str, declared: list[dict[str, Any]], repairs: list[str]) -> tuple[str, list[dict[str, Any]]]:
     """The template to send, and the parameters mended to agree with it."""
-    template, _, query = with_braces("/" + path.strip().partition("#")[0].removeprefix("/")).partition("?")
+    spelled = _QUERY_TEMPLATE.sub(_as_query, path.strip().partition("#")[0])
+    template, _, query = ("/" + spelled.removeprefix("/")).partition("?")
+    template = with_braces(template)
     if with_braces(path) != path:
         repairs.append("`:name` in the path is read as `{name}`")
     spanning = {name.strip("+*") for name in PLACEHOLDER.findall(template) if name != name.strip("+*")}
@@ -62,6 +65,12 @@ def read_path(path: str, declared: list[dict[str, Any]], repairs: list[str]) -> 
     if unused:
         repairs.append(f"path parameters that the path lacks are left out: {', '.join(unused)}")
     return template + (f"?{'&'.join(fixed)}" if fixed else ""), parameters
+
+
+def _as_query(expression: re.Match[str]) -> str:
+    """Reads `{?a,b}`, as URI templates spell a query, as `?a={a}&b={b}`."""
+    names = [name.strip(" *") for name in expression[2].split(",")]
+    return expression[1] + "&".join(f"{name}={{{name}}}" for name in names)
 
 
 def read_parameters(

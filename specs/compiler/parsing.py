@@ -37,6 +37,10 @@ def parse(data: bytes, name: str, limits: Limits) -> Any:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SpecError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    # Dense data takes some forty times its size in memory, so a small archive could otherwise fill it.
+    most_values = max(limits.source_bytes // _CHARACTERS_A_VALUE, limits.alias_values)
+    if len(data) > most_values and sum(map(data.count, (b",", b"[", b"{", b"\n"))) > most_values:
+        raise SpecError(f"{name}: the file has more values than fit the limit of {limits.describe('source_bytes')}.")
     start = text.lstrip()[:1]
     if not start:
         raise SpecError(f"{name}: the file is empty.")
@@ -98,6 +102,8 @@ def _parse_text(text: str, name: str, limits: Limits, *, looks_like_json: bool) 
     try:
         return _YamlReader(name, limits).read(text)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may reach its own bound first
+            raise _too_deep(name, limits) from None
         mark = error.problem_mark
         place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         raise SpecError(f"{name}{place}: invalid YAML: {error.problem}") from None
@@ -123,6 +129,7 @@ class _YamlReader:
         self.stack = [_Open([], None, 0)]
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.weight = self.alias_weight = 0
+        self.spellings: dict[int, tuple[float, str]] = {}  # by id; holding the number keeps its id from being reused
 
     def read(self, text: str) -> Any:
         for event in yaml.parse(text, yaml.CSafeLoader):
@@ -138,6 +145,8 @@ class _YamlReader:
                 self.weight += 1
             elif isinstance(event, yaml.CollectionEndEvent):
                 done = self.stack.pop()
+                if type(done.value) is dict and done.value.get("type") == "string":
+                    self._respell(done.value)
                 self._add(done.value, done.anchor, self.weight - done.weight_before, event)
             elif isinstance(event, yaml.AliasEvent):
                 self._add(self._expand(event), None, 0, event)
@@ -154,8 +163,21 @@ class _YamlReader:
         if text in _WORDS:
             return _WORDS[text]
         if number := _NUMBER.fullmatch(text):
-            return float(text) if number.lastindex else int(text)
+            if not number.lastindex:
+                return int(text)
+            value = float(text)
+            self.spellings[id(value)] = value, text
+            return value
         return text
+
+    def _respell(self, schema: dict[str, Any]) -> None:
+        """In a schema for text, `1.10` is a version and not the number 1.1."""
+
+        def spelled(value: Any) -> Any:
+            return self.spellings.get(id(value), (None, value))[1]
+
+        for key in schema.keys() & {"enum", "const", "default"}:
+            schema[key] = list(map(spelled, schema[key])) if type(schema[key]) is list else spelled(schema[key])
 
     def _expand(self, event: Any) -> Any:
         if event.anchor not in self.anchors:

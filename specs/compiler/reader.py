@@ -18,7 +18,7 @@ from specs.compiler.routes import PLACEHOLDER
 from specs.compiler.schemas import Normaliser
 from specs.compiler.security import read_schemes, read_security
 from specs.compiler.servers import read_server
-from specs.compiler.swagger import upgrade_operation
+from specs.compiler.swagger import IN_BODY, body_from, upgrade_operation
 from specs.errors import SpecError
 
 _PAGING_HEADER = re.compile(r"link|page|paging|total|count|cursor|next|range|offset|continuation", re.I)
@@ -33,7 +33,7 @@ class OperationReader:
         self.schemes = read_schemes(document, pack)
         cleaned = cache(lambda markdown: text.plain(markdown, pack.boilerplate))
         self.normaliser = Normaliser(document, lambda value: cleaned(value) if isinstance(value, str) else "")
-        title = text.plain(mapping(document.root.get("info")).get("title"))[:_TITLE_LENGTH]
+        title = text.plain(document.section("info").get("title"))[:_TITLE_LENGTH]
         self.area = (title or document.name) if one_of_many else ""
 
     def read(self, route: Route, path: str, item: dict[str, Any], raw: dict[str, Any]) -> tuple[Operation, list[str]]:
@@ -44,6 +44,9 @@ class OperationReader:
         if document.is_swagger:
             raw = upgrade_operation(document, raw, declared)
             declared = raw["parameters"]
+        elif "requestBody" not in raw and (request_body := body_from(declared, [])):
+            repairs.append("Swagger 2.0 body parameters are read as the request body")
+            raw, declared = raw | {"requestBody": request_body}, [p for p in declared if p["in"] not in IN_BODY]
         for misplaced in (parameter for parameter in declared if parameter["in"] not in LOCATIONS):
             raise SpecError(f"the parameter {misplaced['name']} is `in: {misplaced['in']}`, which this version lacks")
         servers = raw.get("servers") or item.get("servers") or document.root.get("servers")
@@ -52,7 +55,7 @@ class OperationReader:
         inputs = read_parameters(declared, self.schemes, self.pack, self.normaliser)
         body_input = read_body(document.follow(raw.get("requestBody")), self.normaliser)
         parameters, body, schema = _flatten(inputs, body_input)
-        definitions = self.normaliser.definitions({"allOf": [schema, body.rules if body else {}]})
+        definitions = self.normaliser.definitions({"anyOf": [schema, body.rules if body else {}]})
         advertised, pruned = advertise(schema, definitions)
         media_types, headers = self._replies(raw)
         awkward = {
@@ -81,11 +84,12 @@ class OperationReader:
 
     def _declared_parameters(self, item: dict[str, Any], raw: dict[str, Any]) -> list[dict[str, Any]]:
         merged = {}
-        for entry in sequence(item.get("parameters")) + sequence(raw.get("parameters")):
+        for entry in self.document.items(item.get("parameters")) + self.document.items(raw.get("parameters")):
             parameter = self.document.follow(entry)
             if parameter.get("name") in (None, "") or not isinstance(parameter.get("in"), str):
                 raise SpecError("a parameter lacks its `name` or `in`")
-            parameter = parameter | {"name": str(parameter["name"]).strip()}
+            location = "formData" if parameter["in"].lower() == "formdata" else parameter["in"].lower()
+            parameter = parameter | {"name": str(parameter["name"]).strip(), "in": location}
             merged[identity(parameter["in"], parameter["name"])] = parameter
         return list(merged.values())
 

@@ -4,28 +4,29 @@ In that dialect `allOf` is merged, `oneOf` is `anyOf`, null is a type, read-only
 `$ref` names an entry of the tool's own `$defs`.
 """
 
+import hashlib
+import itertools
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import partial, reduce
 from typing import Any
 
-import jsonschema_rs
-
 from specs.compiler.documents import Document, is_reference, mapping, sequence
-from specs.compiler.merging import merge, types_of
-from specs.compiler.operation import Schema
+from specs.compiler.merging import NOTES, merge, types_of
+from specs.compiler.operation import Schema, encode
+from specs.compiler.patterns import SIZES, compile_pattern
 from specs.compiler.values import convert, json_type
 from specs.errors import SpecError
 
 DEFS = "#/$defs/"
-LINEAR_PATTERNS = jsonschema_rs.RegexOptions(size_limit=2**21)  # no backtracking, so no pattern can stall a call
 _TYPES = {"string", "integer", "number", "boolean", "object", "array", "null"}
 _TYPE_SLIPS = {"int": "integer", "long": "integer", "float": "number", "double": "number", "bool": "boolean"}
-_COUNTS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains")
 _CONDITIONS = ("not", "if", "then", "else", "contains", "propertyNames")
 # Some APIs link every model to every other. Definitions past this many, the farthest, accept any value.
 _MOST_DEFINITIONS = 300
+_MOST_WRAPPERS = 12  # parts of a field's `allOf` that are searched for `readOnly`
 
 
 class Normaliser:
@@ -35,7 +36,7 @@ class Normaliser:
         self.document, self.describe = document, describe
         self.repairs: list[str] = []  # made since the caller last emptied it
         self._names: dict[tuple[str, str], str] = {}
-        self._places: dict[str, tuple[str, str]] = {}
+        self._makers: dict[str, Callable[[], Schema]] = {}
         self._done: dict[str, tuple[Schema, list[str], list[str]]] = {}
         self._open: set[str] = set()
 
@@ -49,12 +50,8 @@ class Normaliser:
         for keyword in ("anyOf", "oneOf"):
             if branches := [self.normalise(branch) for branch in sequence(raw.get(keyword))]:
                 parts.append(self._union(branches))
-        schema = self._own_keywords(raw)
-        for part in reversed(parts):
-            schema = merge(part, schema, self.resolve)
-        if raw.get("nullable") is True or raw.get("x-nullable") is True:
-            schema = self._or_null(schema)
-        return schema
+        nullable = raw.get("nullable") is True or raw.get("x-nullable") is True
+        return self._all_of(*parts, self._own_keywords(raw), nullable=nullable)
 
     def resolve(self, schema: Schema) -> Schema:
         """`schema` with its top-level reference replaced by the target."""
@@ -66,7 +63,7 @@ class Normaliser:
     def definitions(self, schema: Schema) -> dict[str, Schema]:
         """All that `schema` refers to, nearest first."""
         found: dict[str, Schema] = {}
-        pending = deque(_references(schema))
+        pending = deque(references(schema))
         while pending:
             if (name := pending.popleft()) in found:
                 continue
@@ -84,8 +81,7 @@ class Normaliser:
         if not discriminator:
             return []
         home = "#/definitions/" if self.document.is_swagger else "#/components/schemas/"
-        root = self.document.root
-        shared = mapping(root.get("definitions") or mapping(root.get("components")).get("schemas"))
+        shared = self.document.section(*home.strip("#/").split("/"))
         refs = [
             ref if is_reference(ref) else f"{home}{ref}"
             for ref in mapping(mapping(discriminator).get("mapping")).values()
@@ -100,10 +96,29 @@ class Normaliser:
         place = self.document.locate(ref)
         if place not in self._names:
             name = re.sub(r"\W+", "_", (place[1] or place[0]).rsplit("/", 1)[-1], flags=re.A)[:60] or "schema"
-            if name in self._places:
-                name = f"{name}-{len(self._places)}"
-            self._names[place], self._places[name] = name, place
+            if name in self._makers:
+                name = f"{name}-{_digest(place)}"
+            self._names[place] = name
+            self._makers[name] = lambda: self.normalise(self.document.target(place))
         return self._names[place]
+
+    def _all_of(self, *parts: Schema, nullable: bool = False) -> Schema:
+        """Parts with references or unions become a definition, merged when first needed.
+
+        Merged at once, recursive ones would never end, and shared ones would be copied exponentially often.
+        """
+        notes = {key: value for part in parts for key, value in part.items() if key in NOTES}
+        rules = list({encode(part): part for part in parts if part.keys() - NOTES}.values())
+        if len(rules) < 2 or not any("$ref" in part or "anyOf" in part for part in rules):
+            schema = self._merged(rules, nullable) if len(rules) > 1 else rules[0] if rules else {}
+            return (self._or_null(schema) if nullable and len(rules) < 2 else schema) | notes
+        name = f"all-{_digest([rules, nullable])}"
+        self._makers[name] = partial(self._merged, rules, nullable)
+        return {"$ref": DEFS + name} | notes
+
+    def _merged(self, parts: list[Schema], nullable: bool) -> Schema:
+        schema = reduce(lambda first, second: merge(first, second, self._all_of), map(self.resolve, parts))
+        return self._or_null(schema) if nullable else schema
 
     def _definition(self, name: str) -> Schema:
         if name not in self._done:
@@ -112,10 +127,13 @@ class Normaliser:
             self._open.add(name)
             first_repair = len(self.repairs)
             try:
-                schema = self.resolve(self.normalise(self.document.target(self._places[name])))
+                schema = self.resolve(self._makers[name]())
             finally:
                 self._open.discard(name)
-            self._done[name] = schema, list(_references(schema)), list(dict.fromkeys(self.repairs[first_repair:]))
+            # A subtype inherits the union in which its base lists it.
+            if any(branch.get("$ref") == DEFS + name for branch in schema.get("anyOf", ())):
+                schema = {key: value for key, value in schema.items() if key != "anyOf"}
+            self._done[name] = schema, list(references(schema)), list(dict.fromkeys(self.repairs[first_repair:]))
         schema, _, repairs = self._done[name]
         self.repairs += repairs
         return schema
@@ -155,9 +173,10 @@ class Normaliser:
             schema["prefixItems"] = [self.normalise(item) for item in tuple_items]
         if isinstance(items, dict | bool) or len(sequence(items)) == 1:
             schema["items"] = self.normalise(items[0] if isinstance(items, list) else items)
+        repaired = len(self.repairs)
         conditions = {key: self._condition(raw[key]) for key in _CONDITIONS if isinstance(raw.get(key), dict)}
-        # A referenced schema is not checked to the letter, and negating it would refuse valid values.
-        if not any(_references(conditions)):
+        # Negating a schema that is not checked to the letter would refuse valid values.
+        if len(self.repairs) == repaired and all(_is_exact(*keyword) for keyword in _keywords(conditions)):
             schema |= conditions
         return schema
 
@@ -187,7 +206,7 @@ class Normaliser:
         values = [raw["const"]] if "const" in raw else raw.get("enum")
         if isinstance(values, list):
             if usable := [value for value in (_as_one_of(types, value) for value in values) if _fits(value, types)]:
-                schema["enum"] = usable
+                schema["enum"] = [*usable, None] if "null" in types and None not in usable else usable
                 if not types and (kinds := sorted({json_type(value) for value in usable})):
                     schema["type"] = kinds[0] if len(kinds) == 1 else kinds
             else:
@@ -195,12 +214,12 @@ class Normaliser:
         default = _as_one_of(types, raw.get("default"))
         if default is not None and _fits(default, types) and default in schema.get("enum", [default]):
             schema["default"] = default
-        if raw.get("type") == "file" or ("contentMediaType" in raw and "contentEncoding" not in raw):
+        if raw.get("type") == "file" or (_is_raw_content(raw) and "contentEncoding" not in raw):
             schema["format"] = "binary"
         elif isinstance(raw.get("format"), str):
             schema["format"] = raw["format"]
         if isinstance(pattern := raw.get("pattern"), str):
-            if _is_linear_pattern(pattern):
+            if compile_pattern(pattern):
                 schema["pattern"] = pattern
             else:
                 self.repairs.append(f"the pattern {pattern[:60]!r} cannot be run safely, and is left to the upstream")
@@ -220,7 +239,7 @@ class Normaliser:
     def _add_object_keywords(self, raw: dict[str, Any], schema: Schema) -> None:
         required = [name for name in sequence(raw.get("required")) if isinstance(name, str)]
         properties, read_only = {}, []
-        for name, child in mapping(raw.get("properties")).items():
+        for name, child in self.document.follow(raw.get("properties")).items():
             if self._is_read_only(child):
                 read_only.append(name)
             elif child is not False:
@@ -230,9 +249,11 @@ class Normaliser:
         discriminator = raw.get("discriminator")
         if isinstance(tag := mapping(discriminator).get("propertyName", discriminator), str):
             required.append(tag)
-        extra = raw.get("additionalProperties")
+        # With `allOf` merged, the two keywords differ only beside a union.
+        unevaluated = None if raw.keys() & {"anyOf", "oneOf", "if"} else raw.get("unevaluatedProperties")
+        extra = raw.get("additionalProperties", unevaluated)
         patterned = {p: self.normalise(s) for p, s in mapping(raw.get("patternProperties")).items()}
-        if not all(map(_is_linear_pattern, patterned)):
+        if not all(map(compile_pattern, patterned)):
             patterned, extra = {}, True
         if isinstance(extra, dict | bool):
             schema["additionalProperties"] = extra if isinstance(extra, bool) else self.normalise(extra) or True
@@ -246,27 +267,51 @@ class Normaliser:
         }
         schema |= {key: value for key, value in keywords.items() if value}
 
-    def _is_read_only(self, raw: Any, depth: int = 0) -> bool:
-        try:
-            raw = mapping(raw) if mapping(raw).get("readOnly") is True else self.document.follow(raw)
-        except SpecError:
-            return False  # reported if the schema is needed
-        parts = sequence(raw.get("allOf")) if depth < 3 else []
-        return raw.get("readOnly") is True or any(self._is_read_only(part, depth + 1) for part in parts)
+    def _is_read_only(self, raw: Any) -> bool:
+        pending = [raw]
+        for node in itertools.islice(pending, _MOST_WRAPPERS):
+            try:
+                node = node if mapping(node).get("readOnly") is True else self.document.follow(node)
+            except SpecError:
+                return False  # reported if the schema is needed
+            if node.get("readOnly") is True:
+                return True
+            pending += sequence(node.get("allOf"))[:_MOST_WRAPPERS]
+        return False
 
 
-def _references(node: Any) -> Iterator[str]:
-    if isinstance(node, list):
-        for child in node:
-            yield from _references(child)
-    elif isinstance(node, dict):
-        for key, child in node.items():
-            if key == "$ref":
-                yield child.removeprefix(DEFS)
-            elif key in ("properties", "patternProperties"):
-                yield from _references(list(child.values()))
-            elif key not in ("enum", "default", "dependentRequired"):
-                yield from _references(child)
+def references(schema: Schema) -> Iterator[str]:
+    """The names of the definitions that a normalised schema refers to."""
+    return (value.removeprefix(DEFS) for key, value in _keywords(schema) if key == "$ref")
+
+
+def _keywords(schema: Schema) -> Iterator[tuple[str, Any]]:
+    pending = [schema]
+    for node in pending:
+        for key, value in node.items():
+            yield key, value
+            if key in ("properties", "patternProperties"):
+                pending += value.values()
+            elif key in ("anyOf", "prefixItems"):
+                pending += value
+            elif type(value) is dict and key not in ("default", "dependentRequired"):
+                pending.append(value)
+
+
+def _is_exact(keyword: str, value: Any) -> bool:
+    """Whether the validator alone checks a keyword in full, and cheaply."""
+    if keyword == "pattern":
+        return (pattern := compile_pattern(value)) is not None and pattern.size == SIZES[0]
+    return keyword not in ("$ref", "format", "patternProperties")
+
+
+def _is_raw_content(raw: dict[str, Any]) -> bool:
+    return "contentMediaType" in raw and "json" not in str(raw["contentMediaType"])
+
+
+def _digest(value: Any) -> str:
+    """Names made from content stay the same when other parts of the document change."""
+    return hashlib.sha256(encode(value)).hexdigest()[:16]
 
 
 def _is_number(value: Any) -> bool:
@@ -282,16 +327,7 @@ def _as_one_of(types: list[str], value: Any) -> Any:
     """Mends enums and defaults written in the wrong type, such as `enum: [1, 2]` for text."""
     if _fits(value, types):
         return value
-    if isinstance(value, bool) and "string" in types:
+    if isinstance(value, bool | float) and "string" in types:
         return str(value).lower()
     converted = convert(value, types)
     return float(converted) if json_type(converted) == "number" else converted
-
-
-@lru_cache(maxsize=4096)
-def _is_linear_pattern(pattern: str) -> bool:
-    try:
-        jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=LINEAR_PATTERNS)
-    except ValueError:
-        return False
-    return True

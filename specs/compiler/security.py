@@ -14,8 +14,7 @@ from specs.errors import SpecError
 
 def read_schemes(document: Document, pack: Pack) -> dict[str, Scheme]:
     """The document's security schemes that we can send, by name."""
-    root = document.root
-    declared = mapping(root.get("securityDefinitions") or mapping(root.get("components")).get("securitySchemes"))
+    declared = document.section("securityDefinitions") or document.section("components", "securitySchemes")
     schemes = {}
     for name, raw in (pack.schemes | declared).items():
         try:

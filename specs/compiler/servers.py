@@ -41,6 +41,10 @@ def read_server(servers: Any, source_url: str | None, pack: Pack) -> Server:
             defaults[name] = str(declared["default"])
         if options := tuple(map(str, sequence(declared.get("enum")))):
             choices[name] = options
+    if source_url and (first := PLACEHOLDER.match(url)) and re.match("/(?!/)", defaults.get(first[1], "")):
+        url = "{}://{}/".format(*split_url(source_url)[:2]) + url  # a variable that holds a relative server
+        defaults[first[1]] = defaults[first[1]].lstrip("/")
+        choices |= {name: tuple(value.lstrip("/") for value in choices[name]) for name in choices.keys() & {first[1]}}
     return Server(url=url.rstrip("/"), defaults=defaults, choices=choices)
 
 

@@ -7,6 +7,7 @@ from specs.compiler.documents import Document, mapping, sequence
 
 _NOT_SCHEMA = ("name", "in", "description", "required", "collectionFormat", "allowEmptyValue")
 _DELIMITED = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
+IN_BODY = ("body", "formData")
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 
 
@@ -20,16 +21,21 @@ def upgrade_operation(
         return [value] if isinstance(value, str) else list(map(str, sequence(value)))
 
     upgraded = {"servers": [{"url": _server(document, inherited("schemes"))}]} | operation
-    upgraded["parameters"] = [_parameter(p) for p in parameters if p.get("in") not in ("body", "formData")]
-    if body := next((p for p in parameters if p.get("in") == "body"), None):
-        content = {media: {"schema": body.get("schema")} for media in inherited("consumes") or ["application/json"]}
-        upgraded["requestBody"] = body | {"content": content}
-    elif fields := [p for p in parameters if p.get("in") == "formData"]:
-        upgraded["requestBody"] = _form(fields, inherited("consumes"))
+    upgraded["parameters"] = [_parameter(p) for p in parameters if p["in"] not in IN_BODY]
+    if body := body_from(parameters, inherited("consumes")):
+        upgraded["requestBody"] = body
     produced: dict[str, Any] = {"content": {media: {} for media in inherited("produces")}}
     responses = mapping(operation.get("responses")) or {"200": {}}
     upgraded["responses"] = {status: mapping(response) | produced for status, response in responses.items()}
     return upgraded
+
+
+def body_from(parameters: list[dict[str, Any]], consumes: list[str]) -> dict[str, Any] | None:
+    """The request body that `body` or `formData` parameters describe."""
+    if body := next((p for p in parameters if p["in"] == "body"), None):
+        return body | {"content": {media: {"schema": body.get("schema")} for media in consumes or ["application/json"]}}
+    fields = [p for p in parameters if p["in"] == "formData"]
+    return _form(fields, consumes) if fields else None
 
 
 def upgrade_scheme(scheme: dict[str, Any]) -> dict[str, Any]:
@@ -64,8 +70,9 @@ def _style(raw: dict[str, Any]) -> dict[str, Any]:
 
 
 def _form(fields: list[dict[str, Any]], consumes: list[str]) -> dict[str, Any]:
-    has_file = any(field.get("type") == "file" for field in fields)
-    media = MULTIPART if has_file or (MULTIPART in consumes and FORM not in consumes) else FORM
+    has_file = any("file" in (field.get("type"), mapping(field.get("items")).get("type")) for field in fields)
+    declared = {media.partition(";")[0].strip().lower(): media for media in consumes}
+    media = MULTIPART if has_file or (MULTIPART in declared and FORM not in declared) else declared.get(FORM, FORM)
     required = [field["name"] for field in fields if field.get("required") is True]
     properties = {f["name"]: mapping(_parameter(f)["schema"]) | {"description": f.get("description")} for f in fields}
     schema = {"type": "object", "properties": properties, "required": required}

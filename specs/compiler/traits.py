@@ -44,6 +44,6 @@ def only_stricter(extension: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in extension.items()
-        if key in ("secret_fields", "personal_fields")
+        if (key in ("secret_fields", "personal_fields") and type(value) is list and all(type(v) is str for v in value))
         or (key, value) in (("restricted", True), ("risk", "destructive"))
     }

@@ -1,7 +1,7 @@
 """Coerces a tool's arguments by its schema and checks them.
 
 Unions are decided here, once for each value and branch, and hidden from the validator: left to it, a
-recursive union takes time exponential in the depth of an argument.
+recursive union takes time exponential in the depth of an argument. So are patterns, whose cost is counted.
 """
 
 import difflib
@@ -14,7 +14,8 @@ import jsonschema_rs
 from specs.compiler.merging import types_of
 from specs.compiler.operation import Operation, Schema
 from specs.compiler.parsing import is_deeper_than
-from specs.compiler.schemas import DEFS, LINEAR_PATTERNS
+from specs.compiler.patterns import SIZES, compile_pattern, options
+from specs.compiler.schemas import DEFS, references
 from specs.compiler.text import shorten
 from specs.compiler.values import convert, json_type, to_json
 from specs.errors import ArgumentError
@@ -22,6 +23,7 @@ from specs.limits import Limits
 
 Path = tuple[str | int, ...]
 _MOST_PROBLEMS = 8
+_PATTERN_WORK = 2**31  # pattern bytes times characters, for one call; further matching is left to the upstream
 _BLANKS = ("", "null")  # what models send for a value that they mean to omit
 
 
@@ -53,6 +55,7 @@ class ArgumentChecker:
     def check(self, arguments: dict[str, Any], *, partial: bool = False) -> dict[str, Any]:
         """The arguments as they will be sent. With `partial`, the body's required fields may be missing."""
         schema, body = self.operation.schema, self.operation.body
+        self._refuse_unreadable(arguments)
         self._refuse_unknown(arguments)
         given = {name: value for name, value in arguments.items() if value is not None or self._keeps_null(name)}
         run = _Run(self)
@@ -75,16 +78,27 @@ class ArgumentChecker:
         return self.definitions[schema["$ref"].removeprefix(DEFS)] if "$ref" in schema else schema
 
     def is_nullable(self, schema: Schema) -> bool:
-        schema = self.resolve(schema)
-        return "null" in types_of(schema) or any("null" in types_of(self.resolve(b)) for b in schema.get("anyOf", ()))
+        pending, seen = [schema], set()
+        for node in map(self.resolve, pending):
+            if id(node) not in seen:
+                seen.add(id(node))
+                if "null" in types_of(node):
+                    return True
+                pending += node.get("anyOf", ())
+        return False
 
     def problems(self, value: Any, schema: Schema) -> list[Problem]:
-        """What is wrong with `value`, apart from its unions."""
+        """What is wrong with `value`, apart from its unions and patterns."""
         if id(schema) not in self._validators:
-            definitions = {name: _without_unions(each) for name, each in self.definitions.items()}
+            own, definitions = _for_validator(schema), {}
+            pending = list(references(own))
+            for name in pending:
+                if name not in definitions:
+                    definitions[name] = _for_validator(self.definitions[name])
+                    pending += references(definitions[name])
             self._validators[id(schema)] = jsonschema_rs.Draft202012Validator(
-                _without_unions(schema) | {"$defs": definitions},
-                pattern_options=LINEAR_PATTERNS,
+                own | {"$defs": definitions},
+                pattern_options=options(SIZES[0]),
                 validate_formats=False,
                 mask="the value",
                 offline=True,
@@ -95,10 +109,21 @@ class ArgumentChecker:
         return [_problem(error) for _, error in zip(range(50), validator.iter_errors(value), strict=False)]
 
     def _keeps_null(self, name: str) -> bool:
-        schema, body = self.operation.schema["properties"].get(name), self.operation.body
+        whole, body = self.operation.schema, self.operation.body
         if name in self._parameters or body is None or body.kind != "json":
             return False
-        return schema is not None and self.is_nullable(schema)
+        schema = whole["properties"].get(name, whole["additionalProperties"])
+        return isinstance(schema, dict) and self.is_nullable(schema)
+
+    def _refuse_unreadable(self, arguments: dict[str, Any]) -> None:
+        if is_deeper_than(arguments, self.limits.argument_depth + 1):
+            raise ArgumentError(
+                f"The arguments nest deeper than the limit of {self.limits.describe('argument_depth')}."
+            )
+        try:
+            to_json(arguments)
+        except UnicodeError:
+            raise ArgumentError("The arguments hold half of a surrogate pair, which is not text.") from None
 
     def _refuse_unknown(self, arguments: dict[str, Any]) -> None:
         known, body = self.operation.schema["properties"], self.operation.body
@@ -125,11 +150,13 @@ class _Run:
 
     checker: ArgumentChecker
     steps: int = 0
+    pattern_work: int = 0
     # Holds the value too, so that its id is not reused.
     decided: dict[tuple[int, int], tuple[Any, Any, list[Problem]]] = field(default_factory=dict)
 
     def conform(self, value: Any, schema: Schema, depth: int) -> tuple[Any, list[Problem]]:
         problems: list[Problem] = []
+        self.steps += 2  # what running a validator costs, beside the values
         value = self._coerce(value, schema, depth, (), problems)
         return value, self.checker.problems(value, schema) + problems
 
@@ -155,6 +182,8 @@ class _Run:
             value = value if all(new is old for new, old in zip(items, value, strict=True)) else items
         elif isinstance(value, float) and value - value != 0:
             problems.append(Problem(path, "the number is not finite"))
+        elif isinstance(value, str) and "pattern" in schema and self._matches(schema["pattern"], value) is False:
+            problems.append(Problem(path, f"must match the pattern {schema['pattern']}"))
         if "anyOf" in schema:
             value, found = self._union(value, schema, depth)
             problems += [Problem(path + each.path, each.message, each.wrong_type) for each in found[:_MOST_PROBLEMS]]
@@ -162,25 +191,50 @@ class _Run:
 
     def _object(self, value: dict[str, Any], schema: Schema, depth: int, path: Path, problems: list[Problem]) -> Any:
         fields, extra = schema.get("properties", _ANYTHING), schema.get("additionalProperties")
-        result, changed = {}, False
+        result, changed, required = {}, False, schema.get("required", ())
         for name, item in value.items():
-            child = fields.get(
-                name, extra if isinstance(extra, dict) and "patternProperties" not in schema else _ANYTHING
-            )
-            if (item is None or item in _BLANKS) and self._means_omitted(
-                item, child, name in schema.get("required", ())
-            ):
+            child = fields.get(name, extra if isinstance(extra, dict) else _ANYTHING)
+            patterned = name not in fields and "patternProperties" in schema
+            if patterned:
+                child = self._by_pattern(name, schema)
+            if (item is None or item in _BLANKS) and self._means_omitted(item, child, name in required):
                 changed = True
                 continue
-            result[name] = self._coerce(item, child, depth + 1, (*path, name), problems)
+            if patterned and child is _NOTHING:
+                wanted = " or ".join(schema["patternProperties"])
+                problems.append(Problem((*path, name), f"unknown field; a name must match {wanted}"))
+                result[name] = item
+            elif patterned:
+                result[name], found = self.conform(item, child, depth + 1)
+                problems += [Problem((*path, name, *each.path), each.message) for each in found[:_MOST_PROBLEMS]]
+            else:
+                result[name] = self._coerce(item, child, depth + 1, (*path, name), problems)
             changed |= result[name] is not item
         return result if changed else value
 
+    def _matches(self, source: str, text: str) -> bool | None:
+        """None where finding out would take too long."""
+        pattern = compile_pattern(source)
+        if pattern is None or self.pattern_work + (work := pattern.size * (len(text) + 1)) > _PATTERN_WORK:
+            return None
+        self.pattern_work += work
+        return pattern.is_in(text)
+
+    def _by_pattern(self, name: str, schema: Schema) -> Schema:
+        self.steps += len(schema["patternProperties"])
+        for source, child in schema["patternProperties"].items():
+            if (matches := self._matches(source, name)) is not False:
+                return child if matches else _ANYTHING
+        extra = schema.get("additionalProperties", True)
+        return extra if isinstance(extra, dict) else _ANYTHING if extra else _NOTHING
+
     def _means_omitted(self, value: str | None, schema: Schema, required: bool) -> bool:
+        resolved = self.checker.resolve(schema)
         if value is None:
-            resolved = self.checker.resolve(schema)
             return bool(resolved.keys() & {"type", "anyOf"}) and not self.checker.is_nullable(schema)
-        return not required and schema is not _ANYTHING and bool(self.conform(value, schema, 0)[1])
+        # Text that is merely too short or too long is a mistake to report, and not an omission.
+        takes_text = "string" in types_of(resolved) and "enum" not in resolved
+        return not required and not takes_text and bool(self.conform(value, schema, 0)[1])
 
     def _union(self, value: Any, schema: Schema, depth: int) -> tuple[Any, list[Problem]]:
         key = id(value), id(schema)
@@ -207,17 +261,21 @@ class _Run:
 
 
 _ANYTHING: Schema = {}
+_NOTHING: Schema = {"not": {}}
 
 
-def _without_unions(schema: Schema) -> Schema:
-    copy = {key: value for key, value in schema.items() if key not in ("anyOf", "$defs")}
+def _for_validator(schema: Schema) -> Schema:
+    hidden = ("anyOf", "$defs", "pattern", "patternProperties", "description", "default")
+    copy = {key: value for key, value in schema.items() if key not in hidden}
+    if "patternProperties" in schema:
+        copy.pop("additionalProperties", None)
     for key in ("items", "additionalProperties"):
         if isinstance(copy.get(key), dict):
-            copy[key] = _without_unions(copy[key])
+            copy[key] = _for_validator(copy[key])
     if "properties" in copy:
-        copy["properties"] = {name: _without_unions(child) for name, child in copy["properties"].items()}
+        copy["properties"] = {name: _for_validator(child) for name, child in copy["properties"].items()}
     if "prefixItems" in copy:
-        copy["prefixItems"] = [_without_unions(child) for child in copy["prefixItems"]]
+        copy["prefixItems"] = [_for_validator(child) for child in copy["prefixItems"]]
     return copy
 
 

@@ -3,12 +3,15 @@
 import base64
 import codecs
 import email.message
+import json
 import mimetypes
 import re
 import secrets
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import httpx
 
@@ -20,23 +23,38 @@ from specs.wire import styles
 
 Part = tuple[str | None, bytes, str | None]  # file name, content, media type
 _DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)?(?:;charset=[\w-]+)?(?:;(?:file)?name=([^;,]{1,200}))?;base64,", re.A)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _REPEAT = Style(style="form", explode=True)
 
 
 def encode_body(body: Body, value: Any) -> tuple[str, bytes]:
     """The Content-Type and the content."""
+    try:
+        return _encode(body, value, charset_of(body.media_type))
+    except UnicodeEncodeError as error:
+        raise ArgumentError(f"body: {error.object[error.start]!r} cannot be written in {body.media_type}") from None
+
+
+def _encode(body: Body, value: Any, charset: str | None) -> tuple[str, bytes]:
     if body.kind == "json":
-        return body.media_type, to_json(value)
+        content = to_json(value)
+        if charset not in (None, "utf-8"):  # escapes mean the same in every character set
+            content = _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], content.decode()).encode(str(charset))
+        return body.media_type, content
     if body.kind == "binary":
-        return body.media_type, _file(body.argument, value, "")[1]
+        _, content, named = _file(body.argument, value, body.media_type)
+        is_declared = any(fnmatchcase(str(named), other) for other in body.other_types)
+        return str(named) if is_declared else body.media_type, content
     if body.kind == "text":
-        return _text(body.media_type, value)
+        label = body.media_type if charset or value.isascii() else f"{body.media_type}; charset=utf-8"
+        return label, value.encode(charset or "utf-8")
     if not isinstance(value, dict):
         raise ArgumentError(f"{body.argument}: a form's fields must be given as an object")
     fields = {name: item for name, item in value.items() if item is not None}
     if body.kind == "form":
-        pairs = [pair for name, item in fields.items() for pair in _form_field(name, item, body.encoding.get(name))]
-        return body.media_type, styles.join_pairs(pairs).encode()
+        escape = partial(quote, safe="", encoding=charset)
+        pairs = [pair for name, item in fields.items() for pair in _form_field(name, item, body, escape)]
+        return body.media_type, styles.join_pairs(pairs, escape).encode()
     boundary = secrets.token_hex(16)
     media_type = f"{body.media_type.partition(';')[0]}; boundary={boundary}"
     parts = [part for name, item in fields.items() for part in _parts(name, item, body)]
@@ -57,27 +75,20 @@ def charset_of(content_type: str) -> str | None:
         "".encode(name)  # refuses codecs such as zlib, which are not for text
     except (LookupError, ValueError):
         return None
-    return None if name in ("idna", "punycode") else name
+    return None if name in ("idna", "punycode", "unicode-escape", "raw-unicode-escape") else name
 
 
-def _text(media_type: str, text: str) -> tuple[str, bytes]:
-    charset = charset_of(media_type)
-    try:
-        content = text.encode(charset or "utf-8")
-    except UnicodeEncodeError as error:
-        raise ArgumentError(f"body: {text[error.start]!r} cannot be written in {charset}") from None
-    return media_type if charset or text.isascii() else f"{media_type}; charset=utf-8", content
-
-
-def _form_field(name: str, value: Any, style: Style | None) -> list[styles.Pair]:
+def _form_field(name: str, value: Any, body: Body, escape: styles.Escape) -> list[styles.Pair]:
+    style = body.encoding.get(name)
     if style and (style.style or (style.media_type and kind_of(style.media_type) == "json")):
-        return styles.in_query(name, value, style)
+        return styles.in_query(name, value, style, escape)
     # With no style, OpenAPI writes an object as JSON and an array as one field for each item.
-    return styles.in_query(name, as_text(value) if isinstance(value, dict) else value, _REPEAT)
+    return styles.in_query(name, as_text(value) if isinstance(value, dict) else value, _REPEAT, escape)
 
 
 def _parts(name: str, value: Any, body: Body) -> Iterator[tuple[str, Part]]:
-    style, items = body.encoding.get(name, Style()), value if isinstance(value, list) else [value]
+    style = body.encoding.get(name, Style())
+    items = [item for item in value if item is not None] if isinstance(value, list) else [value]
     if name in body.files:
         yield from ((name, _file(name, item, style.media_type)) for item in items)
     elif style.style:
@@ -87,7 +98,7 @@ def _parts(name: str, value: Any, body: Body) -> Iterator[tuple[str, Part]]:
     else:
         for item in items:
             media_type = "application/json" if isinstance(item, dict | list) else style.media_type or None
-            yield name, (None, as_text(item).encode(), media_type)
+            yield name, (None, as_text(item).encode(charset_of(media_type or "") or "utf-8"), media_type)
 
 
 def _file(name: str, value: Any, media_type: str) -> Part:

@@ -10,6 +10,7 @@ from specs.compiler.bodies import kind_of
 from specs.wire.content import charset_of
 
 _BINARY = re.compile(r"(image|audio|video|font)/(?!svg)|application/(pdf|zip|gzip|x-protobuf)")
+_XML_CHARSET = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w-]{1,40})""")
 
 
 class Exact(float):
@@ -47,6 +48,8 @@ def read_content(data: bytes, content_type: str) -> Content:
     if _BINARY.match(label):
         return Content("binary")
     kind = kind_of(label)
+    if not charset and (declared := _XML_CHARSET.match(data)):
+        charset = charset_of(f"text/xml; charset={declared[1].decode()}")
     try:
         text = data.decode(charset or "utf-8", "strict" if kind == "binary" else "replace").removeprefix("\ufeff")
     except UnicodeError:

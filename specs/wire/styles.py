@@ -36,7 +36,7 @@ def in_query(name: str, value: Any, style: Style, escaper: Escape = escape) -> l
     value = _serialised(value, style)
     escaper = _escape_leaving_reserved if style.allow_reserved else escaper
     if style.style == "deepObject":
-        return [(key, escaper(as_text(leaf))) for key, leaf in bracketed(name, value)]
+        return [(key, escaper(as_text(leaf))) for key, leaf in bracketed(name.removesuffix("[]"), value)]
     return _pairs(name, value, style, escaper)
 
 
@@ -44,8 +44,8 @@ def in_cookie(name: str, value: Any, style: Style) -> list[Pair]:
     return _pairs(name, _serialised(value, style), style, _escape_cookie)
 
 
-def join_pairs(pairs: list[Pair]) -> str:
-    return "&".join(f"{escape(name)}={text}" for name, text in pairs)
+def join_pairs(pairs: list[Pair], escaper: Escape = escape) -> str:
+    return "&".join(f"{escaper(name)}={text}" for name, text in pairs)
 
 
 def bracketed(name: str, value: Any) -> Iterator[tuple[str, Any]]:

@@ -1,0 +1,33 @@
+import pytest
+
+from specs.wire.replies import Content, dump_json, read_content
+
+XML = '<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>'
+
+
+@pytest.mark.parametrize(
+    ("data", "label", "content"),
+    [
+        (b"", "application/json", Content("empty")),
+        (b'{"a":1}', "text/html", Content("json", {"a": 1})),
+        (b"[1]", "application/octet-stream", Content("json", [1])),
+        (b'\xef\xbb\xbf{"a":1}', "", Content("json", {"a": 1})),
+        (b"not json", "application/json", Content("text", "not json")),
+        ('{"a":"é"}'.encode("utf-16"), "application/json; charset=utf-16", Content("json", {"a": "é"})),
+        ("本".encode("shift_jis"), 'text/plain; Charset="Shift_JIS"', Content("text", "本")),
+        (XML.encode("latin-1"), "application/xml", Content("text", XML)),
+        (b"a", "text/plain; charset=zlib", Content("text", "a")),
+        (rb"\ud800", "text/plain; charset=unicode_escape", Content("text", r"\ud800")),
+        (b"%PDF-1.7", "application/pdf", Content("binary")),
+        (b"\x89PNG\x00", "text/plain", Content("binary")),
+        (b"[" * 100_000, "application/json", Content("text", "[" * 100_000)),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_reply_is_read_by_its_content_and_charset(data, label, content):
+    assert read_content(data, label) == content
+
+
+def test_numbers_keep_every_digit():
+    data = b"[123456789012345678901234567890,0.10000000000000000001,19.90,1e400,-0.0,1.5]"
+    assert dump_json(read_content(data, "application/json").value) == data

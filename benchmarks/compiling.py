@@ -99,6 +99,7 @@ def hostile_documents():
         "references.json": fanning(lambda schema: schema),
         "all-of.json": fanning(lambda schema: {"allOf": [schema, {"minProperties": 1}]}),
         "recursive-all-of.json": document({"/x": posting({"allOf": [ref("A"), ref("B")]})}, **crossing),
+        "shared.json": document({f"/{n}": posting(ref("A")) for n in range(10_000)}, A={"enum": ["x" * MB]}),
         "names.json": document({"/x": posting(fields(**{chr(0x4E00 + n): TEXT for n in range(20_000)}))}),
         "descriptions.json": document({f"/{n}": posting(TEXT, description=text) for n, text in enumerate(prose)}),
     }

@@ -37,6 +37,7 @@ class Compilation:
     title: str = ""
     drafts: list[Draft] = field(default_factory=list)
     report: list[ReportLine] = field(default_factory=list)
+    size: int = field(default=0, compare=False)  # bytes that the drafts take when stored
 
 
 def compile_bundle(bundle: Bundle, pack: Pack, overlay: str = "", progress: Progress | None = None) -> Compilation:
@@ -131,11 +132,14 @@ def _compile_document(reader: OperationReader, result: Compilation) -> None:
             raw = document.follow(item[method])
             route = Route(document=document.name, method=method.upper(), path=str(raw.get(_SOURCE_PATH, path)))
             operation, repairs = reader.read(route, path, item, raw)
-            encode(operation)  # text with half a surrogate pair can be neither stored nor sent
+            result.size += len(encode(operation))  # also refuses text with half a surrogate pair
         except (SpecError, RecursionError, ValueError, TypeError) as error:
             reason = "its schemas nest too deeply" if isinstance(error, RecursionError) else _printable(str(error))
             result.report.append(ReportLine(status="skipped", document=document.name, place=place, reason=reason))
             continue
+        if result.size > (limits := document.bundle.limits).source_bytes:
+            limit = limits.describe("source_bytes")
+            raise SpecError(f"{document.name}: with references expanded, its tools pass the limit of {limit}.")
         traits = validate(Traits, raw.get(EXTENSION) or {}, f"{document.name}: {place}: {EXTENSION}")
         result.drafts.append(Draft(operation, traits))
         line = ReportLine(

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from specs.compiler.build import compile_bundle
 from specs.compiler.operation import decode_operation, encode
+from specs.compiler.packs import Pack
 from specs.compiler.parsing import clone, parse
 from specs.compiler.sources import open_bytes
 from specs.errors import SpecError
@@ -69,8 +71,15 @@ def test_a_refusal_names_the_file_and_the_cause(name, content, cause):
 
 @pytest.mark.parametrize("pack_up", [zipped, tarred])
 def test_an_archive_bomb_is_refused(pack_up):
-    with pytest.raises(SpecError, match="1 MB .PORTARIA_MAX_SOURCE_BYTES"):
+    with pytest.raises(SpecError, match=r"1 MB \(PORTARIA_MAX_SOURCE_BYTES"):
         open_bytes("a", pack_up({"a.json": bytes(2 * MB)}), Limits(source_bytes=MB))
+
+
+def test_a_schema_shared_until_it_fills_storage_is_refused():
+    paths = {f"/{n}": {"post": {"requestBody": body(ref("Large"))}} for n in range(200)}
+    source = document(paths, components={"schemas": {"Large": {"enum": ["x" * 10_000]}}})
+    with pytest.raises(SpecError, match="with references expanded"):
+        compile_bundle(open_bytes("a.json", as_bytes(source), Limits(source_bytes=MB)), Pack())
 
 
 def test_a_file_too_dense_to_hold_in_memory_is_refused():

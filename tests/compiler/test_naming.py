@@ -39,8 +39,10 @@ def test_tool_names_are_distinct_and_portable(wordings, api):
 
 
 def test_shortened_names_are_told_apart_by_a_word_that_was_dropped():
-    long_ids = [f"deleteAdmission{kind}WebhookRegistrationConfigurationRecord" for kind in ("Mutating", "Validating")]
-    assert name_tools("shop", [operation(operationId=each) for each in long_ids])[1].endswith("_validating")
+    long_ids = [f"postAdmission{kind}WebhookRegistrationConfigurationRecord" for kind in ("Mutating", "Validating")]
+    assert name_tools("shop", [operation("/admission", operationId=each) for each in long_ids])[1].endswith(
+        "_validating"
+    )
 
 
 def test_argument_names_follow_the_clash_rules():

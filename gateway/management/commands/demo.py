@@ -8,6 +8,7 @@ from django_scopes import scopes_disabled
 from gateway.demo.setup import ADMIN, admin_password, agent_key, open_stores
 from gateway.management import base
 from gateway.serving.server import serve
+from tenants.admin.clients import claude_command
 from tenants.selection import explain_gaps
 
 
@@ -31,10 +32,9 @@ class Command(base.Command):
             f"Password: {admin_password() or '(the one that you chose)'}",
         ]
         for store in stores:
-            header = f"Authorization: Bearer {agent_key(store)}"
             lines += [
                 f"\n{store.name} {explain_gaps(store)} Its quota is {store.per_minute:,} calls a minute.",
-                f'  claude mcp add --transport http {store.slug} {store.mcp_url} --header "{header}"',
+                f"  {claude_command(store, agent_key(store))}",
             ]
         lines += [
             "\nPaste a line into a terminal, or give its URL and header to any MCP client.",

@@ -1,0 +1,65 @@
+"""Who is on a store's staff. tenants/leaving.py ends what a person held once they are not."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
+
+from specs.audit import Actor, record
+from specs.errors import ConfigError
+from tenants.models import Membership, Role, Tenant
+from tenants.roles import require_role, stores_of
+
+
+@scopes_disabled()
+def colleagues_of(user: User) -> QuerySet[User]:
+    """The active people whom someone may pick: those who share a store with them, or everyone for a superuser."""
+    people = User.objects.filter(is_active=True).order_by("username")
+    if user.is_superuser:
+        return people
+    return people.filter(pk__in=Membership.objects.filter(tenant__in=stores_of(user)).values("user"))
+
+
+def staff_of(tenant: Tenant) -> QuerySet[User]:
+    """The active people who have a role in a store, superusers aside."""
+    return User.objects.filter(pk__in=tenant.memberships.values("user"), is_active=True).order_by("username")
+
+
+@transaction.atomic
+def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Actor, audit: bool = True) -> bool:
+    """Gives a person a role in a store, or with None removes them. Returns whether that changed anything."""
+    require_role(actor, tenant, Role.OWNER)
+    tenant = tenant.locked()  # two owners who step down at once must not both succeed
+    membership = tenant.memberships.filter(user=user).first()
+    before = membership.role if membership else None
+    if role == before:
+        return False
+    if role is not None and role not in Role.values:
+        raise ConfigError(_("Choose viewer, operator or owner."), field="role")
+    if role is not None and tenant.status == Tenant.Status.CLOSED:  # people can still be taken off its log
+        raise ConfigError(_("The store %(name)s is closed, and cannot be changed.") % {"name": tenant})
+    if not isinstance(actor, str) and not actor.is_superuser:
+        _check_owners_change(tenant, user, before, actor)
+    if role is None:
+        tenant.memberships.filter(user=user).delete()
+    else:
+        tenant.memberships.update_or_create(user=user, defaults={"role": role})
+    if audit:
+        action = "staff.added" if before is None else "staff.removed" if role is None else "staff.changed"
+        record(actor, action, user, tenant=tenant.slug, role=[role_name(before), role_name(role)])
+    return True
+
+
+def role_name(role: int | None) -> str | None:
+    """As the audit trail spells it, in any language."""
+    return Role(role).name.lower() if role else None
+
+
+def _check_owners_change(tenant: Tenant, user: User, before: int | None, actor: User) -> None:
+    if before is None and not colleagues_of(actor).filter(pk=user.pk).exists():
+        raise ConfigError(_("Send an invitation to add someone who shares no store with you."), field="user")
+    other_owners = tenant.memberships.filter(role=Role.OWNER, user__is_active=True).exclude(user=user)
+    if before == Role.OWNER and not other_owners.exists():
+        message = _("%(name)s is the only owner of %(store)s. Make someone else an owner first.")
+        raise ConfigError(message % {"name": user, "store": tenant})

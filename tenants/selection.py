@@ -13,6 +13,7 @@ from specs.models import Tool
 from specs.outbound.access import Access, Target, Unavailable
 from specs.selectors import parse_selector
 from specs.wire.arguments import nearest
+from tenants.encryption import WrongKey
 from tenants.models import Connection, Tenant, ToolSet
 
 
@@ -33,6 +34,13 @@ def disabled(tenant: Tenant, catalog: Catalog) -> set[str]:
 def selected(tenant: Tenant, catalog: Catalog) -> set[str]:
     chosen = in_toolsets(tenant.toolsets.all(), catalog) | catalog.select(tenant.enable, granting=True)
     return chosen - disabled(tenant, catalog)
+
+
+def sole_tool(text: str, catalog: Catalog) -> str | None:
+    """The tool that a selector names, by its name or its route. None for a wildcard or a shared route."""
+    route = parse_selector(text).route
+    names = catalog.select([text], granting=False) if route is None or route.exact else set()
+    return names.pop() if len(names) == 1 else None
 
 
 def access_of(connection: Connection, catalog: Catalog) -> Access:
@@ -85,17 +93,34 @@ def _check_exist(texts: list[str]) -> None:
 
 def availability(tenant: Tenant, catalog: Catalog) -> dict[str, Unavailable]:
     """The tools that the tenant could not offer even if it selected them."""
+    access = _access(tenant, catalog)
+    if isinstance(access, Unavailable):
+        return dict.fromkeys(catalog.tools, access)
+    return {name: target for name, target in targets(access, catalog).items() if isinstance(target, Unavailable)}
+
+
+def tool_obstacle(tenant: Tenant, catalog: Catalog, name: str) -> Unavailable | None:
+    """What `availability` says of one tool, without working out the others."""
+    access = _access(tenant, catalog)
+    target = access if isinstance(access, Unavailable) else access.target(catalog.tools[name].operation)
+    return target if isinstance(target, Unavailable) else None
+
+
+def _access(tenant: Tenant, catalog: Catalog) -> Access | Unavailable:
     connection = next((each for each in tenant.connections.all() if each.api_id == catalog.id), None)
     if connection is None:
-        return dict.fromkeys(catalog.tools, Unavailable("connection", catalog.title))
-    found = targets(access_of(connection, catalog), catalog)
-    return {name: target for name, target in found.items() if isinstance(target, Unavailable)}
+        return Unavailable("connection", catalog.title)
+    try:
+        return access_of(connection, catalog)
+    except WrongKey:
+        return Unavailable("encryption")
 
 
 def why_unavailable(reason: Unavailable) -> str:
     messages = {
         "connection": _("no connection to %(detail)s"),
         "credential": _("missing credential: %(detail)s"),
+        "encryption": _("the stored credentials cannot be decrypted with this server's encryption key"),
         "variable": _("missing or wrong variable: %(detail)s"),
         "host": _("host not approved: %(detail)s"),
         "server": _("the document names no server, so the connection needs a base URL"),

@@ -8,10 +8,11 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from specs.audit import Actor, assign, record, require_superuser
+from specs.catalog import catalog_of
 from specs.errors import ConfigError
 from specs.models import Api
 from tenants.models import ToolSet, slug_validator
-from tenants.selection import clean_selectors
+from tenants.selection import clean_selectors, in_toolset
 
 
 @transaction.atomic
@@ -21,6 +22,14 @@ def save_toolset(toolset: ToolSet, values: Mapping[str, Any], *, actor: Actor) -
     is_new = toolset.pk is None
     if not is_new:
         toolset = ToolSet.objects.select_for_update().get(pk=toolset.pk)
+    changes = revise_toolset(toolset, values)
+    if is_new or changes:
+        record(actor, "toolset.added" if is_new else "toolset.changed", toolset, **changes)
+    return toolset
+
+
+def revise_toolset(toolset: ToolSet, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Saves a new or locked tool set, and leaves the audit entry to the caller. Returns what changed."""
     if toolset.api_id:
         raise ConfigError(_("A pack's tool set cannot be changed. Make a set of your own."))
     changes = assign(toolset, clean_selectors(values, "include", "exclude"))
@@ -28,10 +37,16 @@ def save_toolset(toolset: ToolSet, values: Mapping[str, Any], *, actor: Actor) -
         slug_validator(toolset.name)
     except ValidationError as error:
         raise ConfigError(error.messages[0], field="name") from None
-    if is_new or changes:
+    if toolset.pk is None or changes:
         toolset.save()
-        record(actor, "toolset.added" if is_new else "toolset.changed", toolset, **changes)
-    return toolset
+    return changes
+
+
+def copy_toolset(toolset: ToolSet, name: str, *, actor: Actor) -> ToolSet:
+    """A set of one's own with the same tools. The copy of a pack's set names each, and does not follow the pack."""
+    include = sorted(in_toolset(toolset, catalog_of(toolset.api))) if toolset.api else toolset.include
+    values = {"name": name, "description": toolset.summary, "include": include, "exclude": toolset.exclude}
+    return save_toolset(ToolSet(), values, actor=actor)
 
 
 @transaction.atomic

@@ -1,33 +1,134 @@
+"""The list of tools, and each tool's page."""
+
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Coalesce, NullIf
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
-from specs.admin.base import ReadOnly, ServiceAdmin
+from specs.admin.base import ServiceAdmin
+from specs.catalog import catalog_of
+from specs.compiler.operation import Operation
 from specs.importing import override_tool
-from specs.models import Tool, ToolVersion
+from specs.models import Risk, Tool
 from specs.pages import user_of
+from tenants.admin.arguments import arguments_of
+from tenants.models import ToolSet
+from tenants.reasons import stores_with
+from tenants.roles import stores_of
+from tenants.selection import in_toolset, why_unavailable
+
+AWKWARD = {"upload": _("Needs a file upload"), "binary": _("Replies with a file"), "deep": _("Deeply nested")}
+
+
+class RiskFilter(admin.SimpleListFilter):
+    title, parameter_name = _("risk"), "risk_is"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> Any:
+        return Risk.choices
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        return queryset.filter(served_risk=self.value()) if self.value() else queryset
 
 
 @admin.register(Tool)
 class ToolAdmin(ServiceAdmin):
-    list_display = ["name", "serving", "serving__risk", "serving__area"]
-    list_select_related = ["serving"]
-    list_filter = ["api", "serving__risk"]
-    search_fields = ["name", "serving__path", "serving__title"]
-    fields = ["name", "serving", *Tool.OVERRIDES]
-    readonly_fields = ["name", "serving"]
+    list_display = ["name", "served_title", "area", "risk_badge"]
+    list_filter = ["api", RiskFilter]
+    search_fields = ["name", "title", "serving__path", "serving__title", "serving__area"]
+    fields = Tool.OVERRIDES
+    change_form_template = "tools/tool.html"
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Tool]:
+        tools = Tool.objects.select_related("serving", "api").defer("serving__definition", "api__overlay")
+        return tools.annotate(served_risk=Coalesce(NullIf("risk", Value("")), "serving__risk"))
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": _("Tools")})
+
+    @admin.display(description=_("Title"))
+    def served_title(self, tool: Tool) -> str:
+        return tool.title or (tool.serving.title if tool.serving else "")
+
+    @admin.display(description=_("Area"), ordering="serving__area")
+    def area(self, tool: Tool) -> str:
+        return tool.serving.area if tool.serving else ""
+
+    @admin.display(description=_("Risk"), ordering="served_risk")
+    def risk_badge(self, tool: Any) -> str:
+        if tool.retired_at or not tool.serving:
+            return format_html('<span class="badge">{}</span>', _("Retired") if tool.retired_at else _("Not yet live"))
+        return format_html('<span class="badge {}">{}</span>', tool.served_risk, Risk(tool.served_risk).label)
 
     def perform(self, request: HttpRequest, instance: Tool, values: dict[str, Any]) -> Tool:
         override_tool(instance, values, actor=user_of(request))
         return instance
 
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any) -> Any:
+        tool = options["obj"]
+        versions = tool.versions.defer("definition")
+        source = (tool.serving or tool.held or versions[0]).operation
+        operation = tool.overridden(source)
+        _show_source(context["adminform"].form, source)
+        context |= {
+            "title": operation.title,
+            "subtitle": None,
+            "tool": tool,
+            "operation": operation,
+            "risk": Risk(operation.risk),
+            "awkward": [AWKWARD[kind] for kind in operation.awkward],
+            "lacks_use_when": not any(words in operation.description.lower() for words in ("use when", "use quando")),
+            "arguments": arguments_of(operation.advertised),
+            "versions": versions,
+            "overridden": [
+                tool._meta.get_field(name).verbose_name
+                for name in Tool.OVERRIDES
+                if getattr(tool, name) not in ("", None)
+            ],
+            **_users(request, tool),
+        }
+        return super().render_change_form(request, context, *args, **options)
 
-@admin.register(ToolVersion)
-class ToolVersionAdmin(ReadOnly):
-    list_display = ["tool", "method", "path", "created_at"]
-    search_fields = ["tool__name"]
-    fields = ["tool", "revision", "created_at", "document", "method", "path", "title", "risk"]
+
+def _users(request: HttpRequest, tool: Tool) -> dict[str, Any]:
+    catalog = catalog_of(tool.api)
+    if tool.name not in catalog.tools:
+        return {}
+    stores = stores_with(stores_of(user_of(request)), catalog, tool.name)
+    return {
+        "stores": [(store, why_unavailable(obstacle) if obstacle else "") for store, obstacle in stores],
+        "toolsets": [each for each in ToolSet.objects.select_related("api") if tool.name in in_toolset(each, catalog)],
+    }
+
+
+def _show_source(form: forms.BaseForm, source: Operation) -> None:
+    """Puts beside each override the value that it replaces."""
+    keep = gettext("As in the source")
+    answers = {True: gettext("Yes"), False: gettext("No"), None: gettext("not stated")}
+    values = {
+        "title": source.title,
+        "description": source.description,
+        "risk": Risk(source.risk).label,
+        "idempotent": answers[source.idempotent],
+        "open_world": answers[source.open_world],
+    }
+    for name, field in form.fields.items():
+        field.help_text = gettext("In the source: %(value)s") % {"value": values[name]}
+        if isinstance(field.widget, forms.Select):
+            (empty, _label), *others = field.widget.choices
+            field.widget.choices = [(empty, keep), *others]
+        else:
+            field.widget.attrs["placeholder"] = keep
+        if name == "description":
+            field.widget.attrs["rows"] = 5

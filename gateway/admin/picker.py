@@ -1,0 +1,217 @@
+"""The tool picker, of a store and of a tool set. The page posts each change and is answered with the whole state."""
+
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import msgspec
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from gateway.serving.listing import describe
+from specs.catalog import Catalog, catalogs
+from specs.errors import ConfigError, PortariaError
+from specs.models import Risk
+from specs.pages import page, require_superuser, show, user_of
+from tenants.admin.pages import show_store, store_page
+from tenants.admin.tools import AWKWARD
+from tenants.models import Role, Tenant, ToolSet
+from tenants.reasons import store_standings, toolset_standings
+from tenants.roles import stores_of
+from tenants.selection import availability, in_toolset, why_unavailable
+from tenants.stores import save_tenant
+from tenants.switching import Switched, pin_tools, switch_in_toolset, switch_tools, use_toolset
+
+_BYTES_A_TOKEN = 4
+_SEARCH_TOKENS = 500  # the tools that search, describe and call
+_MOST_DIRECT = 50
+
+State = dict[str, Any]
+
+
+class _Delta(msgspec.Struct, tag_field="action", forbid_unknown_fields=True):
+    pass
+
+
+class Switch(_Delta, tag="switch"):
+    names: list[str]
+    on: bool
+    group: bool = False
+
+
+class Pin(_Delta, tag="pin"):
+    names: list[str]
+    on: bool
+
+
+class UseSet(_Delta, tag="toolset"):
+    id: int
+    on: bool
+
+
+class SetListing(_Delta, tag="listing"):
+    listing: str
+
+
+@store_page("tools/", "store_tools", change=Role.OPERATOR)
+def store_tools(request: HttpRequest, store: Tenant) -> HttpResponse:
+    if request.method == "POST":
+        return _answer(lambda: _change_store(request, store), lambda: _store_state(Tenant.objects.get(pk=store.pk)))
+    known = catalogs().values()
+    toolsets = [
+        (toolset, sum(len(in_toolset(toolset, catalog)) for catalog in known))
+        for toolset in ToolSet.objects.select_related("api")
+    ]
+    context = _picker(_store_state(store)) | {"toolsets": toolsets, "listings": Tenant.Listing.choices}
+    return show_store(request, store, "tools/store_tools.html", _("Tools"), "tools", **context)
+
+
+@page("tenants/toolset/<int:toolset_id>/tools/", "toolset_tools")
+def toolset_tools(request: HttpRequest, toolset_id: int) -> HttpResponse:
+    toolset = get_object_or_404(ToolSet, pk=toolset_id)
+    if request.method == "POST":
+        require_superuser(request)
+        return _answer(
+            lambda: _change_toolset(request, toolset), lambda: _toolset_state(ToolSet.objects.get(pk=toolset_id))
+        )
+    return show(
+        request,
+        "tools/toolset_tools.html",
+        toolset.title,
+        toolset=toolset,
+        can_change=request.user.is_superuser and not toolset.api_id,
+        stores=stores_of(user_of(request)).filter(toolsets=toolset).exclude(status=Tenant.Status.CLOSED),
+        **_picker(_toolset_state(toolset)),
+    )
+
+
+def _answer(change: Callable[[], Switched], state: Callable[[], State]) -> JsonResponse:
+    try:
+        notes, status = _notes(change()), 200
+    except msgspec.DecodeError as error:
+        notes, status = [_("The change could not be read: %(cause)s") % {"cause": error}], 400
+    except PortariaError as error:
+        notes, status = [str(error)], 400
+    return JsonResponse({"notes": notes, "state": state()}, status=status)
+
+
+def _change_store(request: HttpRequest, store: Tenant) -> Switched:
+    actor = user_of(request)
+    match msgspec.json.decode(request.body, type=Switch | Pin | UseSet | SetListing):
+        case Switch(names, on, group):
+            return switch_tools(store, names, on=on, group=group, actor=actor)
+        case Pin(names, on):
+            return pin_tools(store, names, on=on, actor=actor)
+        case UseSet(pk, on):
+            if (toolset := ToolSet.objects.filter(pk=pk).first()) is None:
+                raise ConfigError(_("That tool set has been deleted. Reload the page."))
+            use_toolset(store, toolset, on=on, actor=actor)
+        case SetListing(listing):
+            save_tenant(store, {"listing": listing}, actor=actor)
+    return Switched()
+
+
+def _change_toolset(request: HttpRequest, toolset: ToolSet) -> Switched:
+    delta = msgspec.json.decode(request.body, type=Switch)
+    return switch_in_toolset(toolset, delta.names, on=delta.on, group=delta.group, actor=user_of(request))
+
+
+def _notes(result: Switched) -> list[str]:
+    notes = []
+    if count := len(result.restricted):
+        text = ngettext(
+            "%(count)s restricted tool stayed off. It must be switched on by itself.",
+            "%(count)s restricted tools stayed off. Each must be switched on by itself.",
+            count,
+        )
+        notes.append(text % {"count": count})
+    if count := len(result.overruled):
+        text = ngettext(
+            "%(count)s tool did not change, because a rule in the settings wins over its switch.",
+            "%(count)s tools did not change, because a rule in the settings wins over their switches.",
+            count,
+        )
+        notes.append(text % {"count": count})
+    return notes
+
+
+def _picker(state: State) -> dict[str, Any]:
+    """What templates/tools/picker.html needs."""
+    known = catalogs().values()
+    tools = [
+        {
+            "id": tool.id,
+            "name": name,
+            "title": tool.operation.title,
+            "area": f"{catalog.title} · {tool.operation.area}" if len(known) > 1 else tool.operation.area,
+            "route": str(tool.operation.route),
+            "description": tool.operation.description,
+            "risk": tool.operation.risk,
+            "restricted": tool.operation.restricted,
+            "deprecated": tool.operation.deprecated,
+            "awkward": tool.operation.awkward,
+        }
+        for catalog in known
+        for name, tool in catalog.tools.items()
+    ]
+    return {"picker": {"tools": tools, "state": state}, "risks": Risk.choices, "awkward": AWKWARD}
+
+
+def _store_state(store: Tenant) -> State:
+    tools: dict[str, dict[str, Any]] = {}
+    offered: list[int] = []
+    pinned_size = 0
+    for catalog in catalogs().values():
+        standings, obstacles, sizes = store_standings(store, catalog), availability(store, catalog), _sizes(catalog)
+        reasons = {obstacle: why_unavailable(obstacle) for obstacle in set(obstacles.values())}
+        pinned = catalog.select(store.pinned, granting=False)
+        for name in catalog.tools:
+            tools[name] = entry = dict(vars(standings[name])) if name in standings else {}
+            if name in pinned:
+                entry["pinned"] = True
+            if name in obstacles:
+                entry["unavailable"] = reasons[obstacles[name]]
+            elif entry.get("on"):
+                offered.append(sizes[name])
+                pinned_size += sizes[name] if name in pinned else 0
+    return {
+        "tools": tools,
+        "meter": _meter(offered, pinned_size, store.listing)
+        | {"unavailable": sum("unavailable" in entry for entry in tools.values() if entry.get("on"))},
+        "toolsets": list(store.toolsets.values_list("pk", flat=True)),
+        "listing": store.listing,
+    }
+
+
+def _toolset_state(toolset: ToolSet) -> State:
+    tools, sizes = {}, []
+    for catalog in catalogs().values():
+        standings = toolset_standings(toolset, catalog)
+        tools |= {name: vars(standing) for name, standing in standings.items()}
+        sizes += [size for name, size in _sizes(catalog).items() if name in standings and standings[name].on]
+    return {"tools": tools, "meter": _meter(sizes, 0, Tenant.Listing.AUTO)}
+
+
+def _meter(sizes: list[int], pinned_size: int, listing: str) -> dict[str, Any]:
+    searches = listing == Tenant.Listing.SEARCH or (listing == Tenant.Listing.AUTO and len(sizes) > _MOST_DIRECT)
+    return {
+        "count": len(sizes),
+        "direct": sum(sizes) // _BYTES_A_TOKEN,
+        "search": _SEARCH_TOKENS + pinned_size // _BYTES_A_TOKEN,
+        "mode": "search" if searches else "direct",
+    }
+
+
+_measured: WeakKeyDictionary[Catalog, dict[str, int]] = WeakKeyDictionary()
+
+
+def _sizes(catalog: Catalog) -> dict[str, int]:
+    """The bytes that each tool takes in a listing."""
+    if catalog not in _measured:
+        _measured[catalog] = {
+            name: len(msgspec.json.encode(describe(catalog.slug, name, tool.operation)))
+            for name, tool in catalog.tools.items()
+        }
+    return _measured[catalog]

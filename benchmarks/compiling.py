@@ -49,11 +49,13 @@ def run(source, pack_name, arguments):
     return time.process_time() - began, peak, outcome
 
 
-def measure(label, source, pack="", arguments=""):
+def measure(label, source, pack="", arguments="", *, hostile=False):
     # A fork server's children do not inherit this process's peak.
     with multiprocessing.get_context("forkserver").Pool(1) as pool:
         seconds, peak, outcome = pool.apply(run, (str(source), pack, arguments))
     print(f"{label:<28}{seconds:6.2f} s {peak:6.0f} MB  {outcome}", flush=True)
+    if outcome.startswith("refused") and not hostile:
+        sys.exit(f"{label} should have compiled.")
     return seconds, peak
 
 
@@ -79,7 +81,13 @@ def generated(count):
         note = f"A **field** of [record {n}](https://docs.example.test). " * 3
         schemas[f"R{n}"] = fields(**{f"f{k}": TEXT | {"description": f"{k}. {note}"} for k in range(20)})
         schema = {"allOf": [ref(f"R{n}"), fields(parent=ref(f"R{n // 10}"))]}
-        reply = {"200": {"content": {"application/json": {"example": [{"id": k, "note": note} for k in range(30)]}}}}
+        reply = {
+            "200": {
+                "content": {
+                    "application/json": {"example": [{"id": k, "note": "Sample text. " * 60} for k in range(16)]}
+                }
+            }
+        }
         paths[f"/records{n}/{{id}}"] = posting(schema, summary="Update record", description=note * 4, responses=reply)
     return document(paths, **schemas)
 
@@ -150,11 +158,11 @@ def main(sources, folder):
         path = write("generated.json", generated(count))
         times.append(measure(f"generated, {path.stat().st_size / MB:.0f} MB", path)[0])
     print(f"Ten times the size takes {times[1] / times[0]:.1f} times as long.")
-    hostile = [measure(name, write(name, text)) for name, text in hostile_documents().items()]
-    hostile += [measure(name, folder / name) for name in write_bombs(folder)]
+    hostile = [measure(name, write(name, text), hostile=True) for name, text in hostile_documents().items()]
+    hostile += [measure(name, folder / name, hostile=True) for name in write_bombs(folder)]
     for label, (schema, value) in hostile_calls().items():
         path = write("call.json", document({"/x": posting(fields(a=ref("A")))}, A=schema))
-        hostile.append(measure(label, path, arguments=json.dumps({"a": value})))
+        hostile.append(measure(label, path, arguments=json.dumps({"a": value}), hostile=True))
     return (
         all(seconds < 10 and peak < 1024 for seconds, peak in real)
         and all(seconds < 2 and peak < 500 for seconds, peak in hostile)

@@ -39,7 +39,7 @@ def parse(data: bytes, name: str, limits: Limits) -> Any:
         raise SpecError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
     # Dense data takes some forty times its size in memory, so a small archive could otherwise fill it.
     most_values = max(limits.source_bytes // _CHARACTERS_A_VALUE, limits.alias_values)
-    if len(data) > most_values and sum(map(data.count, (b",", b"[", b"{", b"\n"))) > most_values:
+    if len(data) > most_values and max(sum(map(data.count, b",[{")), data.count(b"\n")) > most_values:
         raise SpecError(f"{name}: the file has more values than fit the limit of {limits.describe('source_bytes')}.")
     start = text.lstrip()[:1]
     if not start:

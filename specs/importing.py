@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +43,11 @@ def source_of(api: Api) -> str:
     return api.source or api.pack.source
 
 
+def shown_source(source: str) -> str:
+    """Without a URL's query, which may hold a token."""
+    return source.partition("?")[0] if is_url(source) else source
+
+
 def fetch(api: Api, progress: Progress | None = None) -> Fetched:
     bundle, validators = open_api_source(api, {})
     assert bundle
@@ -70,18 +75,22 @@ def compile_source(
     api: Api, bundle: Bundle, progress: Progress | None = None, validators: dict[str, str] | None = None
 ) -> Fetched:
     compilation = compile_bundle(bundle, api.pack, api.overlay, progress)
-    is_one_download = not bundle.entry or len(bundle.used) == 1  # else a referenced file may change by itself
     revision = Revision(
         digest=bundle.digest(bundle.used),
         archive=bundle.freeze(),
         paths=sorted(bundle.used),
         compiler=compiler_fingerprint(),
         source=source_of(api),
-        validators=validators if validators and is_one_download else {},
+        validators=validators if validators and is_one_download(bundle, bundle.used) else {},
         overlay=api.overlay,
         report_data=encode(compilation.report),
     )
     return Fetched(compilation, revision)
+
+
+def is_one_download(bundle: Bundle, paths: Collection[str]) -> bool:
+    """If it is not, a referenced file may change while the source's own URL answers that nothing has."""
+    return not bundle.entry or len(paths) == 1
 
 
 def occurrences(drafts: list[Draft]) -> list[int]:

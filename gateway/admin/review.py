@@ -1,12 +1,177 @@
-"""The changes that wait for a person."""
+"""The changes that wait for a person, and those of one refresh."""
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from collections import Counter, defaultdict
+from typing import Any
 
-from specs.pages import page, require_superuser
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from gateway.impact import RECENT_DAYS, Touched, stores_touched
+from specs.admin.imports import light_runs
+from specs.errors import PortariaError
+from specs.models import Api, Change, ImportRun, Risk
+from specs.pages import page, require_superuser, show, user_of
+from specs.refresh.differences import COMPATIBLE, server_of
+from specs.refresh.review import decide, doubtful, reconsider, waiting
+from specs.refresh.wording import KINDS, before_and_after, label, sentence
+
+Status = Change.Status
+_CHANGES_A_PAGE = 25
+_STORES_NAMED = 8
+_DIFFERENCES_SHOWN = 40
+
+
+class Filters(forms.Form):
+    api = forms.SlugField(required=False)
+    run = forms.IntegerField(required=False)
+    status = forms.ChoiceField(choices=Status.choices, required=False)
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in KINDS], required=False)
+    q = forms.CharField(required=False)
 
 
 @page("review/", "review")
 def review(request: HttpRequest) -> HttpResponse:
     require_superuser(request)
-    return redirect("admin:index")
+    if not (form := Filters(request.GET)).is_valid():
+        raise Http404
+    filters = form.cleaned_data
+    run = get_object_or_404(light_runs(), pk=filters["run"]) if filters["run"] else None
+    status = (run and filters["status"]) or Status.WAITING
+    changes = (run.changes if run else Change.objects).filter(status=status, tool__name__icontains=filters["q"])
+    if filters["api"]:
+        changes = changes.filter(tool__api__slug=filters["api"])
+    kinds = _kinds(changes)
+    ids = [pk for pk, found in kinds.items() if not filters["kind"] or filters["kind"] in found]
+    if request.method == "POST":
+        _decide(request, ids)
+        return redirect(request.get_full_path())
+    shown = Paginator(ids, _CHANGES_A_PAGE).get_page(request.GET.get("page"))
+    return show(
+        request,
+        "gateway/review.html",
+        _("Changes of one refresh") if run else _("Changes to review"),
+        filters=filters,
+        run=run,
+        status=status,
+        statuses=_statuses(run) if run else [],
+        apis=waiting().order_by("tool__api__slug").values_list("tool__api__slug").annotate(Count("pk")),
+        total=len(kinds),
+        kinds=_counted(kinds),
+        shown=shown,
+        newest=max(ids, default=0),
+        hosts=sorted({host for hosts in changes.filter(pk__in=ids).values_list("hosts", flat=True) for host in hosts}),
+        cards=_cards(list(shown), status == Status.WAITING),
+        suspects=light_runs().filter(pk__in=doubtful().filter(pk__in=changes).values("run")),
+        went_live=[] if run else _went_live(changes),
+        days=RECENT_DAYS,
+    )
+
+
+def _kinds(changes: QuerySet[Change]) -> dict[int, set[str]]:
+    """By change id. What can break an agent comes first, and new tools last."""
+    rows = changes.order_by("tool__name").values_list("pk", "difference_data")
+    found = {pk: {each["kind"] for each in data} for pk, data in rows}
+    order = [*(kind for kind in KINDS if kind != "added"), "added"]
+    return dict(sorted(found.items(), key=lambda entry: min(map(order.index, entry[1]))))
+
+
+def _counted(kinds: dict[int, set[str]]) -> list[tuple[str, str, int]]:
+    counts = Counter(kind for found in kinds.values() for kind in found)
+    return [(kind, label(kind), counts[kind]) for kind in KINDS if kind in counts]
+
+
+def _statuses(run: ImportRun) -> list[tuple[str, Any, int]]:
+    counts = dict(run.changes.order_by().values_list("status").annotate(Count("pk")))
+    return [(status, status.label, counts[status]) for status in Status if status in counts]
+
+
+def _went_live(changes: QuerySet[Change]) -> list[tuple[ImportRun, list[tuple[str, str, int]]]]:
+    """For each API's latest refresh among those that made `changes`, the kinds of change that needed no review."""
+    latest = {run.slug: run for run in light_runs().filter(pk__in=changes.values("run")).order_by("pk")}
+    counted = ((run, _counted(_kinds(run.changes.filter(status=Status.APPLIED)))) for run in latest.values())
+    return [(run, kinds) for run, kinds in counted if kinds]
+
+
+def _cards(ids: list[int], are_waiting: bool) -> list[dict[str, Any]]:
+    rows = Change.objects.select_related("tool", "before", "after").defer("before__definition").in_bulk(ids)
+    changes = [rows[pk] for pk in ids]
+    touched = stores_touched(changes) if are_waiting else {}
+    return [_card(change, touched.get(change.pk, []), are_waiting) for change in changes]
+
+
+def _card(change: Change, stores: list[Touched], is_waiting: bool) -> dict[str, Any]:
+    differences = sorted(change.differences, key=lambda difference: difference.compatible)
+    version = change.after or change.before
+    assert version
+    kinds = dict.fromkeys(difference.kind for difference in differences)
+    # Only the definitions that serve or wait are sure to have been built by the running compiler.
+    operation = change.after.operation if is_waiting and change.after and kinds.keys() & {"added", "link"} else None
+    return {
+        "change": change,
+        "version": version,
+        "risk": Risk(version.risk),
+        "badges": [(label(kind), kind in COMPATIBLE) for kind in kinds],
+        "differences": [(each, sentence(each), *before_and_after(each)) for each in differences[:_DIFFERENCES_SHOWN]],
+        "more_differences": max(0, len(differences) - _DIFFERENCES_SHOWN),
+        "operation": operation,
+        "server": server_of(operation) if operation else "",
+        "stores": stores[:_STORES_NAMED],
+        "more_stores": max(0, len(stores) - _STORES_NAMED),
+        "offering": sum(each.offers for each in stores),
+        "gaining": sum(not each.offers for each in stores),
+        "losing": sum(not each.would_offer for each in stores),
+        "calls": sum(each.calls for each in stores),
+    }
+
+
+def _decide(request: HttpRequest, matching: list[int]) -> None:
+    """A button is named `<verdict>`, and its value is a change's id, `ticked`, or `all:<the newest id shown>`."""
+    verdict = next((name for name in ("accept", "reject", "reconsider") if name in request.POST), "")
+    scope, _colon, newest = request.POST.get(verdict, "").partition(":")
+    if scope == "all" and newest.isdecimal():
+        # A refresh may have added changes since the page was opened. Nobody has seen those.
+        ids = [pk for pk in matching if pk <= int(newest)]
+    else:
+        named = request.POST.getlist("change") if scope == "ticked" else [scope]
+        if not any(named):
+            messages.warning(request, _("Tick the changes that you mean first."))
+            return
+        ids = [pk for pk in matching if str(pk) in named]
+    by_api, count = defaultdict(list), 0
+    for pk, api_id in Change.objects.filter(pk__in=ids).values_list("pk", "tool__api"):
+        by_api[api_id].append(pk)
+    for api in Api.objects.filter(pk__in=by_api):
+        try:
+            count += _give(request, verdict, api, by_api[api.pk])
+        except PortariaError as error:
+            messages.error(request, str(error))
+    if count:
+        messages.success(request, _outcome(verdict, count) % {"count": count})
+    if not ids:
+        messages.warning(request, _("Those changes were decided or overtaken meanwhile. This is what is left."))
+    elif verdict == "accept" and "trust" not in request.POST and doubtful().filter(pk__in=ids).exists():
+        messages.warning(request, _("A suspect source's removals still wait. Tick “I checked the source” first."))
+
+
+def _give(request: HttpRequest, verdict: str, api: Api, ids: list[int]) -> int:
+    if verdict == "reconsider":
+        return reconsider(api, ids, actor=user_of(request))
+    return decide(api, ids, accept=verdict == "accept", actor=user_of(request), trust="trust" in request.POST)
+
+
+def _outcome(verdict: str, count: int) -> str:
+    if verdict == "accept":
+        return ngettext("%(count)s change was accepted.", "%(count)s changes were accepted.", count)
+    if verdict == "reject":
+        return ngettext("%(count)s change was rejected.", "%(count)s changes were rejected.", count)
+    return ngettext(
+        "The next refresh will look at %(count)s change again.",
+        "The next refresh will look at %(count)s changes again.",
+        count,
+    )

@@ -1,36 +1,121 @@
+"""The list of APIs, adding one, and an API's own page."""
+
 from typing import Any
 
-from django import forms
-from django.contrib import admin
-from django.http import HttpRequest
+from django.conf import settings
+from django.contrib import admin, messages
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
-from specs.admin.base import ReadOnly, ServiceAdmin
-from specs.compiler.packs import pack_names
-from specs.importing import add_api, change_api, fetch, new_api
-from specs.models import Api, Revision
-from specs.pages import user_of
+from specs.admin.api_forms import AddApiForm, ApiSettingsForm, RefreshForm
+from specs.admin.base import ServiceAdmin
+from specs.admin.imports import light_runs, result_badge
+from specs.compiler.packs import load_pack, pack_names
+from specs.errors import PortariaError
+from specs.importing import change_api, shown_source, source_of
+from specs.models import Api, ImportRun
+from specs.pages import add_error, page, require_superuser, show, user_of
+from specs.refresh.background import start_adding, start_refresh
+from specs.refresh.review import waiting
 
-
-class ApiForm(forms.ModelForm):
-    pack_name = forms.ChoiceField(required=False, choices=lambda: [("", "-"), *((name, name) for name in pack_names())])
+_RECENT_RUNS = 5
 
 
 @admin.register(Api)
 class ApiAdmin(ServiceAdmin):
-    form = ApiForm
-    list_display = ["slug", "title", "pack_name", "created_at"]
-    fields = ["slug", "title", "pack_name", "source", "overlay", "hosts"]
-    fixed_fields = ["slug"]
+    form = ApiSettingsForm
+    list_display = ["name", "slug", "tools", "last_result", "changes"]
+    change_form_template = "specs/api.html"
+    change_list_template = "specs/api_list.html"
+
+    def menu_links(self, request: HttpRequest) -> list[tuple[Any, str]]:
+        return [(_("Changes to review"), reverse("admin:review"))]
+
+    def audit_filter(self, obj: Api) -> dict[str, str]:
+        return {"target": obj.slug}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Api]:
+        held = waiting().filter(tool__api=OuterRef("pk")).order_by().values("tool__api").annotate(n=Count("pk"))
+        return Api.objects.order_by("slug").annotate(
+            tool_count=Count("tools", filter=Q(tools__retired_at=None, tools__serving__isnull=False)),
+            last_status=Subquery(ImportRun.objects.filter(api=OuterRef("pk")).values("status")[:1]),
+            waiting_count=Subquery(held.values("n")),
+        )
+
+    @admin.display(description=_("API"), ordering="title")
+    def name(self, api: Api) -> str:
+        return str(api)
+
+    @admin.display(description=_("Tools"))
+    def tools(self, api: Any) -> int:
+        return api.tool_count
+
+    @admin.display(description=_("Last import"))
+    def last_result(self, api: Any) -> str | None:
+        return result_badge(api.last_status) if api.last_status else None
+
+    @admin.display(description=_("Changes to review"))
+    def changes(self, api: Any) -> str | None:
+        if not api.waiting_count:
+            return None
+        return format_html('<a href="{}?api={}">{}</a>', reverse("admin:review"), api.slug, api.waiting_count)
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        user = require_superuser(request)
+        form = AddApiForm(initial=_earlier_attempt(request))
+        if request.method == "POST":
+            form = AddApiForm(request.POST, request.FILES)
+            if form.is_valid():
+                values = dict(form.cleaned_data)
+                upload = values.pop("upload")
+                try:
+                    return redirect("admin:specs_importrun_change", start_adding(values, upload, actor=user).pk)
+                except PortariaError as error:
+                    add_error(form, error)
+        added = {api.pack_name: api for api in Api.objects.all()}
+        packs = [(pack, added.get(pack.name)) for pack in map(load_pack, pack_names()) if pack.source]
+        return show(request, "specs/add_api.html", _("Add an API"), form=form, packs=packs)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        api = kwargs["obj"]
+        context |= {
+            "title": str(api),
+            "subtitle": None,
+            "source": shown_source(source_of(api)),
+            "refresh_at": settings.REFRESH_AT,
+            "zone": settings.TIME_ZONE,
+            "runs": [(run, result_badge(run.status)) for run in light_runs().filter(api=api)[:_RECENT_RUNS]],
+            "show_save_and_add_another": False,
+        }
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def perform(self, request: HttpRequest, instance: Api, values: dict[str, Any]) -> Api:
-        if instance.pk:
-            change_api(instance, values, actor=user_of(request))
-            return instance
-        api = new_api(**values)
-        return add_api(api, fetch(api), actor=user_of(request))
+        change_api(instance, values, actor=user_of(request))
+        return instance
 
 
-@admin.register(Revision)
-class RevisionAdmin(ReadOnly):
-    list_display = ["__str__", "created_at"]
-    fields = ["api", "created_at", "digest", "overlay"]
+@page("apis/<int:pk>/refresh/", "refresh_api")
+@require_POST
+def refresh_now(request: HttpRequest, pk: int) -> HttpResponse:
+    user = require_superuser(request)
+    api, form = get_object_or_404(Api, pk=pk), RefreshForm(request.POST, request.FILES)
+    if not form.is_valid():
+        messages.error(request, str(form.errors["upload"][0]))
+        return redirect("admin:specs_api_change", pk)
+    try:
+        return redirect("admin:specs_importrun_change", start_refresh(api, form.cleaned_data["upload"], actor=user).pk)
+    except PortariaError as error:
+        messages.error(request, str(error))
+        return redirect("admin:specs_api_change", pk)
+
+
+def _earlier_attempt(request: HttpRequest) -> dict[str, Any]:
+    """What was typed for an import that failed, so that it can be mended."""
+    again = request.GET.get("again", "")
+    run = light_runs().filter(pk=int(again)).first() if again.isdecimal() else None
+    return (run and run.new_api) or {}

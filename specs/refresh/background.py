@@ -1,5 +1,6 @@
 """Starts an import away from the process that was asked for it."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -29,15 +30,24 @@ def start_refresh(api: Api, upload: Upload | None = None, *, actor: Actor) -> Im
     return _start(api, upload, actor, api=api)
 
 
+def check_upload_size(size: int) -> None:
+    if size > settings.LIMITS.source_bytes:
+        message = _("The file is larger than the limit of %(limit)s.")
+        raise ConfigError(message % {"limit": settings.LIMITS.describe("source_bytes")}, field="upload")
+
+
 def in_child_process(*command: str) -> subprocess.Popen[bytes]:
     """Runs a management command. Compiling in a serving process would hold up its calls."""
-    child = subprocess.Popen([sys.executable, "-P", "-m", "django", *command], stdin=subprocess.DEVNULL)
+    environment = os.environ | {"PORTARIA_PUBLIC_URL": settings.PUBLIC_URL}  # for notices: it has this server's port
+    arguments = [sys.executable, "-P", "-m", "django", *command]
+    child = subprocess.Popen(arguments, stdin=subprocess.DEVNULL, env=environment)
     threading.Thread(target=child.wait, daemon=True).start()
     return child
 
 
 def _start(target: Api, upload: Upload | None, actor: Actor, **fields: Any) -> ImportRun:
     if upload:
+        check_upload_size(len(upload[1]))
         fields |= {"upload_name": upload[0][-200:], "upload": upload[1]}
     elif not source_of(target):
         raise ConfigError(_("Give a URL, a pack or a file."), field="source")

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from specs.compiler.operation import Operation, Record, Schema, Scheme, encode
 from specs.compiler.routes import PLACEHOLDER, shape
+from specs.compiler.servers import split_url
 from specs.compiler.text import hosts_in
 from specs.refresh.narrowing import SchemaComparison
 
@@ -25,33 +26,33 @@ class Difference(Record, frozen=True, kw_only=True):
 
 def linked_hosts(operation: Operation) -> set[str]:
     """The hosts that any of its text links to."""
-    text = f"{operation.title} {operation.description} {encode(operation.schema).decode()}"
-    return hosts_in(text) | set(operation.links)
+    words = [operation.title, operation.description, operation.area, operation.tag, *operation.permissions]
+    return hosts_in(" ".join([*words, encode(operation.schema).decode()])) | set(operation.links)
 
 
 def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> list[Difference]:
     """`known_hosts` are those that the API's tools already link to."""
     facts = {
         "method": lambda op: op.route.method,
-        "path": lambda op: shape(op.path),
-        "host": server_of,
+        "host": origin_of,
         "security": _security,
         "risk": lambda op: op.risk,
         "restricted": lambda op: "restricted" if op.restricted else "",
         "sets": lambda op: ", ".join(sorted(op.sets)),
-        "variables": lambda op: ", ".join(
-            sorted({p.variable for p in op.parameters if p.variable} | _open_variables(op))
-        ),
+        "variables": _variables,
         "file": lambda op: op.route.document,
         "deprecated": lambda op: "deprecated" if op.deprecated else "",
     }
     found = [
-        Difference(
-            kind=kind, before=old.path if kind == "path" else fact(old), after=new.path if kind == "path" else fact(new)
-        )
+        Difference(kind=kind, before=fact(old), after=fact(new))
         for kind, fact in facts.items()
         if fact(old) != fact(new)
     ]
+    # Selectors match the source's own path, so a change of that one counts even where requests go where they went.
+    for before, after in ((full_path(old), full_path(new)), (old.route.path, new.route.path)):
+        if shape(before) != shape(after):
+            found.insert(0, Difference(kind="path", before=before, after=after))
+            break
     found += _arguments(old, new)
     hidden_before, hidden_after = ({*op.secret_fields, *op.personal_fields} for op in (old, new))
     if lost := (hidden_before - hidden_after) | (set(old.secret_fields) - set(new.secret_fields)):
@@ -73,8 +74,21 @@ def server_of(operation: Operation) -> str:
     return PLACEHOLDER.sub(lambda name: defaults.get(name[1], name[0]), operation.server.url)
 
 
-def _open_variables(operation: Operation) -> set[str]:
-    return set(PLACEHOLDER.findall(operation.server.url)) - operation.server.defaults.keys()
+def origin_of(operation: Operation) -> str:
+    scheme, host, _ = split_url(server_of(operation))
+    return f"{scheme}://{host}" if host else ""
+
+
+def full_path(operation: Operation) -> str:
+    return split_url(server_of(operation))[2] + operation.path
+
+
+def _variables(operation: Operation) -> str:
+    """Those with a default count too: a store may have set one, and would be sent elsewhere if it were renamed."""
+    server = operation.server
+    names = {p.variable for p in operation.parameters if p.variable} | set(PLACEHOLDER.findall(server.url))
+    choices = {name: f" ({' | '.join(sorted(options))})" for name, options in server.choices.items()}
+    return ", ".join(name + choices.get(name, "") for name in sorted(names))
 
 
 def _security(operation: Operation) -> str:
@@ -98,8 +112,8 @@ def _arguments(old: Operation, new: Operation) -> Iterator[Difference]:
         yield Difference(kind="renamed", subject=before, before=before, after=after)
     comparison = SchemaComparison(old.schema, new.schema)
     comparison.objects(_renamed(old.schema, renames), new.schema, "")
-    old_rules, new_rules = (op.body.rules if op.body else {} for op in (old, new))
     if old.body and new.body:
+        old_rules, new_rules = (body.rules | {"type": "object"} for body in (old.body, new.body))
         always = [old.body.fields[name] for name in old.schema["required"] if name in old.body.fields]
         comparison.schemas(old_rules | {"required": [*old_rules.get("required", []), *always]}, new_rules, "")
         if (old.body.kind == "binary") != (new.body.kind == "binary") or (

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from specs.compiler.naming import split_identifier
 from specs.compiler.operation import Operation
 from specs.compiler.routes import shape
+from specs.refresh.differences import full_path, origin_of
 
 _LIKELY = 0.62  # the likeness from which an operation at another route is proposed as a move
 _SAME_ON_RETURN = 0.75  # a retired name comes back only for an operation at least this like the old one
@@ -24,13 +25,16 @@ class Known:
 def match(known: Sequence[Known], found: Sequence[Operation]) -> dict[int, int]:
     """The index in `known` for each index in `found` that has one. Surer kinds of evidence go first."""
     matched: dict[int, int] = {}
-    keys: list[Callable[[Operation], Hashable]] = [
-        lambda op: op.route,
-        lambda op: (op.route.document, op.route.method, shape(op.route.path)),
-        lambda op: (op.route.method, shape(op.route.path)),
+    kept_files = {op.route.document for tool in known for op in tool.operations} & {op.route.document for op in found}
+    # A route alone is weak evidence between files: two services may each have their own `GET /items`.
+    sure: list[Callable[[Operation], list[Hashable]]] = [
+        lambda op: [op.route],
+        lambda op: [(op.route.document, op.route.method, shape(op.route.path))],
+        lambda op: [(op.route.method, origin_of(op), shape(full_path(op)))],
+        lambda op: [] if op.route.document in kept_files else [(op.route.method, shape(op.route.path))],
     ]
-    for key in keys:
-        _pair(known, found, matched, lambda op, key=key: [key(op)], least=0)  # type: ignore[misc]
+    for keys in sure:
+        _pair(known, found, matched, keys, least=0)
     _pair(known, found, matched, _hints, least=_LIKELY)
     return matched
 

@@ -3,12 +3,12 @@
 from typing import Any
 
 from specs.compiler.merging import types_of
-from specs.compiler.operation import Schema
+from specs.compiler.operation import Schema, encode
 from specs.compiler.schemas import DEFS
 from specs.compiler.values import as_text
 
 Finding = tuple[str, str, str, str]  # kind, argument, before, after
-_LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
+_LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains")
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 # Whether one of these is looser than another cannot be told, so any new or changed one counts as narrower.
 _OPAQUE = (
@@ -25,21 +25,27 @@ class SchemaComparison:
         self.findings: list[Finding] = []
 
     def schemas(self, old: Schema, new: Schema, path: str) -> None:
-        references = old.get("$ref", ""), new.get("$ref", "")
-        if all(references) and references in self._compared:
-            self.findings += self._compared[references][:3]  # told already, but a union's branch must know it fails
-            return
-        first = len(self.findings)
-        self._compared[references] = []
-        old, new = (
-            definitions[reference.removeprefix(DEFS)] if reference else schema
-            for schema, reference, definitions in zip((old, new), references, self._definitions, strict=True)
-        )
-        if "anyOf" in old or "anyOf" in new:
+        if "$ref" in old or "$ref" in new:
+            self._references(old, new, path)
+        elif "anyOf" in old or "anyOf" in new:
             self._unions(old, new, path)
         else:
             self._plain(old, new, path)
-        self._compared[references] = [found for found in self.findings[first:] if found[0] in _BREAKING]
+
+    def _references(self, old: Schema, new: Schema, path: str) -> None:
+        """Compares each pair once, which ends a recursion on either side."""
+        pair = old.get("$ref") or encode(old).decode(), new.get("$ref") or encode(new).decode()
+        if pair in self._compared:
+            self.findings += self._compared[pair][:3]  # told already, but a union's branch must know it fails
+            return
+        first = len(self.findings)
+        self._compared[pair] = []
+        old, new = (
+            definitions[schema["$ref"].removeprefix(DEFS)] if "$ref" in schema else schema
+            for schema, definitions in zip((old, new), self._definitions, strict=True)
+        )
+        self.schemas(old, new, path)
+        self._compared[pair] = [found for found in self.findings[first:] if found[0] in _BREAKING]
 
     def objects(self, old: Schema, new: Schema, path: str) -> None:
         was, now = old.get("properties", {}), new.get("properties", {})

@@ -9,6 +9,7 @@ import msgspec
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from specs.compiler.build import Draft, compile_bundle
 from specs.compiler.operation import Operation, Route
@@ -25,7 +26,8 @@ LONGEST_WAIT = 900  # seconds, for another import of the same API
 
 
 def api_lock(slug: str, seconds: float = LONGEST_WAIT) -> AbstractContextManager[None]:
-    return exclusive(f"api-{slug}", f"An import of {slug} is running. Try again when it ends.", seconds)
+    refusal = _("An import of %(api)s is running. Try again when it ends.") % {"api": slug}
+    return exclusive(f"api-{slug}", refusal, seconds)
 
 
 def finish(draft: Draft, api: Api, routes: Sequence[Route], before: Operation | None) -> Operation:

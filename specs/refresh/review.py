@@ -22,12 +22,21 @@ def waiting() -> QuerySet[Change]:
     return Change.objects.filter(status=Status.WAITING)
 
 
-def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor) -> int:
-    """Accepts or rejects those of the changes that still wait, and returns how many did."""
+def doubtful() -> QuerySet[Change]:
+    """The removals that a suspect source proposed."""
+    return waiting().filter(after=None, run__status=ImportRun.Status.SUSPECT)
+
+
+def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor, trust: bool = False) -> int:
+    """Accepts or rejects those of the changes that still wait, and returns how many did.
+
+    A suspect source's removals are accepted only with `trust`. Without it they go on waiting.
+    """
     require_superuser(actor)
     with api_lock(api.slug, _PATIENCE), transaction.atomic():
         api = api.locked()
-        changes = list(waiting().filter(tool__api=api, pk__in=list(ids)).select_related("tool", "after"))
+        chosen = waiting().filter(tool__api=api, pk__in=list(ids)).select_related("tool", "after")
+        changes = list(chosen.exclude(pk__in=doubtful()) if accept and not trust else chosen)
         for change in changes:
             if accept:
                 put_live(change)
@@ -40,6 +49,18 @@ def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor) -> int:
             action = "changes.accepted" if accept else "changes.rejected"
             record(actor, action, api.slug, tools=sorted(change.tool.name for change in changes))
     return len(changes)
+
+
+def reconsider(api: Api, ids: Iterable[int], *, actor: Actor) -> int:
+    """Forgets that changes were rejected, so that the next refresh finds them again. Returns how many were."""
+    require_superuser(actor)
+    with api_lock(api.slug, _PATIENCE), transaction.atomic():
+        rejected = Change.objects.filter(tool__api=api, status=Status.REJECTED, pk__in=list(ids))
+        if names := sorted(rejected.values_list("tool__name", flat=True)):
+            rejected.update(status=Status.SUPERSEDED)
+            _compare_again(api.locked())
+            record(actor, "changes.reconsidered", api.slug, tools=names)
+    return len(names)
 
 
 def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
@@ -59,7 +80,7 @@ def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
                 _undo(change)
             # They were compared with a version that no longer serves. The next refresh proposes them anew.
             if waiting().filter(tool__in=[change.tool for change in undone]).update(status=Status.SUPERSEDED):
-                api.revisions.filter(pk=api.revision_id or 0).update(compiler="")
+                _compare_again(api)
             if approved := {host for change in undone for host in change.hosts}:
                 serving = ToolVersion.objects.filter(pk__in=api.tools.filter(retired_at=None).values("serving"))
                 unused = approved.difference(*(hosts_of(version.operation) for version in serving))
@@ -81,6 +102,11 @@ def put_live(change: Change) -> None:
     route = change.after.operation.route
     routes = [*(earlier for earlier in change.tool.routes if earlier != route), route]
     tool.update(serving=change.after, held=None, retired_at=None, route_data=msgspec.to_builtins(routes))
+
+
+def _compare_again(api: Api) -> None:
+    """Makes the next refresh do its work even if the source has not changed."""
+    api.revisions.filter(pk=api.revision_id or 0).update(compiler="")
 
 
 def _undo(change: Change) -> None:

@@ -12,10 +12,11 @@ from django.utils import timezone
 
 from specs.audit import Actor, record
 from specs.compiler.build import Progress, document_paths
+from specs.compiler.operation import ReportLine
 from specs.compiler.sources import Bundle, open_bytes
 from specs.errors import PortariaError, SpecError
 from specs.fingerprint import compiler_fingerprint
-from specs.importing import add_api, compile_source, new_api, open_api_source, source_of
+from specs.importing import add_api, compile_source, is_one_download, new_api, open_api_source, source_of
 from specs.locks import Busy
 from specs.models import Api, Change, ImportRun, Revision
 from specs.notices import notify, superusers
@@ -54,6 +55,9 @@ def perform(run_id: int, progress: Progress | None = None) -> ImportRun:
                 return ImportRun.objects.get(pk=run_id)
             _attempt(run, progress)
     except Busy as error:
+        run.refresh_from_db()
+        if run.status != Status.QUEUED:
+            return run
         _finish(run, Status.FAILED, str(error))
     _tell(run)
     return run
@@ -66,6 +70,7 @@ def fail_abandoned_runs() -> None:
             _fail_interrupted(slug)
     for run in ImportRun.objects.filter(status=Status.QUEUED, started_at__lt=timezone.now() - _LONGEST_QUEUE):
         _finish(run, Status.FAILED, "No worker took the import up within an hour. Check that one is running.")
+        _tell(run)
 
 
 def failures_in_a_row(api: Api) -> int:
@@ -77,6 +82,7 @@ def _fail_interrupted(slug: str) -> None:
     """Call it with the API's lock held: a running import would hold that lock."""
     for run in ImportRun.objects.filter(slug=slug, status=Status.RUNNING):
         _finish(run, Status.FAILED, _STOPPED)
+        _tell(run)
 
 
 def _attempt(run: ImportRun, progress: Progress | None) -> None:
@@ -113,11 +119,13 @@ def _refresh(run: ImportRun, api: Api, progress: Progress) -> None:
     comparable = (last.compiler, last.source, last.overlay) == (compiler_fingerprint(), source_of(api), api.overlay)
     bundle, validators = _open(run, api, last.validators if comparable else {})
     if bundle is None or (comparable and _is_unchanged(bundle, api, last)):
-        if last.validators:
+        if bundle and is_one_download(bundle, last.paths):
             api.revisions.filter(pk=last.pk).update(validators=validators)
         _finish(run, Status.UNCHANGED)
         return
-    plan = plan_refresh(api, compile_source(api, bundle, progress, validators))
+    fetched = compile_source(api, bundle, progress, validators)
+    _check_references(fetched.compilation.report, last)
+    plan = plan_refresh(api, fetched)
     with transaction.atomic():
         carry_out(plan, run)
         record(run.user or run.actor, "api.refreshed", api.slug, changes=len(plan.proposals))
@@ -144,7 +152,18 @@ def _is_unchanged(bundle: Bundle, api: Api, last: Revision) -> bool:
     finally:
         bundle.used.clear()
     # A file that an operation was skipped for lacking may be there by now.
-    return bundle.digest(paths) == last.digest and not any("cannot be read" in line.reason for line in last.report)
+    return bundle.digest(paths) == last.digest and not _unreadable(last.report)
+
+
+def _check_references(report: list[ReportLine], last: Revision) -> None:
+    """A referenced file that was there last time and now times out is a broken source, not a set of removals."""
+    for reason in sorted(_unreadable(report) - _unreadable(last.report)):
+        if any(f"$ref {path}{end}" in reason for path in last.paths for end in "# "):
+            raise SpecError(reason)
+
+
+def _unreadable(report: list[ReportLine]) -> set[str]:
+    return {line.reason for line in report if "cannot be read" in line.reason}
 
 
 def _finish(run: ImportRun, status: str, cause: str = "") -> None:

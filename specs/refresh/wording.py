@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from specs.models import Risk
 from specs.refresh.differences import Difference
 
 # kind -> (a short label, a sentence)
@@ -40,3 +41,16 @@ def label(kind: str) -> str:
 
 def sentence(difference: Difference) -> str:
     return str(KINDS[difference.kind][1]) % {"subject": f"“{difference.subject or 'body'}”"}
+
+
+def before_and_after(difference: Difference) -> tuple[str, str]:
+    """Both are empty where the sentence says it all."""
+    before, after = difference.before, difference.after
+    match difference.kind:
+        case "risk":
+            return str(Risk(before).label), str(Risk(after).label)
+        case "restricted" | "deprecated":
+            return str(_("Yes") if before else _("No")), str(_("Yes") if after else _("No"))
+        case "required":
+            return str(_("Could be left out")), str(_("Must be given"))
+    return before, after

@@ -10,7 +10,7 @@ from gateway.management import base
 from specs.audit import COMMAND_LINE
 from specs.errors import ConfigError, SpecError
 from specs.models import Api, Change, ImportRun
-from specs.refresh.review import decide, waiting
+from specs.refresh.review import decide, doubtful, waiting
 from specs.refresh.runs import refresh_api, refreshable
 from specs.refresh.wording import label
 
@@ -45,16 +45,15 @@ class Command(base.Command):
             f"{api.slug}: {f'{applied:,} compatible changes went live' if run.revision else 'unchanged'}."
         )
         held = waiting().filter(tool__api=api)
-        doubtful = held.none() if trust else held.filter(after=None, run__status=ImportRun.Status.SUSPECT)
         if accept:
-            ids = held.exclude(pk__in=doubtful).values_list("pk", flat=True)
-            self.stdout.write(f"{api.slug}: accepted {decide(api, ids, accept=True, actor=COMMAND_LINE):,} changes.")
+            count = decide(api, held.values_list("pk", flat=True), accept=True, actor=COMMAND_LINE, trust=trust)
+            self.stdout.write(f"{api.slug}: accepted {count:,} changes.")
         if changes := list(held):
             kinds = Counter(kind for c in changes for kind in {d.kind for d in c.differences if not d.compatible})
             summary = ", ".join(f"{label(kind).lower()}: {count}" for kind, count in kinds.most_common())
             self.stdout.write(f"{api.slug}: {len(changes):,} changes wait for review ({summary}).")
             self.stdout.write(f"Review them at {settings.PUBLIC_URL}{reverse('admin:review')}")
-        if doubtful.exists():
+        if doubtful().filter(tool__api=api).exists():
             self.stderr.write(f"{api.slug}: a suspect source's removals are accepted only with --accept --trust.")
             return False
         return True

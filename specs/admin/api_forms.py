@@ -1,0 +1,106 @@
+"""The forms that add an API, change its settings and upload a new version."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from specs.compiler.packs import load_pack, pack_names
+from specs.errors import ConfigError
+from specs.models import Api
+from specs.refresh.background import Upload, check_upload_size
+
+_CODE = {"spellcheck": "false", "autocapitalize": "none", "autocomplete": "off"}
+
+
+class SourceFile(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> Upload | None:
+        if not (file := super().clean(data, initial)):
+            return None
+        try:
+            check_upload_size(file.size)  # before it is read into memory
+        except ConfigError as error:
+            raise forms.ValidationError(str(error)) from None
+        return file.name, file.read()
+
+
+class HostsField(forms.CharField):
+    """A list, one entry a line."""
+
+    widget = forms.Textarea({"rows": 4, **_CODE})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return value if isinstance(value, list) else list(dict.fromkeys((value or "").split()))
+
+
+def _packs() -> list[tuple[str, Any]]:
+    return [("", _("None")), *((name, load_pack(name).title or name) for name in pack_names())]
+
+
+class AddApiForm(forms.Form):
+    slug = forms.CharField(
+        label=_("Short name"),
+        max_length=12,
+        widget=forms.TextInput(_CODE),
+        help_text=_("Starts the name of each tool, as books does in books_list_authors. It cannot be changed."),
+    )
+    source = forms.CharField(
+        label=_("Address of the OpenAPI document"),
+        required=False,
+        widget=forms.TextInput({"placeholder": "https://", **_CODE}),
+        help_text=_("A URL, or a file or folder on the server. It is read again every night."),
+    )
+    upload = SourceFile(
+        label=_("Or upload it"),
+        required=False,
+        help_text=_("A .json or .yaml document, or a .zip or .tar.gz archive of them."),
+    )
+    title = forms.CharField(
+        label=_("Title"), max_length=200, required=False, help_text=_("Leave it empty to use the document's own.")
+    )
+    pack_name = forms.ChoiceField(
+        label=_("Pack"),
+        choices=_packs,
+        required=False,
+        help_text=_("Applies a platform's rules to your copy. With no address, refreshes read the pack's own source."),
+    )
+    overlay = forms.CharField(
+        label=_("Overlay"),
+        required=False,
+        widget=forms.Textarea({"rows": 6, **_CODE}),
+        help_text=_("An OpenAPI Overlay, in YAML or JSON, that corrects the document at every import."),
+    )
+
+    def clean_slug(self) -> str:
+        return self.cleaned_data["slug"].lower()
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("source") and self.cleaned_data.get("upload"):
+            self.add_error("upload", _("Give an address or a file, not both."))
+
+
+class RefreshForm(forms.Form):
+    upload = SourceFile(required=False)
+
+
+class ApiSettingsForm(forms.ModelForm):
+    hosts = HostsField(
+        label=_("Approved hosts"),
+        required=False,
+        help_text=_("One a line. Stores' credentials go only to these hosts and the pack's."),
+    )
+
+    class Meta:
+        model = Api
+        fields = ["title", "source", "overlay", "hosts"]
+        widgets = {
+            "source": forms.TextInput({"class": "vLargeTextField", **_CODE}),
+            "overlay": forms.Textarea({"rows": 8, "class": "vLargeTextField", **_CODE}),
+        }
+        help_texts = {
+            "source": _("A URL, or a file or folder on the server. A new one is read at the next refresh."),
+            "overlay": _("An OpenAPI Overlay, in YAML or JSON. It is applied at the next refresh."),
+        }

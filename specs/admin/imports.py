@@ -1,0 +1,149 @@
+"""Import history, one import's progress and result, and the import report."""
+
+from collections import Counter
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_POST
+
+from specs.admin.base import ReadOnly
+from specs.errors import PortariaError
+from specs.models import Change, ImportRun, Revision
+from specs.pages import page, require_superuser, show
+from specs.refresh.review import roll_back
+
+Status = ImportRun.Status
+_TONES: dict[str, str] = {Status.DONE: "ok", Status.SUSPECT: "warn", Status.FAILED: "bad", Status.RUNNING: "info"}
+# Those that need a look come first.
+_LINES = {
+    "skipped": (_("Skipped"), "bad"),
+    "note": (_("Note"), "info"),
+    "repaired": (_("Repaired"), "warn"),
+    "imported": (_("Imported"), "ok"),
+}
+_LINES_A_PAGE = 100
+
+
+def light_runs() -> QuerySet[ImportRun]:
+    return ImportRun.objects.defer("upload")
+
+
+def result_badge(status: str) -> str:
+    return format_html('<span class="badge {}">{}</span>', _TONES.get(status, ""), Status(status).label)
+
+
+@admin.register(ImportRun)
+class ImportRunAdmin(ReadOnly):
+    list_display = ["started_at", "slug", "result", "short_cause", "actor", "rolled_back_at"]
+    list_filter = ["status", "slug"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ImportRun]:
+        return light_runs()
+
+    def audit_filter(self, obj: ImportRun) -> dict[str, str]:
+        return {"target": obj.slug}
+
+    @admin.display(description=_("result"), ordering="status")
+    def result(self, run: ImportRun) -> str:
+        return result_badge(run.status)
+
+    @admin.display(description=_("cause"))
+    def short_cause(self, run: ImportRun) -> str:
+        return Truncator(run.cause).chars(140)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": _("Import history")})
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        require_superuser(request)
+        if request.method == "POST":
+            raise PermissionDenied
+        if (run := self.get_object(request, object_id)) is None:
+            raise Http404
+        counts = dict(run.changes.order_by().values_list("status").annotate(Count("pk")))
+        is_new = run.new_api is not None
+        return show(
+            request,
+            "specs/import_run.html",
+            (_("Adding %(api)s") if is_new else _("Refresh of %(api)s")) % {"api": run.slug},
+            run=run,
+            is_new=is_new,
+            badge=result_badge(run.status),
+            changes=[(status, status.label, counts[status]) for status in Change.Status if status in counts],
+            live=counts.get(Change.Status.APPLIED, 0) + counts.get(Change.Status.ACCEPTED, 0),
+            **(_report(request, run.revision_id) if run.revision_id else {}),
+        )
+
+
+@page("imports/<int:pk>/progress/", "import_progress")
+@require_GET
+def progress(request: HttpRequest, pk: int) -> HttpResponse:
+    require_superuser(request)
+    run = get_object_or_404(light_runs(), pk=pk)
+    if run.documents:
+        text = _("Reading document %(number)s of %(all)s…") % {"number": run.documents_done + 1, "all": run.documents}
+    else:
+        text = str(_("Waiting to start…") if run.status == Status.QUEUED else _("Fetching the source…"))
+    return JsonResponse(
+        {"ended": bool(run.finished_at), "done": run.documents_done, "all": run.documents, "text": text}
+    )
+
+
+@page("imports/<int:pk>/roll-back/", "roll_back")
+@require_POST
+def roll_back_run(request: HttpRequest, pk: int) -> HttpResponse:
+    user = require_superuser(request)
+    try:
+        undone, kept = roll_back(get_object_or_404(light_runs(), pk=pk), actor=user)
+    except PortariaError as error:
+        messages.error(request, str(error))
+    else:
+        text = ngettext("%(count)s change was undone.", "%(count)s changes were undone.", undone)
+        messages.success(request, text % {"count": undone})
+        if kept:
+            text = ngettext(
+                "%(count)s tool has changed again since. Roll the later refresh back first.",
+                "%(count)s tools have changed again since. Roll the later refresh back first.",
+                kept,
+            )
+            messages.warning(request, text % {"count": kept})
+    return redirect("admin:specs_importrun_change", pk)
+
+
+@page("imports/reports/<int:pk>/", "import_report")
+@require_GET
+def report_page(request: HttpRequest, pk: int) -> HttpResponse:
+    require_superuser(request)
+    return show(request, "specs/import_report.html", _("Import report"), **_report(request, pk))
+
+
+def _report(request: HttpRequest, revision_id: int) -> dict[str, Any]:
+    revision = get_object_or_404(Revision.objects.defer("archive"), pk=revision_id)
+    words, chosen = request.GET.get("q", "").lower().split(), request.GET.get("show", "")
+    lines = [line for line in revision.report if all(word in str(line).lower() for word in words)]
+    counts = Counter(line.status for line in lines)
+    rows = [
+        (line, *_LINES[status])
+        for status in _LINES
+        if chosen in ("", status)
+        for line in lines
+        if line.status == status
+    ]
+    return {
+        "revision": revision,
+        "tool_count": sum(line.status in ("imported", "repaired") for line in revision.report),
+        "line_count": len(lines),
+        "line_kinds": [(status, _LINES[status][0], counts[status]) for status in _LINES if status in counts],
+        "lines": Paginator(rows, _LINES_A_PAGE).get_page(request.GET.get("page")),
+    }

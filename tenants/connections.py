@@ -15,7 +15,7 @@ from specs.compiler.packs import in_language
 from specs.compiler.servers import fill
 from specs.errors import ConfigError
 from specs.models import Api
-from specs.outbound.credentials import Credential, clean_credential, custom_scheme
+from specs.outbound.credentials import CUSTOM_HEADER, Credential, clean_credential, custom_scheme
 from tenants.models import Connection, Role, Tenant
 from tenants.stores import open_tenant
 
@@ -62,6 +62,26 @@ def delete_connection(connection: Connection, *, actor: Actor) -> None:
     connection.delete()
 
 
+def connection_values(data: Mapping[str, Any]) -> dict[str, Any]:
+    """What `save_connection` takes, from a form's fields or a sheet's cells. An empty secret keeps the stored one."""
+    values: dict[str, Any] = {"variables": {}, "credentials": {}}
+    for key, value in data.items():
+        group, _dot, name = key.partition(".")
+        if group == "variables":
+            values["variables"][name] = value
+        elif group == "credentials" and value:
+            name, _slash, part = name.partition("/")
+            if part:
+                values["credentials"].setdefault(name, {})[part] = value
+            else:
+                values["credentials"][name] = value
+        elif key in ("paced", "base_url", "send_to"):
+            values[key] = value
+    if data.get("header_value"):
+        values["credentials"][CUSTOM_HEADER + data.get("header_name", "")] = data["header_value"]
+    return values
+
+
 def _clean_credentials(given: Mapping[str, Any], catalog: Catalog, stored: list[str]) -> dict[str, Credential | None]:
     cleaned: dict[str, Credential | None] = {}
     for name, value in given.items():
@@ -92,7 +112,8 @@ def _clean_variable(name: str, value: str, catalog: Catalog) -> str:
         message = _("This API has no variable named %(name)s. It takes: %(names)s.")
         raise ConfigError(message % {"name": name, "names": ", ".join(catalog.variables) or "-"})
     if variable := catalog.pack.variables.get(name):
-        value = next((found[1] for pattern in variable.from_url if (found := pattern.search(value))), value)
+        readings = (pattern.search(text) for text in (value, value.lower()) for pattern in variable.from_url)
+        value = next((found[1] for found in readings if found), value)
         if variable.pattern and not variable.pattern.fullmatch(value):
             value = value.lower()
             if not variable.pattern.fullmatch(value):

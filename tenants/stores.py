@@ -64,6 +64,12 @@ def open_tenant(tenant: Tenant, actor: Actor, role: Role) -> Tenant:
     return tenant
 
 
+def suspend_tenant(tenant: Tenant, suspended: bool, *, actor: Actor) -> Tenant:
+    """A suspended store answers no agent, and keeps all that it has."""
+    status = Tenant.Status.SUSPENDED if suspended else Tenant.Status.ACTIVE
+    return save_tenant(tenant, {"status": status.value}, actor=actor)
+
+
 @transaction.atomic
 def close_tenant(tenant: Tenant, *, actor: Actor) -> None:
     """Destroys a store's credentials and keys for good. Its log stays, and its short name is never used again."""

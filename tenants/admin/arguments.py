@@ -22,7 +22,9 @@ def arguments_of(schema: Schema) -> list[Argument]:
     """The fields of an advertised schema, or of the items of a list; the required ones first."""
     required = schema.get("required", [])
     found = [
-        Argument(name, kind_of(each), name in required, each.get("description", ""), limits_of(each), arguments_of(each))
+        Argument(
+            name, kind_of(each), name in required, each.get("description", ""), limits_of(each), arguments_of(each)
+        )
         for name, each in schema.get("properties", {}).items()
     ]
     for inner in [*schema.get("anyOf", []), *([schema["items"]] if "items" in schema else [])]:

@@ -1,36 +1,62 @@
-from typing import Any
+"""A store's connections: add, change, test and remove."""
 
-from django import forms
-from django.contrib import admin
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
 
-from specs.admin.base import ServiceAdmin
-from specs.catalog import catalog_of
-from specs.pages import user_of
-from tenants.admin.fields import connection_fields, connection_values
-from tenants.connections import save_connection
-from tenants.models import Connection
+from specs.errors import PortariaError
+from specs.models import Api
+from specs.pages import add_error, user_of
+from tenants.admin.connection_form import ConnectionForm
+from tenants.admin.overview import back_with_error, while_open
+from tenants.admin.pages import show_store, store_page
+from tenants.admin.sealing import seal, unseal
+from tenants.connections import delete_connection, save_connection
+from tenants.models import Connection, Role, Tenant
+from tenants.probing import note_verdict, probe, probe_stored
+
+_LEVELS = {"ok": messages.SUCCESS, "warn": messages.WARNING, "bad": messages.ERROR}
 
 
-@admin.register(Connection)
-class ConnectionAdmin(ServiceAdmin):
-    list_display = ["tenant", "api", "credential_names"]
-    fixed_fields = ["tenant", "api"]
+@store_page("connections/<slug:api_slug>/", "store_connection", see=Role.OWNER)
+@while_open
+def edit(request: HttpRequest, store: Tenant, api_slug: str) -> HttpResponse:
+    api = get_object_or_404(Api, slug=api_slug)
+    connection = store.connections.filter(api=api).first() or Connection(tenant=store, api=api)
+    form = ConnectionForm(connection, request.POST if request.method == "POST" else None, unseal(request))
+    verdict, action = None, request.POST.get("action")
+    if form.is_valid():
+        try:
+            [verdict] = probe([form.connection])
+            if action == "anyway" or (action != "test" and not verdict.is_bad):
+                note_verdict(save_connection(store, api, form.values, actor=user_of(request)), verdict)
+                messages.add_message(request, _LEVELS[verdict.tone], f"{_('Saved.')} {verdict.message}")
+                return redirect("admin:store", store.pk)
+        except PortariaError as error:
+            add_error(form, error)
+    title = _("Connection to %(api)s") % {"api": api}
+    context = {"form": form, "verdict": verdict, "sealed": seal(request, form.typed), "connection": connection}
+    return show_store(request, store, "tenants/connection.html", title, "overview", **context)
 
-    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return ["tenant", "api", *([*self._own_fields(obj), "paced", "base_url", "send_to"] if obj else [])]
 
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
-        form = type("ConnectionForm", (forms.ModelForm,), self._own_fields(obj) if obj else {})
-        return super().get_form(request, obj, change, form=form, **options)
+@store_page("connections/<slug:api_slug>/test/", "store_connection_test", change=Role.OPERATOR)
+@back_with_error
+def test(request: HttpRequest, store: Tenant, api_slug: str) -> HttpResponse:
+    connection = get_object_or_404(store.connections.all(), api__slug=api_slug)
+    if request.method == "POST":
+        verdict = probe_stored(connection, actor=user_of(request))
+        messages.add_message(request, _LEVELS[verdict.tone], verdict.message)
+    return redirect("admin:store", store.pk)
 
-    def perform(self, request: HttpRequest, instance: Connection, values: dict[str, Any]) -> Connection:
-        tenant, api = (instance.tenant, instance.api) if instance.pk else (values["tenant"], values["api"])
-        return save_connection(tenant, api, connection_values(values), actor=user_of(request))
 
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
-        return redirect("admin:tenants_connection_change", obj.pk)
-
-    def _own_fields(self, connection: Connection) -> dict[str, forms.Field]:
-        return connection_fields(catalog_of(connection.api), connection.variables, connection.credential_names)
+@store_page("connections/<slug:api_slug>/remove/", "store_connection_remove", see=Role.OWNER)
+@back_with_error
+def remove(request: HttpRequest, store: Tenant, api_slug: str) -> HttpResponse:
+    connection = get_object_or_404(store.connections.all(), api__slug=api_slug)
+    if request.method == "POST":
+        delete_connection(connection, actor=user_of(request))
+        messages.success(request, _("The connection and its credentials were removed."))
+        return redirect("admin:store", store.pk)
+    title = _("Remove the connection to %(api)s?") % {"api": connection.api}
+    return show_store(request, store, "tenants/connection_remove.html", title, "overview")

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from specs.catalog import Catalog
 from specs.compiler.packs import Labelled, in_language
-from specs.outbound.credentials import CUSTOM_HEADER
+from tenants.models import ToolSet
 
 _PART_LABELS = {
     "basic": {"username": _("user name"), "password": _("password")},
@@ -32,6 +32,17 @@ class LinesField(forms.CharField):
         return self.to_python(initial) != self.to_python(data)
 
 
+class ToolSetsField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, **options: Any) -> None:
+        options.pop("queryset", None)
+        super().__init__(ToolSet.objects.select_related("api"), **options | {"required": False})
+
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj.title} · {obj.api}" if obj.api else obj.title
+
+
 def connection_fields(catalog: Catalog, variables: Mapping[str, str], stored: list[str]) -> dict[str, forms.Field]:
     """A field for each variable and credential of an API. A stored secret is never sent to the browser."""
     fields: dict[str, forms.Field] = {}
@@ -50,26 +61,6 @@ def connection_fields(catalog: Catalog, variables: Mapping[str, str], stored: li
         )
         fields["header_value"] = _secret_field(False, label=_("Header value"))
     return fields
-
-
-def connection_values(data: Mapping[str, Any]) -> dict[str, Any]:
-    """What `save_connection` takes, from the values of `connection_fields`. An empty secret keeps the stored one."""
-    values: dict[str, Any] = {"variables": {}, "credentials": {}}
-    for key, value in data.items():
-        group, _dot, name = key.partition(".")
-        if group == "variables":
-            values["variables"][name] = value
-        elif group == "credentials" and value:
-            name, _slash, part = name.partition("/")
-            if part:
-                values["credentials"].setdefault(name, {})[part] = value
-            else:
-                values["credentials"][name] = value
-        elif key in ("paced", "base_url", "send_to"):
-            values[key] = value
-    if data.get("header_value"):
-        values["credentials"][CUSTOM_HEADER + data.get("header_name", "")] = data["header_value"]
-    return values
 
 
 def _wording(name: str, labelled: Labelled | None) -> dict[str, Any]:

@@ -1,13 +1,144 @@
-"""A store's first page."""
+"""A store's first page, and the changes in its life that start there."""
 
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
-from tenants.admin.pages import show_store, store_page
-from tenants.models import Tenant
-from tenants.selection import explain_gaps
+from specs.catalog import Catalog, catalogs
+from specs.compiler.packs import Labelled, in_language
+from specs.errors import PortariaError
+from specs.pages import add_error, user_of
+from tenants.admin.pages import StoreView, show_store, store_page
+from tenants.differences import describe
+from tenants.encryption import WrongKey
+from tenants.models import Connection, Role, Tenant
+from tenants.onboarding import copy_set_up, set_up_of
+from tenants.probing import what_is_missing
+from tenants.roles import may_add_stores, stores_of
+from tenants.selection import access_of, explain_gaps, selected
+from tenants.stores import close_tenant, suspend_tenant
+
+
+def back_with_error(view: StoreView) -> StoreView:
+    """For a change that has no form: a refusal shows on the overview."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, store: Tenant, **arguments: Any) -> HttpResponse:
+        try:
+            return view(request, store, **arguments)
+        except PortariaError as error:
+            messages.error(request, str(error))
+            return redirect("admin:store", store.pk)
+
+    return guarded
+
+
+def while_open(view: StoreView) -> StoreView:
+    @wraps(view)
+    def guarded(request: HttpRequest, store: Tenant, **arguments: Any) -> HttpResponse:
+        if store.status == Tenant.Status.CLOSED:
+            return redirect("admin:store", store.pk)
+        return view(request, store, **arguments)
+
+    return back_with_error(guarded)
 
 
 @store_page("overview/", "store")
 def overview(request: HttpRequest, store: Tenant) -> HttpResponse:
-    return show_store(request, store, "tenants/overview.html", _("Overview"), "overview", tools=explain_gaps(store))
+    known = {catalog.id: catalog for catalog in catalogs().values()}
+    connections = list(store.connections.all())
+    keys = store.keys.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), revoked_at=None)
+    try:
+        tools = explain_gaps(store)
+    except WrongKey as error:
+        tools = str(error)
+    return show_store(
+        request,
+        store,
+        "tenants/overview.html",
+        _("Overview"),
+        "overview",
+        tools=tools,
+        has_tools=any(selected(store, catalog) for catalog in known.values()),
+        toolsets=store.toolsets.select_related("api"),
+        connections=[_state(each, known[each.api_id]) for each in connections],
+        unconnected=[each for pk, each in known.items() if pk not in {c.api_id for c in connections}],
+        key_count=keys.count(),
+        is_used=store.keys.exclude(last_used_at=None).exists(),
+        may_add=may_add_stores(user_of(request)),
+    )
+
+
+def _state(connection: Connection, catalog: Catalog) -> dict[str, Any]:
+    def label(name: str) -> str:
+        labelled = catalog.pack.variables.get(name) or catalog.pack.credentials.get(name) or Labelled()
+        return in_language(labelled.label, get_language()) or name
+
+    try:
+        problem = what_is_missing(access_of(connection, catalog), catalog)
+    except WrongKey as error:
+        problem = str(error)
+    facts = [(label(name), value) for name, value in connection.variables.items()]
+    facts += [(label(name), _("stored")) for name in connection.credential_names]
+    facts += [(_("base URL"), connection.base_url), (_("send to"), connection.send_to)]
+    return {"api": catalog, "rejected_at": connection.rejected_at, "problem": problem, "facts": facts}
+
+
+@store_page("suspend/", "store_suspend")
+@back_with_error
+def suspend(request: HttpRequest, store: Tenant) -> HttpResponse:
+    # The form names the state that it wants, so a double click or a stale page does not undo it.
+    if (wanted := request.POST.get("suspended")) in ("yes", "no"):
+        suspend_tenant(store, wanted == "yes", actor=user_of(request))
+        messages.success(request, _("The store is suspended.") if wanted == "yes" else _("The store is active."))
+    return redirect("admin:store", store.pk)
+
+
+class CloseForm(forms.Form):
+    confirmation = forms.CharField(widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}))
+
+
+@store_page("close/", "store_close", see=Role.OWNER)
+@while_open
+def close(request: HttpRequest, store: Tenant) -> HttpResponse:
+    form = CloseForm(request.POST if request.method == "POST" else None)
+    form.fields["confirmation"].label = _("Type “%(slug)s” to confirm") % {"slug": store.slug}
+    if form.is_valid():
+        if form.cleaned_data["confirmation"].lower() == store.slug:
+            close_tenant(store, actor=user_of(request))
+            messages.success(request, _("The store is closed."))
+            return redirect("admin:store", store.pk)
+        form.add_error("confirmation", _("That is not this store's short name, so nothing was closed."))
+    return show_store(request, store, "tenants/close.html", _("Close this store"), "overview", form=form)
+
+
+class CopyForm(forms.Form):
+    source = forms.ModelChoiceField(Tenant.objects.none(), label=gettext_lazy("Copy from"))
+
+
+@store_page("copy/", "store_copy", see=Role.OWNER)
+@while_open
+def copy(request: HttpRequest, store: Tenant) -> HttpResponse:
+    user, changes = user_of(request), None
+    form = CopyForm(request.POST if request.method == "POST" else request.GET or None)
+    form.fields["source"].queryset = stores_of(user).exclude(pk=store.pk)  # type: ignore[attr-defined]
+    if form.is_valid():
+        source = form.cleaned_data["source"]
+        changes = describe(store, set_up_of(source, actor=user))
+        if request.method == "POST":
+            try:
+                copy_set_up(source, store, actor=user)
+                messages.success(request, _("The set-up of %(name)s was copied.") % {"name": source})
+                return redirect("admin:store", store.pk)
+            except PortariaError as error:
+                add_error(form, error)
+    title = _("Copy another store's set-up")
+    return show_store(request, store, "tenants/copy.html", title, "overview", form=form, changes=changes)

@@ -1,0 +1,173 @@
+"""Changes to many stores, each shown as a summary before it applies."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from specs.errors import ConfigError
+from specs.pages import add_error, page, show, user_of
+from tenants.admin.fields import LinesField, ToolSetsField
+from tenants.bulk import Edit, change_stores, preview
+from tenants.models import Role, Tenant, ToolSet
+from tenants.roles import stores_of
+from tenants.selection import clean_selectors
+from tenants.staff import colleagues_of
+
+_KEEP = ("", _("Leave as it is"))
+_QUOTAS = ("per_minute", "per_day", "concurrent")
+_SELECTORS = _("One a line: a tool's name, API:METHOD PATH with * wildcards, API:* or *.")
+_MOST_BOXES = 900  # Django refuses a form with more than 1,000 fields
+_MOST_ROWS = 50
+
+
+class BulkForm(forms.Form):
+    add_toolsets = ToolSetsField(label=_("Add these tool sets"))
+    remove_toolsets = ToolSetsField(label=_("Remove these tool sets"))
+    enable = LinesField(label=_("Switch these tools on"), required=False, help_text=_SELECTORS)
+    disable = LinesField(label=_("Switch these tools off"), required=False, help_text=_SELECTORS)
+    writes = forms.ChoiceField(label=_("Writes"), choices=[_KEEP, *Tenant.Writes.choices], required=False)
+    person = forms.ModelChoiceField(User.objects.none(), label=_("Person"), required=False, empty_label=_KEEP[1])
+    role = forms.ChoiceField(
+        label=_("Role"), choices=[_KEEP, *Role.choices, ("none", _("Remove from these stores"))], required=False
+    )
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.fields["person"].queryset = colleagues_of(user_of(request))  # type: ignore[attr-defined]
+        for name, field in forms.fields_for_model(Tenant, _QUOTAS).items():
+            field.required, field.initial = False, None
+            field.widget.attrs["placeholder"] = _KEEP[1]
+            self.fields[name] = field
+
+    def sections(self) -> list[tuple[Any, list[forms.BoundField]]]:
+        names = [
+            (_("Tool sets"), ["add_toolsets", "remove_toolsets"]),
+            (_("Single tools"), ["enable", "disable"]),
+            (_("Writes and quota"), ["writes", *_QUOTAS]),
+            (_("Staff"), ["person", "role"]),
+        ]
+        return [(title, [self[name] for name in part]) for title, part in names]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        data = self.cleaned_data
+        for first, second in (("add_toolsets", "remove_toolsets"), ("enable", "disable")):
+            if both := sorted(map(str, set(data[first]) & set(data[second]))):
+                self.add_error(second, _("Chosen both ways: %(names)s. Keep one.") % {"names": ", ".join(both)})
+                return
+        if bool(data["person"]) != bool(data["role"]):
+            raise forms.ValidationError({"role" if data["person"] else "person": _("Choose both a person and a role.")})
+        if not self.has_changed():
+            raise forms.ValidationError(_("Choose at least one change."))
+        try:
+            clean_selectors(data, "enable", "disable")
+        except ConfigError as error:
+            add_error(self, error)
+
+    def edit(self) -> Edit:
+        data = self.cleaned_data
+        return Edit(
+            add_toolsets=list(data["add_toolsets"]),
+            remove_toolsets=list(data["remove_toolsets"]),
+            enable=data["enable"],
+            disable=data["disable"],
+            settings={name: data[name] for name in ("writes", *_QUOTAS) if data[name] not in ("", None)},
+            person=data["person"],
+            role=int(data["role"]) if data["role"].isdigit() else None,
+        )
+
+
+@page("tenants/tenant/bulk/", "store_bulk")
+def bulk(request: HttpRequest) -> HttpResponse:
+    chosen = {int(text) for text in re.findall(r"[0-9]{1,18}", request.GET.get("stores", ""))}
+    stores = list(stores_of(user_of(request)).filter(pk__in=chosen))
+    if len(stores) != len(chosen):
+        raise Http404
+    form = BulkForm(request)
+    if stores and form.is_valid() and request.POST.get("action") != "back":
+        carried = [(name, value) for name in form.fields for value in request.POST.getlist(name)]
+        edits = dict.fromkeys(chosen, form.edit())
+        return _confirm(request, edits, carried) or redirect("admin:tenants_tenant_changelist")
+    return show(request, "tenants/bulk.html", _("Change several stores"), form=form, stores=stores)
+
+
+@page("tenants/tenant/matrix/", "store_matrix")
+def matrix(request: HttpRequest) -> HttpResponse:
+    user, toolsets = user_of(request), list(ToolSet.objects.select_related("api"))
+    # The page says what it showed as ticked, so that only this person's own changes are applied.
+    was, now = _cells(request, "was"), _cells(request, "on")
+    if request.method == "POST" and request.POST.get("action") != "back":
+        edits = _matrix_edits(now - was, was - now, toolsets)
+        if stores_of(user).filter(pk__in=edits).count() != len(edits):
+            raise Http404
+        carried = [("was", _joined(was)), ("on", _joined(now))]
+        return _confirm(request, edits, carried) or redirect(request.get_full_path())
+    query = request.GET.get("q", "").replace("\x00", "").strip()
+    stores = stores_of(user).exclude(status=Tenant.Status.CLOSED).order_by("name", "pk")
+    stores = stores.filter(Q(name__icontains=query) | Q(slug__icontains=query))
+    size = max(1, min(_MOST_ROWS, _MOST_BOXES // max(1, len(toolsets))))
+    shown = Paginator(stores, size).get_page(request.GET.get("p"))
+    ids = [store.pk for store in shown]
+    editable = set(stores_of(user, Role.OPERATOR).filter(pk__in=ids).values_list("pk", flat=True))
+    stored = set(Tenant.toolsets.through.objects.filter(tenant__in=ids).values_list("tenant_id", "toolset_id"))
+    ticked = (stored | (now - was)) - (was - now)
+    titles = [(toolset.pk, toolset.title) for toolset in toolsets]
+    rows = [
+        (store, store.pk in editable, [(f"{store.pk}:{pk}", title, (store.pk, pk) in ticked) for pk, title in titles])
+        for store in shown
+    ]
+    context = {"rows": rows, "toolsets": toolsets, "shown": shown, "query": query, "can_change": bool(editable)}
+    was_shown = _joined({cell for cell in stored if cell[0] in editable})
+    return show(request, "tenants/matrix.html", _("Stores by tool set"), was=was_shown, **context)
+
+
+def _cells(request: HttpRequest, name: str) -> set[tuple[int, int]]:
+    found = re.findall(r"([0-9]{1,18}):([0-9]{1,18})", " ".join(request.POST.getlist(name)))
+    return {(int(store), int(toolset)) for store, toolset in found}
+
+
+def _joined(cells: set[tuple[int, int]]) -> str:
+    return " ".join(f"{store}:{toolset}" for store, toolset in sorted(cells))
+
+
+def _matrix_edits(added: set[tuple[int, int]], removed: set[tuple[int, int]], known: list[ToolSet]) -> dict[int, Edit]:
+    return {
+        store: Edit(
+            add_toolsets=[toolset for toolset in known if (store, toolset.pk) in added],
+            remove_toolsets=[toolset for toolset in known if (store, toolset.pk) in removed],
+        )
+        for store, _toolset in added | removed
+    }
+
+
+def _confirm(request: HttpRequest, edits: Mapping[int, Edit], carried: list[tuple[str, str]]) -> HttpResponse | None:
+    """The summary page, or None once the person has confirmed it and the edits are made."""
+    effects, error = preview(edits, actor=user_of(request)), ""
+    problems = [effect for effect in effects if effect.problem]
+    if request.POST.get("action") == "apply" and not problems:
+        try:
+            count = change_stores(edits, actor=user_of(request))
+            message = ngettext("%(count)s store was changed.", "%(count)s stores were changed.", count)
+            messages.success(request, message % {"count": count})
+            return None
+        except ConfigError as refusal:
+            error = str(refusal)
+    groups = defaultdict(list)
+    for effect in (effect for effect in effects if not effect.problem):
+        groups[tuple(effect.lines)].append(effect.store)
+    unchanged = groups.pop((), [])
+    context = {"groups": list(groups.items()), "unchanged": unchanged, "problems": problems, "error": error}
+    count = sum(map(len, groups.values()))
+    return show(request, "tenants/bulk_summary.html", _("Review the changes"), carried=carried, count=count, **context)

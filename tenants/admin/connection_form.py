@@ -1,0 +1,73 @@
+"""The form for a connection, new or stored."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from specs.catalog import catalog_of
+from specs.errors import PortariaError
+from specs.pages import add_error
+from tenants.admin.fields import connection_fields
+from tenants.connections import connection_values, revise_connection
+from tenants.models import Connection
+
+_SETTINGS = ("paced", "base_url", "send_to")
+
+
+class ConnectionForm(forms.Form):
+    """Once valid, `connection` has the change, unsaved, and `values` is what `save_connection` takes.
+
+    No secret goes back to the browser. The page carries `typed` in a sealed field, and gives it back as `earlier`.
+    """
+
+    def __init__(self, connection: Connection, data: Mapping[str, Any] | None, earlier: Mapping[str, str]) -> None:
+        super().__init__(None if data is None else dict(data.items()))
+        self.connection, catalog = connection, catalog_of(connection.api)
+        self.fields |= connection_fields(catalog, connection.variables, connection.credential_names)
+        self.fields |= forms.fields_for_model(Connection, _SETTINGS)
+        for name in connection.credential_names:
+            label = _("Remove the stored %(name)s") % {"name": name}
+            self.fields[f"remove.{name}"] = forms.BooleanField(label=label, required=False)
+        self.initial = {name: getattr(connection, name) for name in _SETTINGS} | dict(earlier)
+        optional = [f"variables.{name}" for name, each in catalog.pack.variables.items() if each.default]
+        self._folded = [name for name in self.fields if name in (*optional, *_SETTINGS) or name.startswith("remove.")]
+        if any(not group[0].operation.server.url.startswith(("http", "{")) for group in catalog.by_needs):
+            self._folded.remove("base_url")  # the document names no host, so it is not optional
+        self.typed = self._keep_secrets(earlier) if self.is_bound else dict(earlier)
+        for name in filter(self.typed.get, self._secret_names()):
+            self.fields[name].widget.attrs["placeholder"] = _("Entered. Leave empty to keep it.")
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        self.values = connection_values(self.cleaned_data)
+        removed = [name for name in self.connection.credential_names if self.cleaned_data[f"remove.{name}"]]
+        self.values["credentials"] = dict.fromkeys(removed) | self.values["credentials"]
+        try:
+            revise_connection(self.connection, self.values)
+        except PortariaError as error:
+            add_error(self, error)
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self._folded]
+
+    def advanced_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self._folded]
+
+    def shows_advanced(self) -> bool:
+        rerouted = any(field.value() for field in self.advanced_fields() if field.name in ("base_url", "send_to"))
+        return rerouted or any(field.errors for field in self.advanced_fields())
+
+    def _secret_names(self) -> list[str]:
+        return [name for name, field in self.fields.items() if isinstance(field.widget, forms.PasswordInput)]
+
+    def _keep_secrets(self, earlier: Mapping[str, str]) -> dict[str, str]:
+        data: Any = self.data
+        fresh = {name for name in self._secret_names() if data.get(name, "").strip()}
+        for name in set(self._secret_names()) - fresh:
+            # A pasted token and a client's ID and secret are alternatives: a new one displaces the other.
+            if not any(name.startswith(f"{other}/") or other.startswith(f"{name}/") for other in fresh):
+                data[name] = earlier.get(name, "")
+        return {name: data.get(name, "") for name in self.fields}

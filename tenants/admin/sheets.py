@@ -1,0 +1,103 @@
+"""Adds stores from a CSV file, after a preview."""
+
+import base64
+import csv
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import get_language, ngettext
+from django.utils.translation import gettext_lazy as _
+
+from specs.catalog import catalog_of
+from specs.errors import PortariaError
+from specs.models import Api
+from specs.pages import page, show, user_of
+from tenants.admin.sealing import seal, unseal
+from tenants.models import Tenant
+from tenants.onboarding import add_stores, set_up_of
+from tenants.probing import probe
+from tenants.roles import may_add_stores, stores_of
+from tenants.spreadsheet import MOST_BYTES
+from tenants.store_sheet import Sheet, read_sheet, template_headings
+
+
+class SheetForm(forms.Form):
+    api = forms.ModelChoiceField(Api.objects.all(), label=_("API"), empty_label=None)
+    source = forms.ModelChoiceField(
+        Tenant.objects.none(),
+        label=_("Copy the set-up of"),
+        required=False,
+        empty_label=_("No store: start afresh"),
+        help_text=_("Every new store gets its tools, policies and quota, unless its row says otherwise."),
+    )
+    file = forms.FileField(label=_("CSV file"), required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"}))
+
+
+def _adder(request: HttpRequest) -> User:
+    if not may_add_stores(user_of(request)):
+        raise PermissionDenied
+    return user_of(request)
+
+
+@page("tenants/tenant/csv/", "store_csv")
+def from_csv(request: HttpRequest) -> HttpResponse:
+    user, title, apis = _adder(request), _("Add stores from a CSV file"), list(Api.objects.all())
+    if not apis:
+        return show(request, "tenants/add/no_api.html", title)
+    # The confirmation applies the file and choices that were previewed, whatever the form above it says now.
+    draft, preview = unseal(request), dict[str, Any]()
+    form = SheetForm(draft or request.POST, request.FILES) if request.method == "POST" else SheetForm()
+    form.fields["source"].queryset = stores_of(user)  # type: ignore[attr-defined]
+    if "sealed" in request.POST and not draft:
+        messages.warning(request, _("The preview was open for too long. Choose the file again."))
+        return redirect("admin:store_csv")
+    if form.is_valid():
+        api, source, upload = (form.cleaned_data[name] for name in ("api", "source", "file"))
+        data = upload.read(MOST_BYTES + 1) if upload else base64.b64decode(draft.get("data", ""))
+        try:
+            if not data:
+                raise PortariaError(_("Choose a CSV file."))
+            sheet = read_sheet(data, api, set_up_of(source, actor=user) if source else {})
+            if draft and not upload and (draft["passed"] or "anyway" in request.POST):
+                count = len(add_stores(sheet.stores(), actor=user))
+                message = ngettext(
+                    "%(count)s store was added. Make a key for it on its Keys tab.",
+                    "%(count)s stores were added. Make a key for each on its Keys tab.",
+                    count,
+                )
+                messages.success(request, message % {"count": count})
+                return redirect("admin:tenants_tenant_changelist")
+            preview = _preview(sheet)
+            if sheet.is_sound:
+                draft = {"api": api.pk, "source": source and source.pk, "passed": not preview["failed"]}
+                preview["sealed"] = seal(request, draft | {"data": base64.b64encode(data).decode()})
+        except PortariaError as error:
+            form.add_error("file", str(error))
+    return show(request, "tenants/csv.html", title, form=form, apis=apis, **preview)
+
+
+def _preview(sheet: Sheet) -> dict[str, Any]:
+    testable = {line.number: line.connection for line in sheet.lines if line.connection}
+    verdicts = dict(zip(testable, probe(list(testable.values())), strict=True))
+    return {
+        "sheet": sheet,
+        "rows": [(line, verdicts.get(line.number)) for line in sheet.lines],
+        "failed": sum(verdict.is_bad for verdict in verdicts.values()),
+    }
+
+
+@page("tenants/tenant/csv/<slug:api_slug>/template/", "store_csv_template")
+def template(request: HttpRequest, api_slug: str) -> HttpResponse:
+    _adder(request)
+    api = get_object_or_404(Api, slug=api_slug)
+    disposition = {"Content-Disposition": f'attachment; filename="stores-{api.slug}.csv"'}
+    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8", headers=disposition)
+    # Headings come from the API's document, and a spreadsheet would run one that starts like a formula.
+    headings = [heading if heading[:1].isalnum() else f"'{heading}" for heading in template_headings(catalog_of(api))]
+    csv.writer(response, delimiter=";" if get_language() == "pt-br" else ",").writerow(headings)
+    return response

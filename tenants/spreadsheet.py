@@ -1,0 +1,100 @@
+"""Reads a table out of a CSV file as spreadsheets save it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+
+import charset_normalizer
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from specs.errors import ConfigError
+
+MOST_BYTES = 1_000_000
+_DELIMITERS = ";,\t|"
+_HEADER_WITHIN = 50  # rows
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # as the spreadsheet shows it
+    cells: dict[str, str] = field(repr=False)  # by column, without the empty ones
+    overflows: bool  # it has a value under no heading
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]
+    ignored: list[str]  # headings that name no column
+
+
+def fold(text: str) -> str:
+    """The text without case, accents, spaces or punctuation."""
+    return re.sub(r"[-_]", "", slugify(text))
+
+
+def read_table(data: bytes, columns: Mapping[str, str], required: str) -> Table:
+    """`columns` gives the column for each folded heading. The header is the row that names most of them."""
+    text = _text_of(data)
+    delimiter, start = _find_header(text, columns, required)
+    records = _records(text, delimiter, strict=True)
+    header = next(islice(records, start, None))
+    keys = [columns.get(fold(heading)) for heading in header]
+    for place, key in enumerate(keys):
+        if key and key in keys[:place]:
+            message = _("The columns “%(first)s” and “%(second)s” mean the same. Keep one of them.")
+            raise ConfigError(message % {"first": header[keys.index(key)], "second": header[place]})
+    rows = [
+        Row(
+            number,
+            {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell},
+            overflows=any(cells[len(header) :]),
+        )
+        for number, cells in enumerate(records, start + 2)
+        if any(cells) and any(fold(a) != fold(b) for a, b in zip_longest(cells, header, fillvalue=""))
+    ]
+    return Table(rows, [heading for heading, key in zip(header, keys, strict=True) if heading and not key])
+
+
+def _text_of(data: bytes) -> str:
+    if len(data) > MOST_BYTES:
+        raise ConfigError(_("The file is larger than 1 MB. Split it, or remove the columns that are not needed."))
+    # Tokens look like noise, so no reading is thrown out for being untidy.
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None or _CONTROL.search(text := str(match)):
+        raise ConfigError(_("This is not a CSV file. In the spreadsheet, choose Save as, then CSV UTF-8."))
+    return _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).rstrip("\x1a")
+
+
+def _find_header(text: str, columns: Mapping[str, str], required: str) -> tuple[str, int]:
+    most, found = 0, None
+    for delimiter in _DELIMITERS:
+        with suppress(ConfigError):  # reading the rows reports it, if this is the file's delimiter
+            for place, cells in enumerate(islice(_records(text, delimiter, strict=False), _HEADER_WITHIN)):
+                named = {columns[name] for name in map(fold, cells) if name in columns}
+                if required in named and len(named) > most:
+                    most, found = len(named), (delimiter, place)
+    if found is None:
+        raise ConfigError(_("No header row with a “Name” or “Nome” column was found. Start from the template."))
+    return found
+
+
+def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    # Spaces after a closing quote are harmless, but a strict reader refuses them.
+    text = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n]|\Z)', '"', text)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    done = 0
+    try:
+        for cells in reader:
+            done += 1
+            yield [cell.strip() for cell in cells]
+    except csv.Error:
+        message = _("Row %(number)s cannot be read. Look for a quotation mark that is not closed.")
+        raise ConfigError(message % {"number": done + 1}) from None

@@ -12,7 +12,7 @@ class Picker {
   constructor(root, { tools, state }) {
     this.words = root.dataset;
     this.canChange = "canChange" in root.dataset;
-    this.tools = tools;
+    this.tools = tools.sort((a, b) => a.title.localeCompare(b.title));
     this.state = state;
     this.queue = Promise.resolve();
     this.waiting = 0;
@@ -47,11 +47,23 @@ class Picker {
     element.querySelector("b").textContent = name;
     area.box.ariaLabel = fill(this.words.group, { area: name });
     area.box.disabled = !this.canChange;
-    area.box.onchange = () => {
-      this.send({ action: "switch", names: area.shown.map((tool) => tool.name), on: area.box.checked, group: true });
-    };
+    area.box.onchange = () => this.switchArea(area, name, area.box.checked);
     area.details.ontoggle = () => this.drawRows(area);
     return area;
+  }
+
+  // It asks first, because a second click would not bring back the mix of on and off that was there.
+  switchArea(area, name, on) {
+    const changing = area.shown.filter((tool) => (on ? this.joinsGroup(tool) : this.standing(tool).on));
+    const destructive = changing.filter((tool) => tool.risk === "destructive").length;
+    const question = fill(on ? this.words.confirmOn : this.words.confirmOff, { area: name, count: changing.length, destructive });
+    if (changing.length > 1 && !confirm(question)) this.drawArea(area);
+    else this.send({ action: "switch", names: area.shown.map((tool) => tool.name), on, group: true });
+  }
+
+  joinsGroup(tool) {
+    const { on, fixed } = this.standing(tool);
+    return !on && !fixed && !tool.restricted;
   }
 
   buildRow(tool) {
@@ -118,7 +130,7 @@ class Picker {
   drawArea(area) {
     const on = area.shown.filter((tool) => this.standing(tool).on).length;
     // Ticked once nothing is left that it could switch on, so that the next click switches off.
-    const left = area.shown.some((tool) => !(this.standing(tool).on || this.standing(tool).fixed || tool.restricted));
+    const left = area.shown.some((tool) => this.joinsGroup(tool));
     area.box.checked = on > 0 && !left;
     area.box.indeterminate = on > 0 && on < area.shown.length;
     area.element.querySelector("summary .hint").textContent = fill(this.words.tally, { on, all: area.shown.length });

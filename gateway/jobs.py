@@ -6,6 +6,7 @@ from django.conf import settings
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
+from gateway.approvals.deciding import expire_and_recover
 from gateway.retention import prune
 from specs.models import Api
 from specs.refresh.runs import fail_abandoned_runs, refresh_api, refreshable
@@ -23,6 +24,7 @@ def nightly(*, only_due: bool = False) -> None:
 def tidy() -> None:
     """Quick, and safe to run at any time."""
     fail_abandoned_runs()
+    expire_and_recover()
     prune()
 
 

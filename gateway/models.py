@@ -11,6 +11,8 @@ from tenants.scoping import InScope
 
 class Outcome(models.TextChoices):
     OK = "ok", _("Done")
+    PREVIEW = "preview", _("Previewed")
+    HELD = "held", _("Held for approval")
     SENDING = "sending", _("Being sent")
     UNKNOWN = "unknown", _("Outcome unknown")
     UPSTREAM_ERROR = "upstream_error", _("Upstream error")
@@ -19,14 +21,19 @@ class Outcome(models.TextChoices):
     INVALID = "invalid", _("Invalid arguments")
     NOT_OFFERED = "not_offered", _("Tool not offered")
     OVER_QUOTA = "over_quota", _("Over quota")
+    PACED = "paced", _("Upstream busy")
+    CHANGED = "changed", _("Record changed meanwhile")
     REFUSED = "refused", _("Refused")
     FAILED = "failed", _("Gateway fault")
+
+
+NOT_FAILURES = (Outcome.OK, Outcome.PREVIEW, Outcome.HELD, Outcome.SENDING)
 
 
 class Call(models.Model):
     """A row of the call log. It holds names, so that it outlives the key, person or tool that it speaks of."""
 
-    uid = models.UUIDField(_("id"), default=uuid.uuid4, editable=False)
+    uid = models.UUIDField(_("id"), default=uuid.uuid4, unique=True, editable=False)
     at = models.DateTimeField(_("when"), default=timezone.now, db_index=True)
     tenant = models.ForeignKey(Tenant, models.PROTECT, db_index=False, related_name="calls", verbose_name=_("store"))
     caller = models.CharField(_("caller"), max_length=200)
@@ -42,17 +49,74 @@ class Call(models.Model):
     reply_bytes = models.PositiveIntegerField(_("bytes received"), default=0)
     result_characters = models.PositiveIntegerField(_("characters returned"), default=0)
     encrypted_arguments = models.TextField(blank=True, editable=False)  # of writes only
+    encrypted_changes = models.TextField(blank=True, editable=False)  # of merged updates, while they can be undone
+    undone_at = models.DateTimeField(_("undone"), null=True)
+    settled_by = models.CharField(_("settled by"), max_length=200, null=True)  # noqa: DJ001  (the log's insert omits it)
 
     objects = InScope()
 
     class Meta:
-        indexes = [models.Index(fields=["tenant", "at"], name="call_by_tenant")]
+        indexes = [
+            models.Index(fields=["tenant", "at"], name="call_by_tenant"),
+            models.Index(fields=["outcome", "at"], name="call_not_ok", condition=~models.Q(outcome="ok")),
+            models.Index(fields=["at"], name="call_with_changes", condition=~models.Q(encrypted_changes="")),
+        ]
         ordering = ["-at"]
         verbose_name = _("call")
         verbose_name_plural = _("call log")
 
     def __str__(self) -> str:
         return f"{self.tool} {self.at:%Y-%m-%d %H:%M:%S}"
+
+
+class Approval(models.Model):
+    """A write that waits for a person, and then what became of it."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending", _("Waiting")
+        RUNNING = "running", _("Being sent")
+        DONE = "done", _("Approved and done")
+        FAILED = "failed", _("Approved, but not done")
+        UNKNOWN = "unknown", _("Outcome unknown")
+        REJECTED = "rejected", _("Rejected")
+        EXPIRED = "expired", _("Expired")
+
+    uid = models.UUIDField(_("id"), default=uuid.uuid4, unique=True, editable=False)
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="approvals", verbose_name=_("store"))
+    caller = models.CharField(_("caller"), max_length=200)
+    caller_identity = models.CharField(max_length=40)
+    tool = models.CharField(_("tool"), max_length=64)
+    risk = models.CharField(_("risk"), max_length=11, choices=Risk)
+    fingerprint = models.CharField(max_length=64)  # of the caller and the request, keyed so that it reveals neither
+    encrypted_request = models.TextField(blank=True)  # emptied when it has been kept long enough
+    encrypted_result = models.TextField(blank=True)
+    status = models.CharField(_("status"), max_length=8, choices=Status, default=Status.PENDING, db_index=True)
+    created_at = models.DateTimeField(_("asked"), default=timezone.now)
+    expires_at = models.DateTimeField(_("expires"))
+    decided_by = models.CharField(_("decided by"), max_length=200, blank=True)
+    decided_at = models.DateTimeField(_("decided"), null=True)
+    reason = models.CharField(_("reason"), max_length=500, blank=True)
+    call_uid = models.UUIDField(null=True)  # of the log row of the call that carried it out
+
+    objects = InScope()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant", "fingerprint"],
+                condition=models.Q(status__in=["pending", "running"]),
+                name="one_open_request",
+            )
+        ]
+        ordering = ["-id"]
+        verbose_name = _("approval")
+        verbose_name_plural = _("approvals")
+
+    def __str__(self) -> str:
+        return f"{self.tool} {self.created_at:%Y-%m-%d %H:%M}"
+
+    def get_absolute_url(self) -> str:
+        return f"/admin/approvals/{self.uid}/"
 
 
 class DailyUsage(models.Model):

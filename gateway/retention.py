@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from gateway.models import Call, Outcome, ToolUsage
+from gateway.models import Approval, Call, Outcome, ToolUsage
 
 _BATCH = 2_000  # rows a transaction, so that SQLite's one writer is never held for long
 _MOST_BATCHES = 100  # a run
@@ -18,3 +18,9 @@ def prune() -> None:
         if not Call.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:_BATCH])).delete()[0]:
             break
     ToolUsage.objects.filter(day__lt=limit.date()).delete()
+    ended = Approval.objects.exclude(status__in=(Approval.Status.PENDING, Approval.Status.RUNNING))
+    ended.filter(created_at__lt=limit).delete()
+    # These hold parts of stores' records, so they go sooner.
+    limit = timezone.now() - timedelta(days=settings.UNDO_DAYS)
+    Call.objects.exclude(encrypted_changes="").filter(at__lt=limit).update(encrypted_changes="")
+    ended.filter(created_at__lt=limit).exclude(encrypted_request="").update(encrypted_request="", encrypted_result="")

@@ -16,7 +16,7 @@ from django.conf import settings
 
 from specs.compiler.operation import Operation, Route, Scheme
 from specs.compiler.packs import Pack
-from specs.compiler.routes import PLACEHOLDER, shape
+from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
 from specs.models import Api, Tool
 from specs.selectors import parse_selector
 from specs.wire.arguments import ArgumentChecker
@@ -83,6 +83,14 @@ class Catalog:
         # Servers differ in whether they decode a path before or after they split it.
         readings = {tuple(map(unquote, _segments(path))), _segments(unquote(path))}
         return [other for other in others if any(map(other.answers_at, readings))]
+
+    def paired_read(self, write: ServedTool) -> ServedTool | None:
+        """The tool that reads the record which `write` replaces."""
+        operation = write.operation
+        pattern = route_pattern((operation.merge and operation.merge.read) or f"GET {operation.route.path}")
+        reads = [tool for tool in self.tools.values() if any(map(pattern.matches, tool.routes))]
+        reads = [tool for tool in reads if tool.operation.risk == "read" and tool.operation.server == operation.server]
+        return max(reads, key=lambda tool: tool.operation.route.document == operation.route.document, default=None)
 
     @cached_property
     def by_needs(self) -> list[list[ServedTool]]:

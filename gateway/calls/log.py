@@ -3,22 +3,28 @@
 import asyncio
 import logging
 import re
+import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from operator import attrgetter
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F
+from django.db import InterfaceError, OperationalError, connection, transaction
 
-from gateway.models import Call, DailyUsage, Outcome, ToolUsage
+from gateway import metrics
+from gateway.models import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
 from gateway.serving.database import DatabaseThread
-from tenants.models import Key
+from tenants.models import Connection, Key
 
 logger = logging.getLogger(__name__)
+call_logger = logging.getLogger("portaria.calls")
 FLUSH_SECONDS = 0.5
+_WRITE_SECONDS = 10  # that a write waits for its row
 _MOST_WAITING = 200_000  # rows kept while the database is away
+_KEY_USE_SECONDS = 60  # how finely a key's last use is kept
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -26,12 +32,12 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 class Entry:
     """A call's row while the call runs. Lighter than a model instance."""
 
+    uid: UUID
     tenant_id: int
     caller: str
     key_id: int | None
     tool: str
     at: datetime = field(default_factory=lambda: datetime.now(UTC))
-    uid: UUID = field(default_factory=uuid4)
     risk: str = ""
     outcome: str = Outcome.SENDING
     status: int | None = None
@@ -42,15 +48,25 @@ class Entry:
     reply_bytes: int = 0
     result_characters: int = 0
     encrypted_arguments: str = ""
+    encrypted_changes: str = ""
+    # Not columns:
+    store: str = ""
     day: date = date.min  # in the tenant's time zone
-    row_id: int | None = None  # once a write's row is committed
+    connection_id: int | None = None
+    left: bool = False  # whether a write may have reached the upstream
 
-    def columns(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in _COLUMNS}
-        return values | {"tool": _UNSTORABLE.sub("", self.tool)[:64], "detail": _UNSTORABLE.sub("", self.detail)[:300]}
+    def row(self) -> tuple[Any, ...]:
+        uid = self.uid if connection.features.has_native_uuid_field else self.uid.hex
+        tool, detail = _UNSTORABLE.sub("", self.tool)[:64], _UNSTORABLE.sub("", self.detail)[:300]
+        return uid, connection.ops.adapt_datetimefield_value(self.at), tool, detail, str(self.outcome), *_plain(self)
 
 
-_COLUMNS = [each.name for each in fields(Entry) if each.name not in ("day", "row_id")]
+_PLAIN = (
+    *("tenant_id", "caller", "key_id", "risk", "status", "charged", "milliseconds", "request_bytes", "reply_bytes"),
+    *("result_characters", "encrypted_arguments", "encrypted_changes"),
+)
+_plain = attrgetter(*_PLAIN)
+_COLUMNS = ("uid", "at", "tool", "detail", "outcome", *_PLAIN)
 
 
 class CallLog:
@@ -58,15 +74,21 @@ class CallLog:
         self._waiting: list[Entry] = []
         self._flushing = asyncio.Lock()
         self._batches = DatabaseThread("log")
-        self._writes = DatabaseThread("writes")  # never waits behind a batch
+        self.writes = DatabaseThread("writes", seconds=_WRITE_SECONDS)  # never waits behind a batch
+        self._key_marked: dict[int, float] = {}
 
     async def begin_write(self, entry: Entry) -> None:
-        """Raises a database error if the row cannot be committed."""
-        entry.row_id = (await self._writes.run(Call.objects.create, **entry.columns())).pk
+        """Raises a database error or TimeoutError if the row cannot be committed."""
+        await self.writes.run(lambda: _upsert(Call, _COLUMNS, [entry.row()], "uid"))
 
     def add(self, entry: Entry) -> None:
         """Takes a finished call."""
         self._waiting.append(entry)
+        metrics.CALLS.labels(entry.store, entry.outcome).inc()
+        metrics.SECONDS.observe(entry.milliseconds / 1000)
+        if call_logger.isEnabledFor(logging.INFO):
+            facts = {name: getattr(entry, name) for name in ("store", "caller", "outcome", "status", "milliseconds")}
+            call_logger.info("%r: %s", entry.tool[:64], entry.outcome, extra=facts | {"request_id": entry.uid})
 
     async def follow(self) -> None:
         while True:
@@ -77,55 +99,82 @@ class CallLog:
         """Waits for a flush that is under way, whose rows may come back."""
         async with self._flushing:
             batch, self._waiting = self._waiting, []
-            if batch and (unsaved := await self._batches.run(_save_what_can_be, batch)):
+            if batch and (unsaved := await self._batches.run(self._save_what_can_be, batch)):
                 self._waiting = (unsaved + self._waiting)[-_MOST_WAITING:]
 
     async def close(self) -> None:
         await self.flush()
         await self._batches.close()
-        await self._writes.close()
+        await self.writes.close()
+
+    def _save_what_can_be(self, batch: list[Entry]) -> list[Entry]:
+        """Returns the rows to try again. A batch with a bad row is halved until that row stands alone."""
+        try:
+            with transaction.atomic():
+                _upsert(Call, _COLUMNS, [entry.row() for entry in batch], "uid", "excluded.{0}")
+                _add_usage(batch)
+                _mark_connections(batch)
+                self._mark_keys(batch)
+        except (OperationalError, InterfaceError) as error:
+            logger.error("%s call log rows wait for the database: %s", len(batch), error)
+            connection.close()
+            return batch
+        except Exception:
+            if len(batch) > 1:
+                half = len(batch) // 2
+                return self._save_what_can_be(batch[:half]) + self._save_what_can_be(batch[half:])
+            logger.exception("A call log row of store %s cannot be stored", batch[0].tenant_id)
+        return []
+
+    def _mark_keys(self, batch: list[Entry]) -> None:
+        now = time.time()
+        used = {entry.key_id for entry in batch if entry.key_id}
+        if due := [key for key in used if self._key_marked.get(key, 0) < now - _KEY_USE_SECONDS]:
+            Key.objects.filter(pk__in=due).update(last_used_at=batch[-1].at)  # by queryset: no change to its tenant
+            self._key_marked |= dict.fromkeys(due, now)
 
 
-def _save_what_can_be(batch: list[Entry]) -> list[Entry]:
-    """Returns the rows to try again. A batch with a bad row is halved until that row stands alone."""
-    try:
-        _save(batch)
-    except (OperationalError, InterfaceError) as error:
-        logger.error("%s call log rows wait for the database: %s", len(batch), error)
-        transaction.get_connection().close()
-        return batch
-    except Exception:
-        if len(batch) > 1:
-            half = len(batch) // 2
-            return _save_what_can_be(batch[:half]) + _save_what_can_be(batch[half:])
-        logger.exception("A call log row of store %s cannot be stored", batch[0].tenant_id)
-    return []
-
-
-@transaction.atomic
-def _save(batch: list[Entry]) -> None:
-    Call.objects.bulk_create([Call(**entry.columns()) for entry in batch if entry.row_id is None], batch_size=500)
-    days: dict[tuple[int, date], Counter[str]] = defaultdict(Counter)
+def _add_usage(batch: list[Entry]) -> None:
+    days: dict[tuple[int, date], list[int]] = defaultdict(lambda: [0, 0, 0, 0])
     tools: Counter[tuple[int, str, date]] = Counter()
     for entry in batch:
-        if entry.row_id is not None:
-            Call.objects.filter(pk=entry.row_id).update(**entry.columns())
-        failed = entry.outcome != Outcome.OK
-        days[entry.tenant_id, entry.day].update(
-            calls=1, charged=entry.charged, errors=failed, milliseconds=entry.milliseconds
-        )
+        totals = days[entry.tenant_id, entry.day]
+        for index, amount in enumerate((1, entry.charged, entry.outcome not in NOT_FAILURES, entry.milliseconds)):
+            totals[index] += amount
         if entry.risk:
             tools[entry.tenant_id, entry.tool, entry.day] += 1
-    for (tenant_id, day), totals in sorted(days.items()):
-        _add(DailyUsage, {"tenant_id": tenant_id, "day": day}, totals)
-    for (tenant_id, tool, day), calls in sorted(tools.items()):
-        _add(ToolUsage, {"tenant_id": tenant_id, "tool": tool, "day": day}, {"calls": calls})
-    # Through the queryset: a key's use is no change to its tenant.
-    Key.objects.filter(pk__in={entry.key_id for entry in batch}).update(last_used_at=batch[-1].at)
+    # Sorted, so that two processes lock the rows in one order.
+    rows = [(tenant, str(day), *totals) for (tenant, day), totals in sorted(days.items())]
+    _upsert(
+        DailyUsage, ("tenant_id", "day", "calls", "charged", "errors", "milliseconds"), rows, "tenant_id, day", _SUM
+    )
+    rows = [(tenant, tool, str(day), calls) for (tenant, tool, day), calls in sorted(tools.items())]
+    _upsert(ToolUsage, ("tenant_id", "tool", "day", "calls"), rows, "tenant_id, tool, day", _SUM)
 
 
-def _add(model: Any, row: dict[str, Any], amounts: dict[str, int]) -> None:
-    increments = {name: F(name) + int(amount) for name, amount in amounts.items()}
-    if not model.objects.filter(**row).update(**increments):
-        model.objects.bulk_create([model(**row)], ignore_conflicts=True)
-        model.objects.filter(**row).update(**increments)
+def _mark_connections(batch: list[Entry]) -> None:
+    latest = {e.connection_id: e for e in batch if e.connection_id and e.outcome in (Outcome.OK, Outcome.REJECTED)}
+    if latest:
+        rejected = set(Connection.objects.exclude(rejected_at=None).values_list("pk", flat=True))
+        for pk, entry in sorted(latest.items()):
+            if (entry.outcome == Outcome.REJECTED) != (pk in rejected):
+                Connection.objects.filter(pk=pk).update(rejected_at=None if pk in rejected else entry.at)
+
+
+_SUM = "stored.{0} + excluded.{0}"
+_ROWS_A_STATEMENT = 200
+
+
+def _upsert(model: Any, columns: Sequence[str], rows: list[Any], unique: str, update: str = "") -> None:
+    """In SQL that SQLite and PostgreSQL share: through the ORM, the log would cost as much as the calls."""
+    quote = connection.ops.quote_name
+    assignments = [
+        f"{quote(name)} = {update.format(quote(name))}" for name in columns if name not in unique.split(", ")
+    ]
+    start = f"INSERT INTO {quote(model._meta.db_table)} AS stored ({', '.join(map(quote, columns))}) VALUES "
+    end = f" ON CONFLICT ({unique}) DO " + (f"UPDATE SET {', '.join(assignments)}" if update else "NOTHING")
+    slots = f"({', '.join(['%s'] * len(columns))})"
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), _ROWS_A_STATEMENT):
+            part = rows[first : first + _ROWS_A_STATEMENT]
+            cursor.execute(start + ", ".join([slots] * len(part)) + end, [value for row in part for value in row])

@@ -102,6 +102,11 @@ def _spellings(secret: str) -> set[str]:
     return found | {dump_json(each).decode()[1:-1] for each in found}  # any of them inside a JSON string
 
 
+@lru_cache(maxsize=4096)
+def secret_mask(secrets: tuple[str, ...]) -> SecretMask:
+    return SecretMask(secrets)
+
+
 def holds_mask(arguments: dict[str, Any]) -> str | None:
     """The name of an argument that would write the mask over the real value."""
     return next((name for name, value in arguments.items() if MASK.encode() in dump_json(value)), None)

@@ -1,6 +1,7 @@
 """How a call ends."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from gateway.models import Outcome
 
@@ -12,10 +13,11 @@ class Result:
     blocks: list[str]
     outcome: Outcome = Outcome.OK
     detail: str = ""  # for the log: never an argument's value or a reply's body
+    request: dict[str, Any] | None = None  # what was sent or would be, masked; only where it was asked for
 
     @property
     def is_error(self) -> bool:
-        return self.outcome != Outcome.OK
+        return self.outcome not in (Outcome.OK, Outcome.PREVIEW)
 
 
 class Stop(Exception):

@@ -3,32 +3,59 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+from uuid import UUID
 
 from django.db import Error as DatabaseError
 
+from gateway.approvals.holding import hold
 from gateway.calls.log import CallLog, Entry
-from gateway.calls.masking import MASK, SecretMask, holds_mask
+from gateway.calls.merging import Clearance, confirmed_changes, merge_update
 from gateway.calls.outcomes import Result, Stop
-from gateway.calls.quotas import LocalQuotas
-from gateway.calls.results import UNKNOWN_OUTCOME, View, shape
+from gateway.calls.plans import Plan, make_plan
+from gateway.calls.results import UNKNOWN_OUTCOME, shape
+from gateway.calls.showing import preview, shown_changes, shown_request
+from gateway.calls.updates import FieldChange
+from gateway.logs import new_id
 from gateway.models import Outcome
+from gateway.quotas.claims import Claim
+from gateway.quotas.local import LocalQuotas
 from gateway.serving.snapshots import Caller, Offer, Snapshot
-from specs.compiler.operation import RISKS
 from specs.compiler.text import shorten
-from specs.compiler.values import to_json
 from specs.errors import ArgumentError
 from specs.outbound.client import Interrupted, OutboundError, Reply, UnusableReply
 from specs.outbound.link import Outbound
 from specs.outbound.tokens import SignInRejected
-from specs.wire.request import Prepared, body_of, prepare
+from specs.wire.arguments import nearest
+from specs.wire.replies import dump_json
+from specs.wire.request import Prepared
 from tenants.encryption import encrypt
 from tenants.models import Tenant
 
 logger = logging.getLogger(__name__)
 _LARGE_REPLY = 100_000  # bytes; shaping more than this would hold up other calls
+
+
+@dataclass(slots=True)
+class Order:
+    """One call, as it is asked for."""
+
+    tenant: Snapshot
+    caller: Caller
+    tool: str
+    arguments: dict[str, Any]
+    uid: UUID | None = None  # for its row in the log
+    clearance: Clearance | None = None
+    show_request: bool = False
+
+
+def not_offered(tenant: Snapshot, name: str) -> Stop:
+    close = nearest(name, [offered for api in tenant.apis.values() for offered in api.targets])
+    advice = f" The nearest are: {', '.join(close)}." if close else ""
+    return Stop(Outcome.NOT_OFFERED, f"This store offers no tool named {name[:64]}.{advice}", "")
 
 
 @dataclass
@@ -37,61 +64,107 @@ class Pipeline:
     quotas: LocalQuotas
     log: CallLog
 
-    async def call(self, tenant: Snapshot, caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
-        """Runs one call and logs it. Every failure is a result."""
-        began, entry = time.perf_counter(), Entry(tenant.id, caller.name, caller.key_id, name)
+    async def call(self, order: Order) -> Result:
+        """Runs a call to one of an API's tools."""
+        return await self.logged(order, self._run)
+
+    async def logged(self, order: Order, run: Callable[[Order, Entry], Awaitable[Result]]) -> Result:
+        """Runs a call and gives it its row. Every failure is a result."""
+        began, tenant = time.perf_counter(), order.tenant
+        uid = order.clearance.uid if order.clearance else order.uid or new_id()
+        entry = Entry(uid, tenant.id, order.caller.name, order.caller.key_id, order.tool, store=tenant.slug)
         entry.day = entry.at.astimezone(tenant.zone).date()
         try:
-            result = await self._run(tenant, name, arguments, entry)
+            result = await run(order, entry)
+        except ArgumentError as error:
+            lead = "Invalid arguments." if entry.status else "Invalid arguments, so nothing was sent."
+            text = shorten(f"{lead}\n{error}", tenant.result_characters)
+            result = Result([text], Outcome.INVALID, str(error).partition(":")[0].partition("\n")[0])
         except Stop as stop:
             result = stop.result
             result.blocks = [shorten(block, tenant.result_characters) for block in result.blocks]
         except Exception:
-            logger.exception("Call %s to %s failed inside the gateway", entry.uid, name)
-            message = f"The gateway failed (call {entry.uid}). {UNKNOWN_OUTCOME if entry.row_id else ''}".strip()
-            result = Result([message], Outcome.UNKNOWN if entry.row_id else Outcome.FAILED, "The gateway failed.")
+            logger.exception("Call %s to %s failed inside the gateway", entry.uid, entry.tool[:64])
+            message = f"The gateway failed (call {entry.uid}). {UNKNOWN_OUTCOME if entry.left else ''}".strip()
+            result = Result([message], Outcome.UNKNOWN if entry.left else Outcome.FAILED, "The gateway failed.")
         entry.outcome, entry.detail = result.outcome, result.detail
         entry.result_characters = sum(map(len, result.blocks))
         entry.milliseconds = round((time.perf_counter() - began) * 1000)
         self.log.add(entry)
         return result
 
-    async def _run(self, tenant: Snapshot, name: str, arguments: dict[str, Any], entry: Entry) -> Result:
-        if (offer := tenant.offer(name)) is None:
-            raise Stop(Outcome.NOT_OFFERED, f"This store offers no tool named {name[:64]}.", "")
-        operation = offer.tool.operation
-        entry.risk = operation.risk
-        checked, prepared = _prepare(offer, arguments)
-        view_of = _viewer(tenant, offer, prepared)
-        self.quotas.admit(tenant)
+    async def _run(self, order: Order, entry: Entry) -> Result:
+        if (offer := order.tenant.offer(order.tool)) is None:
+            raise not_offered(order.tenant, order.tool)
+        entry.risk, entry.connection_id = offer.tool.operation.risk, offer.api.connection_id
+        plan, ends = make_plan(order.tenant, offer, order.arguments), time.monotonic() + self.outbound.patience.deadline
+        claim = Claim(order.tenant, order.caller, offer, entry.day, entry.uid)
+        await self.quotas.admit(claim)
         entry.charged = True
+        send = partial(self._send, claim, entry, ends)
         try:
-            if operation.risk != "read":
-                _check_write_policy(tenant, operation.risk)
-                await self._log_write(entry, checked)
-            reply = await self._send(offer, prepared, entry)
+            if claim.delay:
+                await asyncio.sleep(claim.delay)
+            if entry.risk == "read":
+                answer: Reply | Result = await send(offer, plan.prepared)
+            elif plan.operation.pair:
+                # Two merged updates of one record would each undo the other's fields.
+                async with self.quotas.one_at_a_time(f"{claim.connection} {plan.prepared.path}", ends):
+                    answer = await self._write(order, plan, entry, send)
+            else:
+                answer = await self._write(order, plan, entry, send)
         finally:
-            self.quotas.release(tenant)
-        if len(reply.content) > _LARGE_REPLY:
-            return await asyncio.to_thread(shape, reply, operation, view_of())
-        return shape(reply, operation, view_of())
+            await self.quotas.release(claim)
+        result = answer if isinstance(answer, Result) else await _shaped(answer, plan)
+        if order.show_request and result.request is None:
+            result.request = shown_request(plan, [])
+        return result
 
-    async def _log_write(self, entry: Entry, arguments: dict[str, Any]) -> None:
-        entry.encrypted_arguments = encrypt(to_json(arguments))
+    async def _write(
+        self, order: Order, plan: Plan, entry: Entry, send: Callable[[Offer, Prepared], Awaitable[Reply]]
+    ) -> Reply | Result:
+        if order.tenant.writes == Tenant.Writes.DENY and not plan.preview:
+            raise Stop(Outcome.REFUSED, "This store allows no writes at present, so nothing was sent.")
+        seal = plan.seal()
+        if order.clearance and order.clearance.seal != seal:
+            raise Stop(Outcome.REFUSED, "Nothing was sent: the tool or its connection has changed since.")
+        if plan.operation.pair:
+            await merge_update(plan, send, order.clearance)
+            entry.status = None
+        if plan.preview:
+            return preview(plan)
         try:
+            if order.clearance is None and order.tenant.needs_approval(plan.operation.risk):
+                return await hold(self.log.writes, order.caller, plan, seal)
+            entry.encrypted_arguments = encrypt(dump_json(plan.as_given()))
+            entry.encrypted_changes = _before_image(plan, plan.changes, seal)
             await self.log.begin_write(entry)
-        except DatabaseError as error:
-            logger.error("A write was refused, as it could not be logged: %s", error)
+        except (DatabaseError, TimeoutError) as error:
+            logger.error("A write was refused, as it could not be stored: %r", error)
+            entry.encrypted_changes = ""
             raise Stop(
                 Outcome.REFUSED, "The write could not be logged, so nothing was sent. Try again later."
             ) from None
+        entry.left = True
+        reply = await send(plan.offer, plan.prepared)
+        if plan.changes and reply.ok:
+            entry.encrypted_changes = _before_image(plan, confirmed_changes(plan, reply), seal)
+        return reply
 
-    async def _send(self, offer: Offer, prepared: Prepared, entry: Entry) -> Reply:
+    async def _send(self, claim: Claim, entry: Entry, ends: float, offer: Offer, prepared: Prepared) -> Reply:
         operation = offer.tool.operation
         read = operation.risk == "read"
         entry.request_bytes = len(prepared.content)
         try:
-            reply = await offer.api.link.send(self.outbound, operation, offer.target, prepared, read=read)
+            reply = await offer.api.link.send(
+                self.outbound,
+                operation,
+                offer.target,
+                prepared,
+                read=read,
+                ends=ends,
+                on_reply=partial(self.quotas.observe, claim),
+            )
         except OutboundError as error:
             entry.status = error.status if isinstance(error, UnusableReply) else None
             raise _failure(error, read) from None
@@ -99,48 +172,26 @@ class Pipeline:
         return reply
 
 
-def _prepare(offer: Offer, arguments: dict[str, Any]) -> tuple[dict[str, Any], Prepared]:
-    operation = offer.tool.operation
-    try:
-        checked = offer.tool.checker.check(arguments)
-        if name := holds_mask(checked):
-            raise ArgumentError(
-                f"{name}: holds {MASK}, which stands for a hidden value. Leave it out, or give a real one."
-            )
-        return checked, prepare(operation, checked, offer.api.link.access.variables, body_of(operation, checked))
-    except ArgumentError as error:
-        raise Stop(
-            Outcome.INVALID, f"Invalid arguments, so nothing was sent.\n{error}", str(error).partition(":")[0]
-        ) from None
+async def _shaped(reply: Reply, plan: Plan) -> Result:
+    if len(reply.content) > _LARGE_REPLY or plan.selection:
+        result = await asyncio.to_thread(shape, reply, plan.operation, plan.view())
+    else:
+        result = shape(reply, plan.operation, plan.view())
+    if plan.notes:
+        result.blocks[1:] = ["\n".join([*result.blocks[1:], *plan.notes])]
+    return result
 
 
-def _viewer(tenant: Snapshot, offer: Offer, prepared: Prepared) -> Callable[[], View]:
-    """The view is made after the call, so that it masks a token that the call itself fetched."""
-    operations = [offer.tool.operation]
-    for other in offer.api.catalog.specialisations(offer.tool, prepared.path):
-        riskier = RISKS.index(other.operation.risk) > RISKS.index(offer.tool.operation.risk)
-        if riskier or other.operation.restricted or other.name in offer.api.disabled:
-            message = "These path arguments spell the route of another operation, so nothing was sent."
-            raise Stop(Outcome.INVALID, f"{message} Use {other.name}." if other.name in offer.api.targets else message)
-        operations.append(other.operation)
-    return lambda: View(
-        secrets=SecretMask(offer.api.link.secrets),
-        secret_fields=tuple(path for each in operations for path in each.secret_fields),
-        personal_fields=()
-        if tenant.shows_personal_data
-        else tuple(p for each in operations for p in each.personal_fields),
-        paging_headers=(*operations[0].paging_headers, *offer.api.catalog.pack.paging_headers),
-        characters=tenant.result_characters,
-    )
-
-
-def _check_write_policy(tenant: Snapshot, risk: str) -> None:
-    if tenant.writes == Tenant.Writes.DENY:
-        raise Stop(Outcome.REFUSED, "This store allows no writes at present, so nothing was sent.")
-    if tenant.writes == Tenant.Writes.APPROVE or (tenant.writes != Tenant.Writes.ALLOW and risk == "destructive"):
-        raise Stop(
-            Outcome.REFUSED, "This write needs a person's approval under the store's policy, so nothing was sent."
-        )
+def _before_image(plan: Plan, changes: list[FieldChange] | None, seal: str) -> str:
+    """What an undo needs. A record that the write created has no earlier state to restore."""
+    if not changes or plan.creates:
+        return ""
+    image = {
+        "seal": seal,
+        "changes": [change.stored() for change in changes],
+        "shown": shown_changes(changes, plan.view()),
+    }
+    return encrypt(dump_json(image))
 
 
 def _failure(error: OutboundError, read: bool) -> Stop:

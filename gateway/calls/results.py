@@ -1,12 +1,13 @@
 """Shapes an upstream's reply into the text that an agent reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from typing import Any
 
 from gateway.calls.cutting import Cut, Cutter, as_json
 from gateway.calls.masking import MASK, SecretMask, field_mask
 from gateway.calls.outcomes import Result
+from gateway.calls.selecting import Selection
 from gateway.models import Outcome
 from specs.compiler.operation import Operation
 from specs.outbound.client import Reply
@@ -17,7 +18,8 @@ UNKNOWN_OUTCOME = (
     "The outcome is unknown: the write may or may not have happened. Check with a read before repeating it."
 )
 _PAGING_HEADERS = ("Link", "X-Total-Count")
-_CUT_NOTE_ROOM = 500  # characters; `_cut_note` is never longer
+_READ_LESS = "Call again with _select to pick fields or a slice{}, or with the tool's filter or paging arguments."
+_CUT_NOTE_ROOM = 600  # characters; `_cut_note` is never longer
 _ERROR_ROOM = 4_000
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 
@@ -31,6 +33,7 @@ class View:
     personal_fields: tuple[str, ...]  # empty where the tenant shows them
     paging_headers: tuple[str, ...]
     characters: int
+    selection: Selection | None = None
 
     def masked(self, value: Any, notes: list[str]) -> Any:
         """A JSON value as the caller may see it. `value` itself may be changed."""
@@ -47,15 +50,16 @@ def shape(reply: Reply, operation: Operation, view: View) -> Result:
     succeeded = reply.ok or (reply.status == 303 and operation.risk != "read")
     if succeeded:
         notes = _header_notes(reply, view)
-        body = _body(content, reply, view, view.characters, notes)
+        body = _body(content, reply, view, view.characters, notes, _READ_LESS if operation.risk == "read" else "")
         return Result([body or f"Done: status {reply.status}, with no content.", *filter(None, ["\n".join(notes)])])
     outcome, advice = _failure(reply, operation, view)
     status, notes = f"The upstream answered {reply.status}{_PHRASES.get(reply.status, '')}", [*filter(None, [advice])]
-    body = _body(content, reply, view, min(_ERROR_ROOM, view.characters) - len(status) - 2, notes)
+    room = min(_ERROR_ROOM, view.characters) - len(status) - 2
+    body = _body(content, reply, replace(view, selection=None), room, notes, "")
     return Result([f"{status}: {body}" if body else f"{status}.", *filter(None, ["\n".join(notes)])], outcome, status)
 
 
-def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str]) -> str:
+def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str], advice: str) -> str:
     """The body and `notes`, which it may add to, fit in `room` together."""
     if content.kind == "empty":
         return ""
@@ -65,25 +69,47 @@ def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str
         return f"The reply is binary ({described}), and is not shown."
     if content.kind == "json":
         try:
-            return _fitted_json(view.masked(content.value, notes), room, notes)
+            return _fitted_json(
+                _selected(view.masked(content.value, notes), view.selection, notes), room, notes, advice
+            )
         except RecursionError:
             return f"The reply ({described}) is not shown: it nests too deeply."
     if (hidden := view.secret_fields + view.personal_fields) and field_mask(hidden).may_be_in(content.value):
         return f"The reply ({described}) is not shown: it has fields that must be masked, and is not valid JSON."
+    if view.selection:
+        notes.append("The reply is not JSON, so _select was not applied.")
     text = view.secrets.in_text(content.value)
     if len(text) <= (room := room - _length(notes)):
         return text
     kept = room - _CUT_NOTE_ROOM
-    notes.insert(0, _cut_note([Cut("", "characters", kept, len(text))]))
+    notes.insert(
+        0, _cut_note([Cut("", "characters", kept, len(text))], advice and "Ask for less with the tool's own arguments.")
+    )
     return text[:kept]
 
 
-def _fitted_json(value: Any, room: int, notes: list[str]) -> str:
+def _selected(value: Any, selection: Selection | None, notes: list[str]) -> Any:
+    if selection is None:
+        return value
+    if (selected := selection.apply(value)) in (None, []) and value:
+        first = value[0] if isinstance(value, list) else value
+        names = ", ".join(first)[:300] if isinstance(first, dict) else ""
+        shape = (
+            "a list" + (f" of objects with: {names}" if names else "")
+            if isinstance(value, list)
+            else f"an object with: {names}"
+        )
+        notes.append("_select matched nothing." + (f" The reply is {shape}." if isinstance(value, list | dict) else ""))
+    return selected
+
+
+def _fitted_json(value: Any, room: int, notes: list[str], advice: str) -> str:
     if len(text := as_json(value)) <= (room := room - _length(notes)):
         return text
     cutter = Cutter()
     text = as_json(cutter.fit(value, room - _CUT_NOTE_ROOM))
-    notes.insert(0, _cut_note(cutter.cuts))
+    rest = next((f"{cut.path}[{cut.kept}:]" for cut in cutter.cuts if cut.unit == "items" and len(cut.path) < 60), "")
+    notes.insert(0, _cut_note(cutter.cuts, advice.format(f" (the rest of the list is `{rest}`)" if rest else "")))
     return text
 
 
@@ -91,11 +117,11 @@ def _length(notes: list[str]) -> int:
     return sum(len(note) + 1 for note in notes)
 
 
-def _cut_note(cuts: list[Cut]) -> str:
+def _cut_note(cuts: list[Cut], advice: str) -> str:
     parts = [
         f"{cut.kept:,} of {cut.total:,} {cut.unit}" + (f" of {cut.path[:80]}" if cut.path else "") for cut in cuts[:3]
     ]
-    return f"Cut to fit: showing {'; '.join(parts)}. Ask for less with the tool's filter or paging arguments."
+    return f"Cut to fit: showing {'; '.join(parts)}. {advice}".rstrip()
 
 
 def _header_notes(reply: Reply, view: View) -> list[str]:
@@ -115,6 +141,12 @@ def _header_notes(reply: Reply, view: View) -> list[str]:
 def _failure(reply: Reply, operation: Operation, view: View) -> tuple[Outcome, str]:
     if reply.status == 401:
         return Outcome.REJECTED, "The store's credentials were not accepted. Its staff must check them in Portaria."
+    if reply.status == 403 and operation.permissions:
+        needed = "; or ".join(operation.permissions[:4])[:400]
+        return (
+            Outcome.UPSTREAM_ERROR,
+            f"The store's credentials may lack the upstream permission that this needs: {needed}.",
+        )
     if reply.status >= 500 and operation.risk != "read":
         return Outcome.UNKNOWN, UNKNOWN_OUTCOME
     if 300 <= reply.status < 400 and "location" in reply.headers:

@@ -15,7 +15,9 @@ T = TypeVar("T")
 class DatabaseThread:
     """One thread with one connection, which is opened anew after a failure."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, seconds: float | None = None) -> None:
+        """Work that takes longer than `seconds` raises TimeoutError, though it may still finish."""
+        self._seconds = seconds
         self._executor = ThreadPoolExecutor(1, f"portaria-{name}")
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -29,8 +31,8 @@ class DatabaseThread:
                 connection.close()
                 raise
 
-        return await asyncio.wrap_future(self._executor.submit(work))
+        return await asyncio.wait_for(asyncio.wrap_future(self._executor.submit(work)), self._seconds)
 
     async def close(self) -> None:
-        await self.run(connections.close_all)
+        await asyncio.wrap_future(self._executor.submit(connections.close_all))
         self._executor.shutdown()

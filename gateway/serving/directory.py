@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import math
 import time
 
 from django.db.models import Prefetch
 
+from gateway import metrics
 from gateway.serving.database import DatabaseThread
 from gateway.serving.snapshots import Caller, Snapshot, build_snapshot
 from specs.catalog import Catalog, catalogs
@@ -20,7 +22,13 @@ _BATCH = 100
 class Directory:
     def __init__(self) -> None:
         self.tenants: dict[str, Snapshot] = {}
+        self._confirmed = -math.inf  # when the snapshots were last known to be current
         self._thread = DatabaseThread("directory")
+
+    @property
+    def age(self) -> float:
+        """For how many seconds a change, such as a revoked key, may have gone unseen."""
+        return time.monotonic() - self._confirmed
 
     def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
         digest, tenant = digest_of(secret), self.tenants.get(slug)
@@ -28,7 +36,9 @@ class Directory:
         return (tenant.seen_by(caller), caller) if tenant and caller and caller.expires > time.time() else None
 
     async def refresh(self) -> None:
+        began = time.monotonic()
         await self._thread.run(self._load)
+        self._confirmed = max(self._confirmed, began)
 
     async def follow(self) -> None:
         failing = False
@@ -37,6 +47,7 @@ class Directory:
             try:
                 await self.refresh()
             except Exception:
+                metrics.FAULTS.labels("database").inc()
                 if not failing:
                     logger.exception("Changes cannot be read from the database; trying again")
                 failing = True
@@ -48,7 +59,10 @@ class Directory:
 
     def _load(self) -> None:
         current, changed, affected = {catalog.id: catalog for catalog in catalogs().values()}, [], []
-        for pk, slug, stamp in Tenant.objects.order_by().values_list("pk", "slug", "stamp"):
+        rows = list(Tenant.objects.order_by().values_list("pk", "slug", "stamp"))
+        for slug in self.tenants.keys() - {row[1] for row in rows}:  # an older backup has been restored
+            del self.tenants[slug]
+        for pk, slug, stamp in rows:
             snapshot = self.tenants.get(slug)
             if snapshot is None or snapshot.stamp != stamp:
                 changed.append(pk)

@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
+from uuid import UUID
 
 import mcp_types as types
 from mcp.server.caching import CacheHint
-from mcp.server.context import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
+from gateway.calls.pipeline import Order
 from gateway.models import Outcome
-from gateway.serving.listing import describe
+from gateway.serving.builtins import BUILT_INS, call_built_in
+from gateway.serving.menu import instructions, listed_json
 from gateway.serving.runtime import Runtime
 from gateway.serving.snapshots import Caller, Snapshot
 
@@ -19,18 +22,22 @@ VISIT = "portaria.visit"  # its key in the ASGI scope
 _LIST_MILLISECONDS = 2_000  # as long as a change may take to go live
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Visit:
     runtime: Runtime
     tenant: Snapshot
     caller: Caller
+    uid: UUID
+    # The SDK would check and copy a listing tool by tool on every request. It is handed an empty one,
+    # and this takes that one's place in its answer.
+    listing: bytes | None = None
 
-    def tools(self) -> list[dict[str, Any]]:
-        return [describe(tool.api, tool.name, tool.operation) for tool in self.tenant.tools]
+    def finish(self, body: bytes) -> bytes:
+        return body.replace(b'"tools":[]', b'"tools":' + self.listing, 1) if self.listing else body
 
 
 def build_server() -> Server[Any]:
-    return Server(
+    server: Server[Any] = Server(
         "portaria",
         version=version("portaria"),
         on_list_tools=_list_tools,
@@ -38,23 +45,36 @@ def build_server() -> Server[Any]:
         get_tool_input_schema=lambda name: None,  # no advertised schema has `x-mcp-header`
         cache_hints={"tools/list": CacheHint(ttl_ms=_LIST_MILLISECONDS, scope="private")},
     )
+    server.middleware[:] = [_with_instructions]  # in place of the SDK's tracing, which nothing here collects
+    return server
 
 
-def _visit(context: ServerRequestContext[Any]) -> Visit:
+def _visit(context: ServerRequestContext[Any, Any]) -> Visit:
     assert context.request
     return context.request.scope[VISIT]
+
+
+async def _with_instructions(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    result = await call_next(ctx)
+    if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
+        return result | {"instructions": instructions(_visit(ctx).tenant)}
+    return result
 
 
 async def _list_tools(
     context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
 ) -> types.ListToolsResult:
-    return types.ListToolsResult.model_validate({"tools": _visit(context).tools()})
+    visit = _visit(context)
+    visit.listing = listed_json(visit.tenant)
+    return types.ListToolsResult(tools=[])
 
 
 async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
     visit = _visit(context)
-    result = await visit.runtime.call(visit.tenant, visit.caller, params.name, params.arguments or {})
-    if result.outcome == Outcome.NOT_OFFERED:
+    order = Order(visit.tenant, visit.caller, params.name, params.arguments or {}, visit.uid)
+    if params.name in BUILT_INS:
+        result = await call_built_in(visit.runtime, order)
+    elif (result := await visit.runtime.call(order)).outcome == Outcome.NOT_OFFERED:
         raise MCPError(code=types.INVALID_PARAMS, message=result.blocks[0])
     return types.CallToolResult(
         content=[types.TextContent(text=text) for text in result.blocks], is_error=result.is_error

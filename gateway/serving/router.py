@@ -2,19 +2,25 @@
 
 import logging
 import re
+from collections.abc import Awaitable
 from contextlib import AsyncExitStack
 from typing import Any
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from django.conf import settings
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gateway.serving.protocol import VISIT, Visit, build_server
+from gateway.logs import new_id, request_id
+from gateway.serving.menu import listed_json
+from gateway.serving.probes import PROBES
+from gateway.serving.protocol import VISIT, Visit
 from gateway.serving.runtime import Runtime, running
+from gateway.serving.timer import keeping_schedule
+from gateway.serving.transport import Transport
 
 logger = logging.getLogger(__name__)
 _TENANT_URL = re.compile(r"/t/([^/]+)/(mcp|tools\.json)/?")
@@ -29,28 +35,30 @@ class Router:
         self._django = django
         self.runtime: Runtime | None = None
         self._security = TransportSecurityMiddleware(_security_settings())
-        self._manager = StreamableHTTPSessionManager(
-            build_server(), json_response=True, stateless=True, max_request_body_size=settings.LIMITS.request_bytes
-        )
+        self._transport = Transport()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._lifespan(receive, send)
-        elif url := _TENANT_URL.fullmatch(scope["path"]):
-            if response := await self._tenant(url[1], url[2], Request(scope, receive), send):
-                await response(scope, receive, send)
-        elif scope["path"] in ("/healthz", "/readyz"):
-            ready = scope["path"] == "/healthz" or self.runtime is not None
-            await JSONResponse({"ok": ready}, 200 if ready else 503)(scope, receive, send)
+            return
+        request_id.set(uid := new_id())
+        send = _with_header(send, (b"x-request-id", str(uid).encode()))
+        if url := _TENANT_URL.fullmatch(scope["path"]):
+            response = await self._tenant(url[1], url[2], Request(scope, receive), uid)
+        elif probe := PROBES.get(scope["path"]):
+            response = await probe(Request(scope), self.runtime)
         else:
-            await self._django(scope, receive, send)
+            response = self._django
+        await response(scope, receive, send)
 
     async def _lifespan(self, receive: Receive, send: Send) -> None:
         await receive()
         async with AsyncExitStack() as stack:
             try:
                 self.runtime = await stack.enter_async_context(running())
-                await stack.enter_async_context(self._manager.run())
+                await stack.enter_async_context(self._transport.run())
+                if not settings.REDIS_URL:
+                    await stack.enter_async_context(keeping_schedule())
             except Exception as error:
                 logger.exception("Portaria cannot start")
                 await send({"type": "lifespan.startup.failed", "message": str(error)})
@@ -59,21 +67,23 @@ class Router:
             await receive()
         await send({"type": "lifespan.shutdown.complete"})
 
-    async def _tenant(self, slug: str, page: str, request: Request, send: Send) -> Response | None:
-        """The response, unless the MCP server has sent one."""
+    async def _tenant(self, slug: str, page: str, request: Request, uid: UUID) -> ASGIApp:
         assert self.runtime
         if foreign := await self._security.validate_request(request):
             return foreign
+        if self.runtime.directory.age > settings.STALE_SECONDS:
+            return refusal(503, "The gateway has lost its database, and cannot check keys.", {"Retry-After": "30"})
         if (found := self.runtime.directory.authenticate(slug, _presented_key(request))) is None:
             message = "Send one of this store's keys, as `Authorization: Bearer KEY` or `X-API-Key: KEY`."
             return refusal(401, message, {"WWW-Authenticate": "Bearer"})
-        visit = request.scope[VISIT] = Visit(self.runtime, *found)
+        visit = request.scope[VISIT] = Visit(self.runtime, *found, uid)
         if not visit.tenant.active:
             return refusal(403, "This store is suspended.")
         if page == "tools.json":
             if request.method not in ("GET", "HEAD"):
                 return refusal(405, "Use GET.", {"Allow": "GET"})
-            return JSONResponse({"tools": visit.tools()}, headers={"Cache-Control": "private, no-store"})
+            manifest = b'{"tools":' + listed_json(visit.tenant, every_tool=True) + b"}"
+            return Response(manifest, media_type="application/json", headers={"Cache-Control": "private, no-store"})
         if request.method != "POST":  # the SDK would answer GET with an endless, empty stream that outlives its key
             return refusal(405, "This is an MCP URL: use POST.", {"Allow": "POST"})
         try:
@@ -82,8 +92,7 @@ class Router:
             return Response(status_code=400)
         if body is None:
             return refusal(413, f"The request is larger than the limit of {settings.LIMITS.describe('request_bytes')}.")
-        await self._manager.handle_request(request.scope, _replay(body, request.receive), send)
-        return None
+        return await self._transport.answer(request, body, visit)
 
 
 def _presented_key(request: Request) -> str:
@@ -103,13 +112,13 @@ async def _body(request: Request) -> bytes | None:
     return b"".join(chunks)
 
 
-def _replay(body: bytes, receive: Receive) -> Receive:
-    pending: list[Message] = [{"type": "http.request", "body": body}]
+def _with_header(send: Send, header: tuple[bytes, bytes]) -> Send:
+    def sending(message: Message) -> Awaitable[None]:
+        if message["type"] == "http.response.start":
+            message["headers"] = [*message["headers"], header]
+        return send(message)
 
-    async def replayed() -> Message:
-        return pending.pop() if pending else await receive()
-
-    return replayed
+    return sending
 
 
 def _security_settings() -> TransportSecuritySettings:

@@ -1,7 +1,7 @@
 """Starts and stops what a serving process runs beside its requests."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,12 +10,12 @@ from django.conf import settings
 
 from gateway.calls.log import CallLog
 from gateway.calls.outcomes import Result
-from gateway.calls.pipeline import Pipeline
-from gateway.calls.quotas import LocalQuotas
+from gateway.calls.pipeline import Order, Pipeline
+from gateway.quotas.claims import Use
+from gateway.quotas.local import LocalQuotas, stored_use
+from gateway.quotas.shared import SharedQuotas
 from gateway.serving.database import DatabaseThread
 from gateway.serving.directory import Directory
-from gateway.serving.snapshots import Caller, Snapshot
-from gateway.serving.timer import keep_schedule
 from specs.outbound.client import Client
 from specs.outbound.link import Outbound
 
@@ -24,11 +24,12 @@ from specs.outbound.link import Outbound
 class Runtime:
     directory: Directory
     pipeline: Pipeline
+    loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
     _running: set[asyncio.Task[Any]] = field(default_factory=set)
 
-    async def call(self, tenant: Snapshot, caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
+    async def call(self, order: Order) -> Result:
         """A call runs to its end, and is logged, even if its client hangs up."""
-        task = asyncio.create_task(self.pipeline.call(tenant, caller, name, arguments))
+        task = self.loop.create_task(self.pipeline.call(order))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         return await asyncio.shield(task)
@@ -37,18 +38,41 @@ class Runtime:
         await asyncio.gather(*self._running, return_exceptions=True)
 
 
+_serving: list[Runtime] = []
+
+
+def current() -> Runtime | None:
+    return _serving[-1] if _serving else None
+
+
 @asynccontextmanager
-async def running() -> AsyncIterator[Runtime]:
+async def running(*, serving: bool = True) -> AsyncIterator[Runtime]:
     async with AsyncExitStack() as stack:
-        directory, log, quotas, database = Directory(), CallLog(), LocalQuotas(), DatabaseThread("jobs")
+
+        def keep(loop: Coroutine[Any, Any, None]) -> None:
+            stack.callback(asyncio.create_task(loop).cancel)
+
+        directory, log, database = Directory(), CallLog(), DatabaseThread("counts")
         for part in (directory, log, database):
             stack.push_async_callback(part.close)
         client = await stack.enter_async_context(Client(settings.ALLOWED_NETWORKS))
-        await database.run(quotas.restore)
+
+        async def recount() -> dict[str, Use]:
+            await log.flush()
+            return await database.run(stored_use)
+
+        quotas = LocalQuotas(await recount())
+        if settings.REDIS_URL:
+            quotas = shared = SharedQuotas(quotas.uses, settings.REDIS_URL, recount)
+            stack.push_async_callback(shared.close)
+            await shared.connect()
+            keep(shared.follow())
         await directory.refresh()
-        schedule = [] if settings.REDIS_URL else [keep_schedule(database)]
-        for loop in (directory.follow(), log.follow(), *schedule):
-            stack.callback(asyncio.create_task(loop).cancel)
+        keep(directory.follow())
+        keep(log.follow())
         runtime = Runtime(directory, Pipeline(Outbound(client, settings.LIMITS, settings.PATIENCE), quotas, log))
         stack.push_async_callback(runtime.drain)
+        if serving:
+            _serving.append(runtime)
+            stack.callback(_serving.pop)
         yield runtime

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -20,9 +21,12 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Allowance:
-    per_minute: int
-    per_day: int
-    concurrent: int
+    """A quota, and the name of its counters. None is no limit."""
+
+    counter: str
+    per_minute: int | None
+    per_day: int | None
+    concurrent: int | None
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,17 @@ class Caller:
     """A key, or a person."""
 
     name: str
+    identity: str  # such as `key:7` or `user:3`
     key_id: int | None = None
     expires: float = math.inf
     read_only: bool = False
     toolsets: tuple[ToolSet, ...] | None = None  # None where it may use all of the store's tools
+    allowance: Allowance | None = None
+
+
+def counter_name(tenant_id: int, created_at: datetime, key_id: int | None = None) -> str:
+    """An id alone would meet the counters of another database that has used the same Redis."""
+    return f"{tenant_id}-{created_at.timestamp():.3f}" + (f"-{key_id}" if key_id else "")
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,8 @@ class ApiOffer:
     """The tools that a tenant offers of one API, and the connection that they go through."""
 
     catalog: Catalog
+    connection_id: int
+    paced: bool
     link: Link
     targets: Mapping[str, Target]
     disabled: frozenset[str]
@@ -60,6 +73,10 @@ class Snapshot:
     name: str
     stamp: UUID
     active: bool
+    listing: str
+    pinned: tuple[str, ...]
+    time_zone: str
+    currency: str
     writes: str
     shows_personal_data: bool
     result_characters: int
@@ -74,6 +91,11 @@ class Snapshot:
             return None
         return Offer(api.catalog.tools[name], api.targets[name], api)
 
+    def needs_approval(self, risk: str) -> bool:
+        if self.writes == Tenant.Writes.APPROVE_DESTRUCTIVE:
+            return risk == "destructive"
+        return self.writes == Tenant.Writes.APPROVE and risk != "read"
+
     def seen_by(self, caller: Caller) -> "Snapshot":
         """The tenant with only the tools that a narrowed caller may use."""
         if not caller.read_only and caller.toolsets is None:
@@ -87,7 +109,6 @@ class Snapshot:
     def _narrowed(self) -> dict[tuple[bool, tuple[ToolSet, ...] | None], "Snapshot"]:
         return {}
 
-    @cached_property
     def tools(self) -> list[ServedTool]:
         return [api.catalog.tools[name] for _, api in sorted(self.apis.items()) for name in sorted(api.targets)]
 
@@ -107,12 +128,18 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         name=tenant.name,
         stamp=tenant.stamp,
         active=tenant.status == Tenant.Status.ACTIVE,
+        listing=tenant.listing,
+        pinned=tuple(tenant.pinned),
+        time_zone=tenant.time_zone,
+        currency=tenant.currency,
         writes=tenant.writes,
         shows_personal_data=tenant.personal_data == Tenant.PersonalData.SHOW,
         result_characters=tenant.result_characters,
         zone=tenant.zone,
-        allowance=Allowance(tenant.per_minute, tenant.per_day, tenant.concurrent),
-        callers={key.digest: _caller(key) for key in tenant.keys.all()},
+        allowance=Allowance(
+            counter_name(tenant.pk, tenant.created_at), tenant.per_minute, tenant.per_day, tenant.concurrent
+        ),
+        callers={key.digest: _caller(tenant, key) for key in tenant.keys.all()},
         apis=apis,
     )
 
@@ -123,12 +150,22 @@ def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previou
     link = earlier.link if earlier and earlier.link.access == access else Link(access)
     found = targets(access, catalog)
     offered = {name: target for name in selected(tenant, catalog) if isinstance(target := found[name], Target)}
-    return ApiOffer(catalog, link, offered, frozenset(disabled(tenant, catalog)))
+    return ApiOffer(catalog, connection.pk, connection.paced, link, offered, frozenset(disabled(tenant, catalog)))
 
 
-def _caller(key: Key) -> Caller:
-    expires = key.expires_at.timestamp() if key.expires_at else math.inf
-    return Caller(key.name, key.pk, expires, key.read_only, tuple(key.toolsets.all()) if key.narrowed else None)
+def _caller(tenant: Tenant, key: Key) -> Caller:
+    limits = key.per_minute, key.per_day, key.concurrent
+    return Caller(
+        name=key.name,
+        identity=f"key:{key.pk}",
+        key_id=key.pk,
+        expires=key.expires_at.timestamp() if key.expires_at else math.inf,
+        read_only=key.read_only,
+        toolsets=tuple(key.toolsets.all()) if key.narrowed else None,
+        allowance=Allowance(counter_name(tenant.pk, tenant.created_at, key.pk), *limits)
+        if limits != (None,) * 3
+        else None,
+    )
 
 
 def _narrow(api: ApiOffer, caller: Caller) -> ApiOffer:

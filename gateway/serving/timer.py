@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from django.conf import settings
 
@@ -12,7 +14,18 @@ from specs.refresh.background import in_child_process
 logger = logging.getLogger(__name__)
 
 
-async def keep_schedule(database: DatabaseThread) -> None:
+@asynccontextmanager
+async def keeping_schedule() -> AsyncIterator[None]:
+    database = DatabaseThread("jobs")
+    timer = asyncio.create_task(_keep_schedule(database))
+    try:
+        yield
+    finally:
+        timer.cancel()
+        await database.close()
+
+
+async def _keep_schedule(database: DatabaseThread) -> None:
     child = None
     while True:
         try:

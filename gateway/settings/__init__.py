@@ -105,6 +105,10 @@ DEFAULT_FROM_EMAIL = setting("PORTARIA_EMAIL_FROM", f"portaria@{urlsplit(PUBLIC_
 NOTICE_WEBHOOK = setting("PORTARIA_NOTICE_WEBHOOK", "")
 REFRESH_AT = setting("PORTARIA_REFRESH_AT", time(3), lambda text: datetime.strptime(text, "%H:%M").time())
 TIDY_SECONDS = 60
+APPROVAL_HOURS = setting("PORTARIA_APPROVAL_HOURS", 24.0)
+UNDO_DAYS = setting("PORTARIA_UNDO_DAYS", 30)
+STALE_SECONDS = setting("PORTARIA_STALE_SECONDS", 300.0)
+METRICS_TOKEN = setting("PORTARIA_METRICS_TOKEN", "")
 LOG_DAYS = setting("PORTARIA_LOG_DAYS", 90)
 
 STATIC_URL = "/static/"

@@ -74,6 +74,24 @@ class Scheme(Record, frozen=True, kw_only=True):
     scopes: tuple[str, ...] = ()
 
 
+class Pair(Record, frozen=True, kw_only=True):
+    """How a write that replaces a record is merged with the stored one."""
+
+    read: str = ""  # METHOD PATH of the read; by default a GET of the write's own path
+    creates: bool = False  # whether a missing record is created
+    omit: tuple[str, ...] = ()  # fields of the stored record that the write must not be sent
+    choose: int = 0  # how many of `among` are sent
+    among: tuple[str, ...] = ()  # fields that depend on each other, in the order in which stored ones are kept
+    entry_key: tuple[str, ...] = ()  # where the record is a list: the fields that identify an entry
+
+
+class Pace(Record, frozen=True, kw_only=True):
+    """An upstream's published limit, shared by the operations that give the same name."""
+
+    name: str
+    per_minute: int
+
+
 class Operation(Record, frozen=True, kw_only=True):
     route: Route
     operation_id: str = ""
@@ -105,6 +123,15 @@ class Operation(Record, frozen=True, kw_only=True):
     personal_fields: tuple[str, ...] = ()
     paging_headers: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
+    merge: Pair | None = None
+    pace: Pace | None = None
+
+    @property
+    def pair(self) -> Pair | None:
+        """`merge`, where the operation can use it."""
+        body, merge = self.body, self.merge
+        usable = merge and body and self.risk != "read" and body.kind in ("json", "form")
+        return merge if usable and merge and body and bool(body.argument) == bool(merge.entry_key) else None
 
 
 class ReportLine(Record, frozen=True, kw_only=True):

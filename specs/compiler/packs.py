@@ -114,6 +114,7 @@ class Pack(Strict):
     overlay: str = ""
     rules: list[Rule] = []
     toolsets: dict[str, StarterSet] = {}
+    vocabulary: dict[str, list[str]] = {}
 
     def variable_for(self, name: str, location: str) -> str:
         """The connection's variable that supplies a parameter, or the empty string."""
@@ -164,8 +165,7 @@ def read_pack(folder: Path) -> Pack:
         for path in sorted(folder.glob("rules/*.yaml"))
         for number, rule in enumerate(read(path), 1)
     ]
-    if (folder / "toolsets.yaml").exists():
-        content["toolsets"] = read(folder / "toolsets.yaml")
+    content |= {part: read(path) for part in ("toolsets", "vocabulary") if (path := folder / f"{part}.yaml").exists()}
     if (folder / "overlay.yaml").exists():
         content["overlay"] = (folder / "overlay.yaml").read_text("utf-8-sig")
     return validate(Pack, content, f"pack {folder.name}")

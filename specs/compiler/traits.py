@@ -1,15 +1,30 @@
 """What a pack's rule or an overlay's `x-portaria` can say about an operation."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import pydantic
 
-from specs.compiler.operation import Operation, Risk
+from specs.compiler.operation import Operation, Pace, Pair, Risk
 from specs.compiler.parsing import Strict
+from specs.compiler.routes import route_pattern
 from specs.compiler.text import DESCRIPTION_LENGTH, shorten
 
 EXTENSION = "x-portaria"
+
+
+class Merge(Strict):
+    read: Annotated[str, pydantic.AfterValidator(lambda text: route_pattern(text) and text)] = ""
+    creates: bool = False
+    omit: tuple[str, ...] = ()
+    choose: int = pydantic.Field(0, ge=0)
+    among: tuple[str, ...] = ()
+    entry_key: tuple[str, ...] = ()
+
+
+class Limit(Strict):
+    name: str
+    per_minute: int = pydantic.Field(gt=0)
 
 
 class Traits(Strict):
@@ -24,10 +39,16 @@ class Traits(Strict):
     open_world: bool | None = None
     secret_fields: list[str] = []
     personal_fields: list[str] = []
+    merge: Merge | None = None
+    limit: Limit | None = None
 
     def apply(self, operation: Operation) -> Operation:
         plain = ("title", "risk", "restricted", "deprecated", "idempotent", "open_world")
         changes: dict[str, Any] = {key: value for key in plain if (value := getattr(self, key)) is not None}
+        if self.merge:
+            changes["merge"] = Pair(**self.merge.model_dump())
+        if self.limit:
+            changes["pace"] = Pace(**self.limit.model_dump())
         if self.name:
             changes["name_hint"] = self.name
         if self.description or self.warning:

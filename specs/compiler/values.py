@@ -27,7 +27,7 @@ def _decimal(text: str) -> Decimal:
     return Decimal(text)
 
 
-_decode = msgspec.json.Decoder(float_hook=_decimal).decode
+from_json = msgspec.json.Decoder(float_hook=_decimal).decode
 to_json = msgspec.json.Encoder(decimal_format="number").encode
 
 
@@ -73,7 +73,7 @@ def _from_text(value: str, types: Collection[str]) -> Any:
         return number if "number" in types else value
     if (text.startswith("{") and "object" in types) or (text.startswith("[") and "array" in types):
         try:
-            return _decode(text)
+            return from_json(text)
         except (ValueError, RecursionError):
             return value
     return value

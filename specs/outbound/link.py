@@ -1,6 +1,7 @@
 """Sends one connection's requests: its credentials on, its tokens renewed, redirects kept to one origin."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -40,15 +41,26 @@ class Link:
         return self._secrets + self._tokens.issued
 
     async def send(
-        self, outbound: Outbound, operation: Operation, target: Target, prepared: Prepared, *, read: bool
+        self,
+        outbound: Outbound,
+        operation: Operation,
+        target: Target,
+        prepared: Prepared,
+        *,
+        read: bool,
+        ends: float | None = None,
+        on_reply: Callable[[Reply], None] | None = None,
     ) -> Reply:
-        exchange = _Exchange(outbound, read)
+        """`ends` is the deadline on the monotonic clock, and `on_reply` hears of each attempt's reply."""
+        exchange = _Exchange(outbound, read, ends)
         may_renew = True
 
         async def attempt() -> Reply:
             nonlocal may_renew
             values = {scheme: await self._value(scheme, operation.server, exchange) for scheme in target.schemes}
             reply = await exchange.follow(target, prepared, values)
+            if on_reply:
+                on_reply(reply)
             tokens = (
                 [value for scheme, value in values.items() if self.access.needs_token(scheme)]
                 if reply.status == 401
@@ -103,9 +115,9 @@ COOKIE_SAFE = "!\"#$%&'()*+,/:<=>?@[\\]^`{|}"  # a pasted cookie is already enco
 class _Exchange:
     """The requests of one call, which share its deadline."""
 
-    def __init__(self, outbound: Outbound, read: bool) -> None:
+    def __init__(self, outbound: Outbound, read: bool, ends: float | None = None) -> None:
         self.outbound, self.read = outbound, read
-        self.ends = time.monotonic() + outbound.patience.deadline
+        self.ends = ends or time.monotonic() + outbound.patience.deadline
 
     async def post(self, address: Address, headers: dict[str, str], content: bytes) -> Reply:
         prepared = Prepared("POST", "", headers={"Accept": "application/json", **headers}, content=content)

@@ -4,12 +4,12 @@ Unions are decided here, once for each value and branch, and hidden from the val
 recursive union takes time exponential in the depth of an argument. So are patterns, whose cost is counted.
 """
 
-import difflib
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 import jsonschema_rs
+from rapidfuzz import fuzz, process
 
 from specs.compiler.merging import types_of
 from specs.compiler.operation import Operation, Schema
@@ -23,6 +23,7 @@ from specs.limits import Limits
 
 Path = tuple[str | int, ...]
 _MOST_PROBLEMS = 8
+_MISSING = "required, but missing"
 _PATTERN_WORK = 2**31  # pattern bytes times characters, for one call; further matching is left to the upstream
 _BLANKS = ("", "null")  # what models send for a value that they mean to omit
 
@@ -39,8 +40,10 @@ class Problem:
 
 
 def nearest(name: str, known: Collection[str], count: int = 3) -> list[str]:
-    by_lower = {other.lower(): other for other in known}
-    return [by_lower[match] for match in difflib.get_close_matches(name[:100].lower(), by_lower, count, 0.5)]
+    found = process.extract(
+        name[:100], list(known), scorer=fuzz.ratio, processor=str.lower, limit=count, score_cutoff=50
+    )
+    return [match for match, _score, _index in found]
 
 
 class ArgumentChecker:
@@ -61,9 +64,7 @@ class ArgumentChecker:
         run = _Run(self)
         checked, problems = run.conform(given, schema, 0)
         if partial and body:
-            problems = [
-                p for p in problems if not (len(p.path) == 1 and p.path[0] not in checked and p.path[0] in body.fields)
-            ]
+            problems = [p for p in problems if not (p.message.startswith(_MISSING) and _is_merged(p.path, body.fields))]
         elif body and body.rules and not problems:
             fields = {body.fields.get(name, name): checked[name] for name in checked if name not in self._parameters}
             names = {wire_name: name for name, wire_name in body.fields.items()}
@@ -283,7 +284,7 @@ def _problem(error: jsonschema_rs.ValidationError) -> Problem:
     path, details = tuple(error.instance_path), error.kind.as_dict()
     match error.kind.name:
         case "required":
-            return Problem((*path, details["property"]), "required, but missing")
+            return Problem((*path, details["property"]), _MISSING)
         case "type":
             message = f"expected {' or '.join(details['types'])}, got {json_type(error.instance)}"
             if isinstance(error.instance, float):
@@ -292,3 +293,8 @@ def _problem(error: jsonschema_rs.ValidationError) -> Problem:
         case "enum":
             return Problem(path, f"must be one of {to_json(details['options']).decode()}")
     return Problem(path, error.message)
+
+
+def _is_merged(path: Path, fields: Collection[str]) -> bool:
+    """Whether a stored record can supply the value at `path`. A list is replaced whole, so nothing in one is."""
+    return bool(path) and path[0] in fields and all(isinstance(step, str) for step in path)

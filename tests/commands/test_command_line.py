@@ -15,8 +15,7 @@ import httpx
 import pytest
 from cryptography.fernet import Fernet
 
-from gateway.storage import only_server
-from specs.errors import ConfigError
+from specs.locks import Busy, exclusive
 from tests.support.documents import shop
 from tests.support.serving import Agent, eventually
 from tests.support.upstream import Answer
@@ -125,5 +124,5 @@ def test_a_bad_setting_is_named(portaria, name, value):
 
 
 def test_one_server_at_a_time_holds_a_database(transactional_db):
-    with only_server(), pytest.raises(ConfigError, match="Another Portaria"), only_server():
+    with exclusive("serve", "Taken"), pytest.raises(Busy, match="Taken"), exclusive("serve", "Taken"):
         pytest.fail("a second server was let in")

@@ -40,11 +40,10 @@
 
 - match: PUT /api/catalog/pvt/product/{productId}
   name: update_product
-  risk: destructive
+  risk: write
+  merge: {}
   description: >-
-    Updates a product's record. Use when changing its name, texts, category, brand or visibility. VTEX
-    replaces the whole record, erasing omitted fields and turning omitted booleans false, so read the
-    product first and send every field.
+    Updates a product's record. Use when changing its name, texts, category, brand or visibility.
 
 - match: GET /api/catalog_system/pvt/products/{productId}/specification
   name: list_product_specifications
@@ -139,11 +138,11 @@
 
 - match: PUT /api/catalog/pvt/stockkeepingunit/{skuId}
   name: update_sku
-  risk: destructive
+  risk: write
+  merge: {}
   description: >-
     Updates a SKU's record. Use when changing its name, dimensions or reference code, or switching it on or
-    off. Expect omitted fields to be erased and omitted booleans to turn false, so read the SKU first and
-    send every field.
+    off.
 
 - match: GET /api/catalog/pvt/stockkeepingunit/{skuId}/ean
   name: list_sku_eans
@@ -214,10 +213,10 @@
 
 - match: PUT /api/catalog/pvt/category/{categoryId}
   name: update_category
-  risk: destructive
+  risk: write
+  merge: {}
   description: >-
-    Updates a category's record. Use when renaming, moving or hiding it. Expect omitted fields to be erased
-    and omitted booleans to turn false, so read the category first and send every field.
+    Updates a category's record. Use when renaming, moving or hiding it.
 
 - match: GET /api/catalog_system/pub/specification/field/listByCategoryId/{categoryId}
   name: list_category_specifications
@@ -247,11 +246,10 @@
 
 - match: PUT /api/catalog/pvt/brand/{brandId}
   name: update_brand
-  risk: destructive
+  risk: write
+  merge: {}
   description: >-
-    Updates a brand's record. Use when changing its name, texts or active flag. VTEX replaces the whole
-    record, erasing omitted fields and turning omitted booleans false, so read the brand first and send
-    every field.
+    Updates a brand's record. Use when changing its name, texts or active flag.
 
 - match: POST /api/catalog/pvt/collection
   name: create_collection

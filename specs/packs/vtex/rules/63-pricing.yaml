@@ -11,11 +11,12 @@
 - match: PUT /pricing/prices/{itemId}
   name: set_price
   risk: destructive
+  # The read returns all three of these, and the write fails unless it gets exactly two.
+  merge: {creates: true, choose: 2, among: [costPrice, basePrice, markup], omit: [itemId]}
   description: >-
     Sets a SKU's base price, cost, list price and fixed prices. Use when changing its regular price. Amounts
-    are decimals (129.90), not cents. Send exactly two of basePrice, costPrice and markup, although the read
-    returns all three. VTEX deletes fixed prices that are left out, so read the price first and send them
-    back.
+    are decimals (129.90), not cents. Give one or two of basePrice, costPrice and markup; VTEX works out the
+    rest, keeping the cost where it can. A fixedPrices list replaces all of the SKU's fixed prices.
 
 - match: GET /pricing/prices/{itemId}/fixed
   name: list_fixed_prices
@@ -42,10 +43,11 @@
 - match: POST /pricing/prices/{itemId}/fixed/{priceTableId}
   name: set_fixed_prices_in_table
   risk: destructive
+  merge: {creates: true, entry_key: [minQuantity, dateRange]}
   description: >-
     Saves a SKU's fixed prices in one price table or trade policy. Use when repricing it for one channel or
-    customer group. Send every entry that should stay in that table; amounts are decimals (129.90), not
-    cents.
+    customer group. An entry changes the stored one with its minQuantity and dateRange, or is added. Amounts are
+    decimals (129.90), not cents.
 
 - match: DELETE /pricing/prices/{itemId}/fixed/{priceTableId}
   name: delete_fixed_prices_in_table

@@ -1,0 +1,119 @@
+"""Approves and rejects held writes. An approved one runs at most once."""
+
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from gateway.approvals.holding import request_of
+from gateway.calls.merging import Clearance
+from gateway.calls.outcomes import Result
+from gateway.calls.pipeline import Order
+from gateway.calls.updates import FieldChange
+from gateway.logs import new_id
+from gateway.models import Approval, Call, Outcome
+from gateway.serving.bridge import in_runtime, person
+from gateway.serving.runtime import Runtime
+from gateway.serving.snapshots import Caller
+from specs.audit import Actor, record
+from specs.compiler.values import from_json
+from specs.errors import ConfigError
+from specs.wire.replies import dump_json
+from tenants.encryption import encrypt
+from tenants.models import Role
+from tenants.roles import has_role, require_role
+
+Status = Approval.Status
+_NOT_SENT_YET = (Outcome.OVER_QUOTA, Outcome.PACED, Outcome.UNREACHABLE)  # these leave it waiting, to approve again
+_GRACE = timedelta(seconds=30)  # past a call's deadline, before its process is taken for dead
+
+
+def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
+    """Checks the call again and sends it. Never call it in a transaction: the claim must be committed first."""
+    _decide(approval, Status.RUNNING, actor, reason)
+    request, asker = request_of(approval), _person_who_asked(approval)
+    assert request and approval.call_uid
+    changes = None if request["changes"] is None else [FieldChange.from_stored(each) for each in request["changes"]]
+    clearance, slug = Clearance(approval.call_uid, request["seal"], changes, request["creates"]), approval.tenant.slug
+
+    async def run(runtime: Runtime) -> Result:
+        tenant = runtime.directory.tenants.get(slug)
+        if tenant is None or not tenant.active:
+            return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
+        live = (
+            c for c in tenant.callers.values() if c.identity == approval.caller_identity and c.expires > time.time()
+        )
+        if (caller := asker or next(live, None)) is None:
+            return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
+        order = Order(
+            tenant.seen_by(caller), caller, approval.tool, from_json(request["arguments"]), clearance=clearance
+        )
+        return await runtime.call(order)
+
+    result = in_runtime(run)
+    if result.outcome in _NOT_SENT_YET:
+        approval.status, approval.decided_by, approval.decided_at, approval.reason = Status.PENDING, "", None, ""
+    else:
+        approval.status, approval.encrypted_result = _status_after(result.outcome), encrypt(dump_json(result.blocks))
+    approval.save(update_fields=["status", "decided_by", "decided_at", "reason", "encrypted_result"])
+    return result
+
+
+def reject(approval: Approval, *, actor: Actor, reason: str = "") -> None:
+    _decide(approval, Status.REJECTED, actor, reason)
+
+
+@transaction.atomic
+def settle(call: Call, *, happened: bool, actor: Actor) -> None:
+    """Records what a person found out about a write whose outcome was unknown."""
+    require_role(actor, call.tenant, Role.OPERATOR)
+    outcome = Outcome.OK if happened else Outcome.UPSTREAM_ERROR
+    if not Call.objects.filter(pk=call.pk, outcome=Outcome.UNKNOWN).update(outcome=outcome, settled_by=str(actor)):
+        raise ConfigError(_("This call's outcome is known already."))
+    call.tenant.approvals.filter(call_uid=call.uid).update(status=_status_after(outcome))
+    record(actor, "call.settled", call.tool, tenant=call.tenant.slug, call=str(call.uid), happened=happened)
+
+
+def expire_and_recover() -> None:
+    """Ends the requests that nobody decided, and the writes whose process died."""
+    now = timezone.now()
+    Approval.objects.filter(status=Status.PENDING, expires_at__lte=now).update(status=Status.EXPIRED)
+    long_ago = now - timedelta(seconds=settings.PATIENCE.deadline) - _GRACE
+    stuck = Call.objects.exclude(outcome=Outcome.OK).filter(outcome=Outcome.SENDING, at__lt=long_ago)
+    stuck.update(outcome=Outcome.UNKNOWN, detail="The gateway stopped while the write was being sent.")
+    for approval in Approval.objects.filter(status=Status.RUNNING, decided_at__lt=long_ago):
+        # A write's row is committed before it leaves, so with no row nothing left.
+        outcome = Call.objects.filter(uid=approval.call_uid or new_id()).values_list("outcome", flat=True).first()
+        if outcome != Outcome.SENDING:
+            Approval.objects.filter(pk=approval.pk, status=Status.RUNNING).update(status=_status_after(outcome))
+
+
+def _decide(approval: Approval, status: str, actor: Actor, reason: str) -> None:
+    require_role(actor, approval.tenant, Role.OPERATOR)
+    values = {"status": status, "decided_by": str(actor), "decided_at": timezone.now(), "reason": reason.strip()[:500]}
+    with transaction.atomic(durable=status == Status.RUNNING):
+        # One statement, so that of two people deciding at once exactly one succeeds.
+        waiting = Approval.objects.filter(pk=approval.pk, status=Status.PENDING, expires_at__gt=timezone.now())
+        claimed = waiting.update(**values, call_uid=new_id() if status == Status.RUNNING else None)
+        approval.refresh_from_db()
+        if not claimed:
+            state = Status.EXPIRED if approval.status == Status.PENDING else Status(approval.status)
+            raise ConfigError(_("This request no longer waits: %(status)s.") % {"status": state.label})
+        action = "approval.approved" if status == Status.RUNNING else "approval.rejected"
+        record(
+            actor, action, approval.tool, tenant=approval.tenant.slug, request=str(approval.uid), reason=approval.reason
+        )
+
+
+def _person_who_asked(approval: Approval) -> Caller | None:
+    kind, _colon, pk = approval.caller_identity.partition(":")
+    user = User.objects.filter(pk=pk).first() if kind == "user" else None
+    return person(user) if user and has_role(user, approval.tenant, Role.OPERATOR) else None
+
+
+def _status_after(outcome: str | None) -> str:
+    return Status.DONE if outcome == Outcome.OK else Status.UNKNOWN if outcome == Outcome.UNKNOWN else Status.FAILED

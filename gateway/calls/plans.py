@@ -1,0 +1,162 @@
+"""Checks a call's arguments and works out its request, before anything is counted or sent."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from gateway.calls.masking import MASK, holds_mask, secret_mask
+from gateway.calls.results import View
+from gateway.calls.selecting import Selection, parse_selection
+from gateway.calls.updates import ABSENT, FieldChange, Path
+from gateway.serving.snapshots import Offer, Snapshot
+from specs.compiler.merging import types_of
+from specs.compiler.operation import RISKS, Operation, Schema
+from specs.compiler.values import convert
+from specs.errors import ArgumentError
+from specs.wire.arguments import nearest
+from specs.wire.replies import dump_json
+from specs.wire.request import NO_BODY, Prepared, body_of, prepare
+
+_LEFT_OUT: tuple[Any, ...] = (None, "", "null", [])
+
+
+@dataclass(slots=True)
+class Plan:
+    tenant: Snapshot
+    offer: Offer
+    arguments: dict[str, Any]  # checked, and without the gateway's own
+    body: Any
+    prepared: Prepared
+    operations: list[Operation]  # its own, and those whose masks apply to its data too
+    selection: Selection | None = None
+    preview: bool = False
+    clear: dict[Path, Any] = field(default_factory=dict)  # what each cleared field becomes
+    changes: list[FieldChange] | None = None  # once a merged update has read its record
+    creates: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def operation(self) -> Operation:
+        return self.offer.tool.operation
+
+    def view(self) -> View:
+        """Make it after the call, so that it masks a token that the call itself fetched."""
+        personal = () if self.tenant.shows_personal_data else self.operations
+        return View(
+            secrets=secret_mask(tuple(self.offer.api.link.secrets)),
+            secret_fields=tuple(path for each in self.operations for path in each.secret_fields),
+            personal_fields=tuple(path for each in personal for path in each.personal_fields),
+            paging_headers=(*self.operation.paging_headers, *self.offer.api.catalog.pack.paging_headers),
+            characters=self.tenant.result_characters,
+            selection=self.selection,
+        )
+
+    def as_given(self) -> dict[str, Any]:
+        """The arguments that make this plan again."""
+        return self.arguments | ({"_clear": [".".join(path) for path in self.clear]} if self.clear else {})
+
+    def seal(self) -> str:
+        """A digest of where the call goes and what the caller gives it. It does not depend on a stored record."""
+        address, request = self.offer.target.address, self.prepared
+        given = body_of(self.operation, self.arguments)
+        parts = [
+            [request.method, address.origin, address.replaced_host, address.path, request.path, request.query],
+            {name: value for name, value in request.headers.items() if name not in ("Content-Type", "Accept")},
+            [request.cookies, None if given is NO_BODY else given, sorted(self.clear), bool(self.operation.pair)],
+        ]
+        return hashlib.sha256(_canonical(parts)).hexdigest()
+
+    def send_instead(self, body: Any) -> None:
+        self.body = body
+        self.prepared = prepare(self.operation, self.arguments, self.offer.api.link.access.variables, body)
+
+
+def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan:
+    """Raises ArgumentError."""
+    operation, arguments = offer.tool.operation, dict(arguments)
+    select, preview, clear = (arguments.pop(name, None) for name in ("_select", "_preview", "_clear"))
+    if operation.pair:
+        arguments = {name: value for name, value in arguments.items() if value is not None}
+    checked = offer.tool.checker.check(arguments, partial=bool(operation.pair))
+    if name := holds_mask(checked):
+        raise ArgumentError(f"{name}: holds {MASK}, which stands for a hidden value. Leave it out, or give a real one.")
+    body = body_of(operation, checked)
+    prepared = prepare(operation, checked, offer.api.link.access.variables, body)
+    plan = Plan(tenant, offer, checked, body, prepared, [operation, *_operations_spelt(offer, prepared)])
+    if select not in _LEFT_OUT:
+        if operation.risk != "read":
+            raise ArgumentError("_select: only a read takes it")
+        plan.selection = parse_selection(select)
+    if preview not in _LEFT_OUT:
+        plan.preview = _is_preview(preview, operation)
+    if clear not in _LEFT_OUT:
+        plan.clear = _cleared(offer, convert(clear, ["array"]), checked)
+    return plan
+
+
+def _canonical(value: Any) -> bytes:
+    def ordered(node: Any) -> Any:
+        if isinstance(node, dict):
+            return {name: ordered(node[name]) for name in sorted(node)}
+        return [ordered(item) for item in node] if isinstance(node, list) else node
+
+    return dump_json(ordered(value))
+
+
+def _operations_spelt(offer: Offer, prepared: Prepared) -> list[Operation]:
+    others = offer.api.catalog.specialisations(offer.tool, prepared.path)
+    for other in others:
+        riskier = RISKS.index(other.operation.risk) > RISKS.index(offer.tool.operation.risk)
+        if riskier or other.operation.restricted or other.name in offer.api.disabled:
+            advice = f" Use {other.name}." if other.name in offer.api.targets else ""
+            raise ArgumentError(f"path: these arguments spell the route of another operation.{advice}")
+    return [other.operation for other in others]
+
+
+def _is_preview(value: Any, operation: Operation) -> bool:
+    if not isinstance(value := convert(value, ["boolean"]), bool):
+        raise ArgumentError("_preview: give true or false")
+    if value and operation.risk == "read":
+        raise ArgumentError("_preview: only a write takes it; this tool changes nothing")
+    return value
+
+
+def _cleared(offer: Offer, names: Any, arguments: dict[str, Any]) -> dict[Path, Any]:
+    operation = offer.tool.operation
+    if not operation.pair or not operation.body or not operation.body.fields:
+        raise ArgumentError("_clear: only a tool that keeps the fields you leave out takes it")
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ArgumentError('_clear: give a list of field names, such as ["Description"]')
+    paths = [(name,) if name in operation.body.fields else tuple(name.split(".")) for name in names]
+    return {path: _emptied(offer, path, arguments) for path in paths}
+
+
+def _emptied(offer: Offer, path: Path, given: Any) -> Any:
+    """What a cleared field becomes. A replacing write erases what it lacks; null and [] say so where they fit."""
+    operation, checker, name = offer.tool.operation, offer.tool.checker, ".".join(path)[:100]
+    assert operation.body
+    parent: Schema = {
+        "properties": {argument: operation.schema["properties"][argument] for argument in operation.body.fields},
+        "required": [*operation.schema["required"], *_jointly_required(operation)],
+    }
+    for step in path:
+        if step not in (known := parent.get("properties", {})):
+            raise ArgumentError(
+                f"_clear: there is no field {name}. Try: {', '.join(nearest(step, known) or list(known)[:30])}"
+            )
+        schema, required = known[step], step in parent.get("required", ())
+        parent, given = checker.resolve(schema), given.get(step) if isinstance(given, dict) else None
+    if given is not None:
+        raise ArgumentError(f"_clear: {name} is also given a value")
+    if checker.is_nullable(schema):
+        return None
+    if "array" in types_of(parent):
+        return []
+    if required:
+        raise ArgumentError(f"_clear: {name} is required, and cannot be cleared")
+    return ABSENT
+
+
+def _jointly_required(operation: Operation) -> list[str]:
+    assert operation.body
+    return [name for name, wire in operation.body.fields.items() if wire in operation.body.rules.get("required", ())]

@@ -1,0 +1,155 @@
+"""`_select`: a JMESPath expression over a reply, within bounds.
+
+A running expression cannot be stopped from outside, so one that could multiply its input is refused unread,
+and the rest count their own steps.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from jmespath.functions import Functions
+from jmespath.visitor import TreeInterpreter
+
+from specs.errors import ArgumentError
+
+Node = dict[str, Any]
+_LONGEST = 1_000  # characters
+_MOST_GROWTH = 6  # times the size of the reply
+_MOST_STEPS = 1_000_000
+_LONGEST_SEPARATOR = 10
+_EXAMPLE = "Use JMESPath, such as `items[].{id: id, name: name}`."
+_CHAINS = (
+    "subexpression",
+    "index_expression",
+    "projection",
+    "value_projection",
+    "flatten",
+    "pipe",
+    "filter_projection",
+)
+_TO_SCALAR = (
+    "length",
+    "sum",
+    "avg",
+    "abs",
+    "ceil",
+    "floor",
+    "contains",
+    "starts_with",
+    "ends_with",
+    "type",
+    "to_number",
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    tree: Node
+
+    def apply(self, value: Any) -> Any:
+        try:
+            return _CountingInterpreter().visit(self.tree, value)
+        except JMESPathError as error:
+            # The library's message quotes the whole value.
+            function, wanted = getattr(error, "function_name", ""), getattr(error, "expected_types", "")
+            cause = f"{function}() takes {' or '.join(wanted)}" if wanted else "it does not fit the reply"
+            raise ArgumentError(f"_select: {cause}") from None
+        except (TypeError, ValueError, ArithmeticError, RecursionError):
+            raise ArgumentError("_select: it compares or computes with values of the wrong type") from None
+
+
+def parse_selection(expression: Any) -> Selection:
+    if not isinstance(expression, str) or len(expression) > _LONGEST:
+        raise ArgumentError(f"_select: give text of at most {_LONGEST:,} characters. {_EXAMPLE}")
+    try:
+        tree = jmespath.compile(expression).parsed
+        growth = _growth(tree)
+    except (JMESPathError, RecursionError) as error:
+        raise ArgumentError(f"_select: {str(error).partition(chr(10))[0][:200].rstrip(':')}. {_EXAMPLE}") from None
+    if growth > _MOST_GROWTH:
+        raise ArgumentError(f"_select: it repeats the reply's data, and may only narrow it. {_EXAMPLE}")
+    return Selection(tree)
+
+
+class _CountingInterpreter(TreeInterpreter):
+    steps = 0
+
+    def visit(self, node: Node, *arguments: Any, **options: Any) -> Any:
+        self.steps += 1
+        if node["type"] in ("literal", "key_val_pair"):  # its text is repeated in the result for each item
+            self.steps += len(str(node["value"])) // 10
+        if self.steps > _MOST_STEPS:
+            raise ArgumentError(
+                f"_select: it takes more than {_MOST_STEPS:,} steps on this reply. Slice first: `[:100]`"
+            )
+        return super().visit(node, *arguments, **options)
+
+
+def _growth(node: Node) -> float:
+    """At most how many times larger than its input a node's result, or anything made on the way, can be."""
+    kind = node["type"]
+    children = [child for child in node["children"] if isinstance(child, dict)]
+    growths = [_growth(child) for child in children]
+    if kind in _CHAINS:
+        total = 1.0
+        for growth in growths:
+            total *= growth
+        return total
+    if kind == "function_expression":
+        _check_function(node["value"], children)
+        if node["value"] == "to_string":  # escapes double each time that text is quoted again
+            return 2 * growths[0]
+        if node["value"] in ("map", "sort_by", "max_by", "min_by"):
+            return growths[0] * growths[1]
+        if node["value"] == "join":
+            return 2 * growths[1]
+    if kind in ("multi_select_list", "multi_select_dict"):
+        by_field: Counter[tuple[str, ...]] = Counter()
+        for child, growth in zip(children, growths, strict=True):
+            if (source := _source(child)) is not None:
+                by_field[source] += growth  # type: ignore[assignment]
+        shared = [sum(by_field[path[:size]] for size in range(len(path) + 1)) for path in by_field]
+        return max([1.0, *growths, *shared])
+    return max([1.0, *growths])
+
+
+def _source(node: Node) -> tuple[str, ...] | None:
+    """The path of the one part of its input that a node's result is made from; None if from no part."""
+    kind = node["type"]
+    if kind == "field":
+        return (node["value"],)
+    if kind in ("literal", "comparator") or (kind == "function_expression" and node["value"] in _TO_SCALAR):
+        return None
+    if kind == "key_val_pair":
+        return _source(node["children"][0])
+    if kind == "index":
+        return (str(node["value"]),) if node["value"] >= 0 else ()
+    if kind in ("identity", "slice") or kind not in _CHAINS:
+        return ()
+    path: tuple[str, ...] = ()
+    for child in node["children"][:2]:
+        path += _source(child) or ()
+        if not _is_path(child):
+            break
+    return path
+
+
+def _is_path(node: Node) -> bool:
+    """Whether a node only steps down by names, so that what follows it goes on from there."""
+    if node["type"] == "index":
+        return bool(node["value"] >= 0)
+    steps = node["type"] in ("subexpression", "index_expression", "projection", "flatten")
+    return node["type"] in ("field", "identity") or (steps and all(map(_is_path, node["children"])))
+
+
+def _check_function(name: str, arguments: list[Node]) -> None:
+    if name not in Functions.FUNCTION_TABLE:
+        raise ArgumentError(f"_select: there is no function {name}. There are: {', '.join(Functions.FUNCTION_TABLE)}")
+    signature = Functions.FUNCTION_TABLE[name]["signature"]
+    if len(arguments) < len(signature):
+        raise ArgumentError(f"_select: {name}() takes {len(signature)} arguments")
+    if name == "join" and (arguments[0]["type"] != "literal" or len(str(arguments[0]["value"])) > _LONGEST_SEPARATOR):
+        raise ArgumentError(f"_select: join() takes a separator of at most {_LONGEST_SEPARATOR} characters, in quotes")

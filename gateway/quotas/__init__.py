@@ -1,0 +1,1 @@
+"""Quotas for tenants and keys, and the pace that upstreams ask for."""

@@ -1,0 +1,124 @@
+"""Counts in this process: all there is without Redis, and what goes on counting while Redis is away."""
+
+import asyncio
+import time
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from weakref import WeakValueDictionary
+
+from django.db.models import Count, Min
+from django.utils import timezone
+
+from gateway.calls.outcomes import Stop
+from gateway.models import Call, DailyUsage, Outcome
+from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Use
+from gateway.serving.snapshots import counter_name
+from specs.outbound.client import Reply
+from specs.outbound.retries import retry_after
+from tenants.models import Key
+
+_STRIKES = 3  # 503s in a row that count as a tripped breaker
+_FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 60.0  # seconds
+RECORD_BUSY = "Another change to this record is still running, so nothing was sent. Try again."
+
+
+def stored_use() -> dict[str, Use]:
+    """The counts as the call log has them. Runs in a database thread."""
+    now, found = timezone.now(), defaultdict[str, Use](Use)
+    days = DailyUsage.objects.filter(day__gte=now.date() - timedelta(days=1)).order_by("day")
+    for tenant, created, day, charged in days.values_list("tenant_id", "tenant__created_at", "day", "charged"):
+        found[counter_name(tenant, created)] = Use(day, charged)
+    charged_calls = Call.objects.filter(charged=True).order_by()
+    for key in Key.objects.filter(revoked_at=None, per_day__isnull=False).select_related("tenant"):
+        today = now.astimezone(key.tenant.zone).date()
+        since = datetime.combine(today, datetime.min.time(), key.tenant.zone)
+        count = charged_calls.filter(tenant=key.tenant, at__gte=since, key_id=key.pk).count()
+        found[counter_name(key.tenant_id, key.tenant.created_at, key.pk)] = Use(today, count)
+    recent = charged_calls.filter(at__gt=now - timedelta(minutes=1)).values("tenant_id", "tenant__created_at", "key_id")
+    for row in recent.annotate(calls=Count("pk"), first=Min("at")):
+        for key_id in {None, row["key_id"]}:
+            use, ends = (
+                found[counter_name(row["tenant_id"], row["tenant__created_at"], key_id)],
+                row["first"].timestamp() + 60,
+            )
+            use.minute_ends, use.in_minute = min(use.minute_ends or ends, ends), use.in_minute + row["calls"]
+    return dict(found)
+
+
+class LocalQuotas:
+    def __init__(self, stored: dict[str, Use]) -> None:
+        self.uses: dict[str, Use] = defaultdict(Use, stored)
+        self._next_turn: dict[str, float] = {}
+        self._paused_until: dict[str, float] = {}
+        self._strikes: Counter[str] = Counter()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def admit(self, claim: Claim) -> None:
+        """Takes one call from each of its quotas, or refuses it. Each admitted claim is released."""
+        self.admit_here(claim)
+
+    def admit_here(self, claim: Claim) -> None:
+        now = time.time()
+        for index, allowed in enumerate(claim.allowances):
+            use = self.uses[allowed.counter]
+            use.move_to(claim.day, now)
+            for period, used in (("per_day", use.in_day), ("per_minute", use.in_minute), ("concurrent", use.running)):
+                if (limit := getattr(allowed, period)) is not None and used >= limit:
+                    raise claim.refusal(period, index, use.minute_ends if use.in_minute else now + 60)
+        name, interval = claim.pace
+        start = max(now, self._paused_until.get(claim.area, 0), self._next_turn.get(name, 0) - PACE_TOLERANCE)
+        if start - now > LONGEST_DELAY:
+            raise claim.refusal("upstream", 0, start)
+        if interval:
+            self._next_turn[name] = max(start, self._next_turn.get(name, 0)) + interval
+        claim.delay = start - now
+        self.count(claim, now)
+
+    def count(self, claim: Claim, now: float) -> None:
+        for allowed in claim.allowances:
+            use = self.uses[allowed.counter]
+            use.move_to(claim.day, now)
+            if not use.in_minute:
+                use.minute_ends = now + 60
+            use.in_day += 1
+            use.in_minute += 1
+            use.running += 1
+
+    async def release(self, claim: Claim) -> None:
+        for allowed in claim.allowances:
+            self.uses[allowed.counter].running -= 1
+
+    def observe(self, claim: Claim, reply: Reply) -> None:
+        """After a 429, or 503s in a row, the connection's other calls to that area of the API hold off."""
+        if reply.status not in (429, 503):
+            if self._strikes:
+                self._strikes.pop(claim.area, None)
+            return
+        self._strikes[claim.area] += 1
+        if (beyond := self._strikes[claim.area] - (1 if reply.status == 429 else _STRIKES)) >= 0:
+            self.pause(
+                claim.area, min(retry_after(reply) or _FIRST_PAUSE * 2 ** min(beyond // _STRIKES, 5), _LONGEST_PAUSE)
+            )
+
+    def pause(self, area: str, seconds: float) -> None:
+        self._paused_until[area] = max(self._paused_until.get(area, 0), time.time() + seconds)
+
+    async def use_of(self, counter: str, day: date) -> Use:
+        use = replace(self.uses[counter])
+        use.move_to(day, time.time())
+        return use
+
+    @asynccontextmanager
+    async def one_at_a_time(self, name: str, ends: float) -> AsyncIterator[None]:
+        lock = self._locks.setdefault(name, asyncio.Lock())
+        try:
+            await asyncio.wait_for(lock.acquire(), (ends - time.monotonic()) / 2)
+        except TimeoutError:
+            raise Stop(Outcome.PACED, RECORD_BUSY) from None
+        try:
+            yield
+        finally:
+            lock.release()

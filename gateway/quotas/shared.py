@@ -1,0 +1,214 @@
+"""Quotas in Redis, exact across processes.
+
+All that a process has to ask at one moment goes in one script call: claims to admit, slots to release or renew,
+and areas to pause. A slot is a lease, so those of a dead process run out by themselves.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import date
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisError
+
+from gateway import metrics
+from gateway.calls.outcomes import Stop
+from gateway.models import Outcome
+from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Use
+from gateway.quotas.local import RECORD_BUSY, LocalQuotas
+
+logger = logging.getLogger(__name__)
+LEASE_SECONDS = 12
+_RENEW_SECONDS = 3
+_TIMEOUT_SECONDS = 2
+_RETRY_SECONDS = 1
+_SCRIPT = Path(__file__).with_name("shared.lua").read_text()
+Slot = tuple[str, str]  # a counter, and a call's id
+
+
+class SharedQuotas(LocalQuotas):
+    def __init__(self, stored: dict[str, Use], url: str, recount: Callable[[], Awaitable[dict[str, Use]]]) -> None:
+        """`recount` gives the counts in SQL, after writing out this process's own."""
+        super().__init__(stored)
+        # No retry: a script that timed out may have run.
+        self._redis = Redis.from_url(
+            url,
+            socket_timeout=_TIMEOUT_SECONDS,
+            socket_connect_timeout=_TIMEOUT_SECONDS,
+            retry=Retry(NoBackoff(), 0),
+            decode_responses=True,
+        )
+        self._script = self._redis.register_script(_SCRIPT)
+        self._recount = recount
+        self.connected = False
+        self._work = asyncio.Event()
+        self._admits: list[tuple[Claim, asyncio.Future[None]]] = []
+        self._releases: list[Slot] = []
+        self._awaited: list[asyncio.Future[None]] = []
+        self._pauses: dict[str, float] = {}
+        self._running: dict[UUID, Claim] = {}
+        self._renew_at = 0.0
+
+    async def admit(self, claim: Claim) -> None:
+        if self.connected:
+            self._admits.append((claim, answer := asyncio.get_running_loop().create_future()))
+            self._work.set()
+            await answer
+        else:
+            self.admit_here(claim)
+        self._running[claim.uid] = claim
+
+    async def release(self, claim: Claim) -> None:
+        await super().release(claim)
+        del self._running[claim.uid]
+        if self.connected:
+            self._releases += _slots(claim)
+            self._work.set()
+            if claim.crowded:  # its caller's next call may reach another process before the batch reaches Redis
+                self._awaited.append(done := asyncio.get_running_loop().create_future())
+                await done
+
+    def pause(self, area: str, seconds: float) -> None:
+        super().pause(area, seconds)
+        self._pauses[area] = seconds
+        self._work.set()
+
+    async def use_of(self, counter: str, day: date) -> Use:
+        use = await super().use_of(counter, day)
+        with suppress(RedisError, OSError):
+            if self.connected and (stored := await self._redis.hgetall(f"portaria:use:{counter}")):
+                use = Use(date.fromisoformat(str(stored["day"])), int(stored["in_day"]))
+                use.minute_ends, use.in_minute = float(stored["minute_ends"]), int(stored["in_minute"])
+                use.running = await self._redis.zcount(f"portaria:slots:{counter}", time.time(), "+inf")
+                use.move_to(day, time.time())
+        return use
+
+    @asynccontextmanager
+    async def one_at_a_time(self, name: str, ends: float) -> AsyncIterator[None]:
+        async with super().one_at_a_time(name, ends):
+            left = max(ends - time.monotonic(), 1)
+            lock, held = (
+                self._redis.lock(
+                    f"portaria:record:{name}", left + 1, sleep=0.02, blocking_timeout=left / 2, thread_local=False
+                ),
+                False,
+            )
+            with suppress(RedisError, OSError):
+                if self.connected and not (held := await lock.acquire()):
+                    raise Stop(Outcome.PACED, RECORD_BUSY)
+            try:
+                yield
+            finally:
+                with suppress(RedisError, OSError):
+                    if held:
+                        await lock.release()
+
+    async def follow(self) -> None:
+        while True:
+            if not self.connected:
+                await asyncio.sleep(_RETRY_SECONDS)
+                await self.connect()
+                continue
+            alarm = asyncio.get_running_loop().call_later(_RENEW_SECONDS, self._work.set)
+            await self._work.wait()
+            alarm.cancel()
+            self._work.clear()
+            await self._settle()
+
+    async def connect(self) -> None:
+        try:
+            await self._redis.ping()
+            await self._restore()
+        except (RedisError, OSError):
+            metrics.FAULTS.labels("redis").inc()
+        else:
+            self.connected = True
+
+    async def close(self) -> None:
+        if self.connected:
+            await self._settle()
+        await self._redis.aclose()
+
+    async def _restore(self) -> None:
+        """Raises Redis's day counts to those in SQL and in this process."""
+        try:
+            stored = await asyncio.wait_for(self._recount(), _TIMEOUT_SECONDS * 2)
+        except Exception as error:
+            logger.error("The day's counts cannot be read from the database: %r", error)
+            stored = {}
+        known = [[name, str(use.day), use.in_day] for uses in (stored, self.uses) for name, use in uses.items()]
+        self._renew_at = 0
+        await self._ask(restore=known)
+
+    async def _settle(self) -> None:
+        admits, releases, awaited, pauses = self._admits, self._releases, self._awaited, self._pauses
+        self._admits, self._releases, self._awaited, self._pauses = [], [], [], {}
+        batch: dict[str, Any] = {
+            "admit": [self._describe(claim) for claim, _ in admits],
+            "release": releases,
+            "pause": pauses,
+        }
+        try:
+            if (verdicts := await self._ask(**batch)) is None:
+                await self._restore()
+                verdicts = await self._ask(**batch)
+        except (RedisError, OSError) as error:
+            logger.error("Redis cannot be used, so each process counts quotas by itself: %s", error)
+            metrics.FAULTS.labels("redis").inc()
+            self.connected, verdicts = False, None
+            admits, awaited = admits + self._admits, awaited + self._awaited
+            self._admits, self._awaited = [], []
+        for index, (claim, answer) in enumerate(admits):
+            try:
+                self._take(claim, verdicts[index]) if verdicts else self.admit_here(claim)
+            except Stop as refusal:
+                answer.set_exception(refusal)
+            else:
+                answer.set_result(None)
+        for done in awaited:
+            done.set_result(None)
+
+    async def _ask(self, **batch: Any) -> list[Any] | None:
+        """None if Redis has been emptied."""
+        renew = []
+        if (now := time.monotonic()) >= self._renew_at:
+            self._renew_at, renew = (
+                now + _RENEW_SECONDS - 0.1,
+                [s for claim in self._running.values() for s in _slots(claim)],
+            )
+        fixed = {"lease": LEASE_SECONDS, "tolerance": PACE_TOLERANCE, "longest_delay": LONGEST_DELAY}
+        whole = {"admit": [], "release": [], "pause": {}, "renew": renew, **fixed, **batch}
+        answer = await self._script(args=[msgspec.json.encode(whole)])
+        return None if answer is None else msgspec.json.decode(answer) or []
+
+    def _describe(self, claim: Claim) -> list[Any]:
+        allowances = []
+        for allowed in claim.allowances:
+            use = self.uses[allowed.counter]
+            limits = (
+                -1 if limit is None else limit for limit in (allowed.per_minute, allowed.per_day, allowed.concurrent)
+            )
+            allowances.append([allowed.counter, use.in_day if use.day == claim.day else 0, *limits])
+        return [claim.uid.hex, str(claim.day), claim.area, *claim.pace, allowances]
+
+    def _take(self, claim: Claim, verdict: list[Any]) -> None:
+        now = time.time()
+        if verdict[0]:
+            raise claim.refusal(verdict[0], verdict[1], now + verdict[2])
+        _, claim.crowded, claim.delay, counts = verdict
+        self.count(claim, now)
+        for allowed, count in zip(claim.allowances, counts, strict=True):
+            self.uses[allowed.counter].in_day = count
+
+
+def _slots(claim: Claim) -> list[Slot]:
+    return [(allowed.counter, claim.uid.hex) for allowed in claim.allowances]

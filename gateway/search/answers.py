@@ -1,0 +1,101 @@
+"""What `search_tools` and `describe_tool` answer."""
+
+from typing import Any
+
+from gateway.search.index import index_of
+from gateway.serving.listing import describe, input_schema
+from gateway.serving.snapshots import Snapshot
+from specs.catalog import ServedTool
+from specs.compiler.advertise import advertise
+from specs.compiler.operation import Schema
+from specs.compiler.routes import shape
+from specs.compiler.text import shorten
+from specs.compiler.values import as_text
+from specs.errors import ArgumentError
+from specs.wire.arguments import nearest
+
+LONGEST_QUERY = 300
+_DESCRIPTION_LENGTHS = (700, 200)  # for the best match, which is the one usually called, and for the others
+_ARGUMENTS_SHOWN = (14, 8)
+
+
+def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
+    """The tenant's best tools for a query. Of those that repeat one operation, only the best is given."""
+    if not query.strip() or len(query) > LONGEST_QUERY:
+        raise ArgumentError(f"query: give a few words, such as `list orders`, in at most {LONGEST_QUERY} characters")
+    hits = [
+        hit for api in tenant.apis.values() if api.targets for hit in index_of(api.catalog).search(query, api.targets)
+    ]
+    hits.sort(key=lambda hit: (hit[1].name != query.strip(), -hit[0], hit[1].name))
+    distinct: dict[tuple[str, ...], ServedTool] = {}
+    for _, tool in hits:
+        operation = tool.operation
+        route = operation.route.method, shape(operation.server.url + operation.path)
+        distinct.setdefault((tool.api, *route, operation.title.lower()), tool)
+    return list(distinct.values())[:limit]
+
+
+def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
+    """Enough to choose a tool, and to call a simple one."""
+    listed = describe(tool.api, tool.name, tool.operation)
+    schema = listed["inputSchema"]
+    required = schema.get("required", [])
+    fields = {
+        name: field for name, field in schema["properties"].items() if name in tool.operation.advertised["properties"]
+    }
+    shown = sorted(fields, key=lambda name: name not in required)[: max(len(required), _ARGUMENTS_SHOWN[not best])]
+    entry = {
+        "name": tool.name,
+        "description": shorten(listed["description"], _DESCRIPTION_LENGTHS[not best]),
+        "risk": tool.operation.risk,
+        "arguments": {name: _in_brief(fields[name], name in required, best) for name in shown},
+    }
+    is_simple = len(shown) == len(fields) and not any(_is_nested(fields[name]) for name in shown)
+    return entry if is_simple else entry | {"more": "describe_tool"}
+
+
+def details(tool: ServedTool, argument: str) -> dict[str, Any]:
+    """The whole tool, or one argument of it with what the tool's own schema had no room for."""
+    operation = tool.operation
+    if not argument:
+        listed = describe(tool.api, tool.name, operation)
+        answer = {"name": tool.name, "description": listed["description"], "risk": operation.risk}
+        hint = {"note": "Parts are left out for size. Pass `argument`, such as `items.price`, to see one."}
+        return answer | {"inputSchema": input_schema(operation)} | (hint if "deep" in operation.awkward else {})
+    schema = operation.schema
+    for step in argument.replace("[]", "").split(".") if argument not in schema["properties"] else [argument]:
+        fields = _fields_within(tool, schema, depth=0)
+        if step not in fields:
+            known = nearest(step, fields) or list(fields)[:40]
+            raise ArgumentError(
+                f"argument: there is no field {step[:100]} there. Try: {', '.join(known) or 'its parent'}"
+            )
+        schema = fields[step][0] if len(fields[step]) == 1 else {"anyOf": fields[step]}
+    shown, pruned = advertise(schema, operation.schema.get("$defs", {}))
+    hint = {"note": f"Parts are left out for size. Pass `{argument}.FIELD` to see one."} if pruned else {}
+    return {"name": tool.name, "argument": argument, "schema": shown} | hint
+
+
+def _fields_within(tool: ServedTool, schema: Schema, depth: int) -> dict[str, list[Schema]]:
+    """An object's fields, also through arrays, maps and the forms of a union."""
+    schema = tool.checker.resolve(schema)
+    fields = {name: [field] for name, field in schema.get("properties", {}).items()}
+    inner = [*schema.get("anyOf", []), schema.get("items"), schema.get("additionalProperties")] if depth < 4 else []
+    for each in (each for each in inner if isinstance(each, dict)):
+        for name, forms in _fields_within(tool, each, depth + 1).items():
+            fields[name] = fields.get(name, []) + [form for form in forms if form not in fields.get(name, [])]
+    return fields
+
+
+def _in_brief(field: Schema, required: bool, with_note: bool) -> str:
+    kind = field.get("type", "any")
+    if kind == "array":
+        kind = f"{field['items'].get('type', 'any')}[]"
+    if 0 < len(field.get("enum", ())) <= 8:
+        kind = "|".join(map(as_text, field["enum"]))[:120]
+    note = shorten(field.get("description", ""), 110) if with_note else ""
+    return kind + (", required" if required else "") + (f": {note}" if note else "")
+
+
+def _is_nested(field: Schema) -> bool:
+    return "anyOf" in field or "object" in (field.get("type"), field.get("items", {}).get("type"))

@@ -1,0 +1,129 @@
+"""Ranks an API's tools for a query, by BM25 over weighted fields."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Container
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+from gateway.search.terms import ACTIONS, METHODS, Concept, Vocabulary, action_term, terms_of, words_of
+from specs.catalog import Catalog, ServedTool
+from specs.compiler.operation import Operation
+from specs.compiler.routes import PLACEHOLDER
+
+# field -> (its weight, how much its length counts against it)
+_FIELDS = {
+    "title": (3.5, 0.5),
+    "area": (1.2, 0.3),
+    "path": (1.0, 0.4),
+    "description": (1.0, 0.6),
+    "arguments": (0.5, 0.4),
+    "notes": (0.15, 0.6),
+}
+_SATURATION = 1.6
+_TITLE_COVERED = 0.5  # the gain when the query says all that a title says: `get order` before `get order note`
+_ADJACENT = 0.06  # for each pair of words that a title has side by side too
+_METHOD_FITS = 1.12
+_CURATED = 1.12  # in a pack's starter set
+_DEPRECATED = 0.75
+_RERANKED = 60
+
+
+class Index:
+    """Holds no tenant's data: the caller says which tools may be found."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._tools = list(catalog.tools.values())
+        self._vocabulary = Vocabulary(catalog.pack.vocabulary)
+        fields = [_fields(tool) for tool in self._tools]
+        means = {name: max(1, sum(len(each[name]) for each in fields) / max(1, len(fields))) for name in _FIELDS}
+        frequencies: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        for number, each in enumerate(fields):
+            for name, (weight, length_share) in _FIELDS.items():
+                norm = 1 - length_share + length_share * len(each[name]) / means[name]
+                for term, count in Counter(each[name]).items():
+                    frequencies[term][number] += weight * math.sqrt(count) / norm
+        self._rarity = {term: _rarity(found, len(fields)) for term, found in frequencies.items()}
+        self._postings = {
+            term: {number: self._rarity[term] * value / (value + _SATURATION) for number, value in found.items()}
+            for term, found in frequencies.items()
+        }
+        self._titles = [terms_of(tool.operation.title) for tool in self._tools]
+
+    def search(self, query: str, offered: Container[str]) -> list[tuple[float, ServedTool]]:
+        """The best offered tools with their scores, in no order."""
+        concepts = self._vocabulary.read(query, self._postings)
+        scores: dict[int, float] = defaultdict(float)
+        on_topic: set[int] = set()
+        only_verbs = all(concept.action for concept in concepts)
+        for concept in concepts:
+            found = self._scores(concept)
+            for number, score in found.items():
+                scores[number] += score
+            if only_verbs or not concept.action:  # sharing `get` with a query is not a match
+                on_topic.update(found)
+        visible = (number for number in on_topic if self._tools[number].name in offered)
+        best = sorted(visible, key=lambda number: (-scores[number], number))[:_RERANKED]
+        said = {term for concept in concepts for terms, _ in concept.readings for term in terms}
+        pairs = set(pairwise(terms_of(query)))
+        action = next((concept.action for concept in concepts if concept.action), "")
+        return [(scores[number] * self._boost(number, said, pairs, action), self._tools[number]) for number in best]
+
+    def _scores(self, concept: Concept) -> dict[int, float]:
+        best: dict[int, float] = {}
+        for terms, trust in concept.readings:
+            postings = [self._postings.get(term, {}) for term in terms]
+            weight = trust / math.sqrt(len(terms) or 1)
+            for number, score in postings[0].items() if postings else ():
+                if len(postings) > 1:
+                    if not all(number in other for other in postings[1:]):
+                        continue
+                    score = sum(each[number] for each in postings)
+                if score * weight > best.get(number, 0):
+                    best[number] = score * weight
+        return best
+
+    def _boost(self, number: int, said: set[str], pairs: set[tuple[str, str]], action: str) -> float:
+        operation, title = self._tools[number].operation, self._titles[number]
+        topic = set(title[1:] if _action(operation) else title)
+        covered = sum(self._rarity[term] for term in topic & said) / (sum(self._rarity[term] for term in topic) or 1)
+        boost = 1 + _TITLE_COVERED * covered + _ADJACENT * len(pairs.intersection(pairwise(title)))
+        if action and ("GET" if operation.risk == "read" else operation.route.method) in METHODS[action]:
+            boost *= _METHOD_FITS
+        return boost * (_CURATED if operation.sets else 1) * (_DEPRECATED if operation.deprecated else 1)
+
+
+def _rarity(found: dict[int, float], total: int) -> float:
+    # A passing mention in an argument's note does not make a word common.
+    count = sum(min(1.0, value * 2) for value in found.values())
+    return math.log(1 + (total - count + 0.5) / (count + 0.5))
+
+
+def _action(operation: Operation) -> str:
+    return ACTIONS.get(next(iter(words_of(operation.title)), ""), "")
+
+
+def _fields(tool: ServedTool) -> dict[str, list[str]]:
+    operation = tool.operation
+    arguments = operation.advertised.get("properties", {})
+    title = terms_of(operation.title)
+    verbs = {ACTIONS[word] for word in words_of(operation.title)[:2] if word in ACTIONS}
+    named = [term for term in terms_of(tool.name.partition("_")[2]) if term not in title]
+    return {
+        "title": [*title, *map(action_term, verbs)],
+        "area": list(dict.fromkeys(terms_of(f"{tool.api} {operation.area} {operation.tag}"))),
+        "path": list(dict.fromkeys([*terms_of(PLACEHOLDER.sub(r" \1 ", operation.path)), *named])),
+        "description": terms_of(operation.description),
+        "arguments": list(dict.fromkeys(terms_of(" ".join(arguments)))),
+        "notes": terms_of(" ".join(field.get("description", "")[:200] for field in arguments.values())),
+    }
+
+
+_indexes: WeakKeyDictionary[Catalog, Index] = WeakKeyDictionary()
+
+
+def index_of(catalog: Catalog) -> Index:
+    """One for each catalog, whatever the number of tenants. Building it takes a moment: do that off the event loop."""
+    if catalog not in _indexes:
+        _indexes[catalog] = Index(catalog)
+    return _indexes[catalog]

@@ -1,0 +1,152 @@
+"""The gateway's own tools."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from django.db import Error as DatabaseError
+
+from gateway.approvals.holding import report
+from gateway.calls.cutting import as_json
+from gateway.calls.log import Entry
+from gateway.calls.outcomes import Result, Stop
+from gateway.calls.pipeline import Order, not_offered
+from gateway.models import Outcome
+from gateway.search.answers import details, find, summary
+from gateway.serving.runtime import Runtime
+from specs.compiler.values import convert, json_type
+from specs.errors import ArgumentError
+
+_MOST_RESULTS = 20
+_NAME = {"type": "string", "description": "A tool's name, from search_tools."}
+_ARGUMENTS = {"type": "object", "description": "The tool's arguments.", "additionalProperties": True}
+
+
+def _tool(
+    name: str, description: str, required: str, *, read: bool = True, local: bool = True, **properties: Any
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "description": description,
+        "inputSchema": {
+            "type": "object",
+            "properties": {key.rstrip("_"): each for key, each in properties.items()},
+            "required": [required],
+        },
+        "annotations": {
+            "readOnlyHint": read,
+            "destructiveHint": not read,
+            "idempotentHint": read,
+            "openWorldHint": not local,
+        },
+    }
+
+
+BUILT_INS = {
+    tool["name"]: tool
+    for tool in (
+        _tool(
+            "search_tools",
+            "Finds this store's tools, best first, with their main arguments. Use when you need a tool that you have "
+            "not seen yet. Search for one action at a time.",
+            "query",
+            query={"type": "string", "description": "A verb and a thing, such as `cancel order`."},
+            limit={"type": "integer", "default": 5, "minimum": 1, "maximum": _MOST_RESULTS},
+        ),
+        _tool(
+            "describe_tool",
+            "Gives a tool's whole description and arguments. Use when you lack some of its arguments, or their parts.",
+            "name",
+            name_=_NAME,
+            argument={"type": "string", "description": "One argument to show in full, such as `items.price`."},
+        ),
+        _tool(
+            "call_read_tool",
+            "Runs a tool whose risk is read. Add `_select` (JMESPath) to its arguments to narrow the reply.",
+            "name",
+            local=False,
+            name_=_NAME,
+            arguments=_ARGUMENTS,
+        ),
+        _tool(
+            "call_write_tool",
+            "Runs a tool whose risk is write or destructive, on the live store. Add `_preview: true` to its arguments "
+            "to see the request and change nothing.",
+            "name",
+            read=False,
+            local=False,
+            name_=_NAME,
+            arguments=_ARGUMENTS,
+        ),
+        _tool(
+            "check_approval",
+            "Tells what became of a write that was held for a person's approval, with its result once it has run.",
+            "id",
+            id={"type": "string", "description": "The request's id."},
+        ),
+    )
+}
+
+
+async def call_built_in(runtime: Runtime, order: Order) -> Result:
+    """A call that is passed on is logged as the tool that it names, and only so."""
+    if order.tool in ("call_read_tool", "call_write_tool"):
+        try:
+            return await runtime.call(_passed_on(order))
+        except (ArgumentError, Stop):
+            pass  # refused again below, where it is logged
+    return await runtime.pipeline.logged(order, partial(_answer, runtime))
+
+
+async def _answer(runtime: Runtime, order: Order, entry: Entry) -> Result:
+    given, tenant = _checked(order), order.tenant
+    if order.tool == "search_tools":
+        found = await asyncio.to_thread(find, tenant, given["query"], min(max(given.get("limit", 5), 1), _MOST_RESULTS))
+        answer = as_json({"tools": [summary(tool, best=not rank) for rank, tool in enumerate(found)]})
+        if found:
+            return Result([answer])
+        # The log keeps the words of a search that found nothing, for staff to learn what agents miss.
+        return Result([answer, "No tool matches. Try other words; this store may not offer it."], detail=given["query"])
+    if order.tool == "check_approval":
+        try:
+            return await runtime.pipeline.log.writes.run(report, tenant, order.caller, given["id"])
+        except (DatabaseError, TimeoutError):
+            raise Stop(Outcome.FAILED, "Approvals cannot be read at present. Try again later.") from None
+    if order.tool != "describe_tool":
+        _passed_on(order)
+    if (offer := tenant.offer(given["name"].strip())) is None:
+        raise not_offered(tenant, given["name"])
+    return Result([as_json(details(offer.tool, given.get("argument", "").strip()))])
+
+
+def _passed_on(order: Order) -> Order:
+    given = _checked(order)
+    name = given["name"].strip()
+    if (offer := order.tenant.offer(name)) and (offer.tool.operation.risk == "read") != (
+        order.tool == "call_read_tool"
+    ):
+        other = "call_write_tool" if order.tool == "call_read_tool" else "call_read_tool"
+        raise ArgumentError(f"name: the risk of {name} is {offer.tool.operation.risk}. Run it with {other}")
+    beside = {key: given[key] for key in _MISPLACED if key in given}
+    return replace(order, tool=name, arguments=given.get("arguments", {}) | beside)
+
+
+_MISPLACED = ("_select", "_preview", "_clear")  # models put these beside `arguments` too
+
+
+def _checked(order: Order) -> dict[str, Any]:
+    schema = BUILT_INS[order.tool]["inputSchema"]
+    fields, checked = schema["properties"], {}
+    for name, value in order.arguments.items():
+        if name in _MISPLACED and "arguments" in fields:
+            checked[name] = value
+        elif name not in fields:
+            raise ArgumentError(f"{name[:100]}: unknown argument. The arguments are: {', '.join(fields)}")
+        elif value is not None and (value not in ("", "null") or name in schema["required"]):
+            checked[name] = convert(value, [wanted := fields[name]["type"]])
+            if json_type(checked[name]) != wanted:
+                raise ArgumentError(f"{name}: expected {wanted}, got {json_type(value)}")
+    if (name := schema["required"][0]) not in checked:
+        raise ArgumentError(f"{name}: required, but missing. {fields[name]['description']}")
+    return checked

@@ -1,12 +1,15 @@
 """Django's URLs. The MCP endpoint and the health checks are routed ahead of these, in gateway/serving/router.py."""
 
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
+
+from gateway.accounts.urls import urlpatterns as account_urls
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index"), name="home"),
     path("admin/language/", set_language, name="set_language"),
+    path("admin/", include(account_urls)),  # first, as it takes over the admin's own login/ and logout/
     path("admin/", admin.site.urls),
 ]

@@ -41,7 +41,16 @@ def create_key(
     assign(key, {"name": name, **options})
     key.save()
     key.toolsets.set(toolsets)
-    record(actor, "key.created", key, tenant=tenant.slug, read_only=key.read_only, toolsets=list(map(str, toolsets)))
+    details = {
+        "owner": key.owner and str(key.owner),
+        "expires_at": key.expires_at and key.expires_at.isoformat(timespec="seconds"),
+        "read_only": key.read_only,
+        "toolsets": list(map(str, toolsets)),
+        "per_minute": key.per_minute,
+        "per_day": key.per_day,
+        "concurrent": key.concurrent,
+    }
+    record(actor, "key.created", key, tenant=tenant.slug, **{name: value for name, value in details.items() if value})
     return key, secret
 
 

@@ -3,6 +3,7 @@ import zoneinfo
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models, transaction
@@ -232,6 +233,37 @@ class Membership(TenantOwned):
         return f"{self.user} · {self.tenant}"
 
 
+class Person(User):
+    """Django's user, under the name and in the part of the menu where staff look for it."""
+
+    class Meta:
+        proxy = True
+        verbose_name = _("person")
+        verbose_name_plural = _("people")
+
+
+class Invitation(TenantOwned):
+    """A link that gives a role to whoever accepts it, once. Only its digest is stored."""
+
+    email = models.EmailField(_("email"))
+    role = models.PositiveSmallIntegerField(_("role"), choices=Role)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    expires_at = models.DateTimeField(_("expires"))
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("invitation")
+        verbose_name_plural = _("invitations")
+
+    def __str__(self) -> str:
+        return self.email
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
 class Narrowable(models.Model):
     """Access to a store that may be less than all that the store offers."""
 
@@ -280,3 +312,7 @@ class Key(TenantOwned, Narrowable):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()

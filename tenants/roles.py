@@ -21,14 +21,14 @@ def roles_of(user: User) -> dict[int, Role]:
     return {tenant_id: Role(role) for tenant_id, role in rows}
 
 
-def stores_of(user: User, role: Role = Role.VIEWER) -> QuerySet[Tenant]:
+def stores_of(user: User, role: int = Role.VIEWER) -> QuerySet[Tenant]:
     """The stores in which a person has at least `role`. Every list of stores starts here."""
     if user.is_superuser:
         return Tenant.objects.all()
     return Tenant.objects.filter(memberships__user=user, memberships__role__gte=role)
 
 
-def has_role(actor: Actor, tenant: Tenant, role: Role) -> bool:
+def has_role(actor: Actor, tenant: Tenant, role: int) -> bool:
     if isinstance(actor, str):
         return True
     return actor.is_active and (actor.is_superuser or stores_of(actor, role).filter(pk=tenant.pk).exists())

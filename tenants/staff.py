@@ -1,12 +1,14 @@
 """Who is on a store's staff. tenants/leaving.py ends what a person held once they are not."""
 
 from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
-from specs.audit import Actor, record
+from specs.audit import Actor, assign, record
 from specs.errors import ConfigError
 from tenants.models import Membership, Role, Tenant
 from tenants.roles import require_role, stores_of
@@ -49,6 +51,23 @@ def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Acto
         action = "staff.added" if before is None else "staff.removed" if role is None else "staff.changed"
         record(actor, action, user, tenant=tenant.slug, role=[role_name(before), role_name(role)])
     return True
+
+
+def new_account(username: str, email: str, password: str) -> User:
+    """A person who can sign in, and has no store yet."""
+    user, username = User(is_staff=True), User.normalize_username(username.strip())
+    if "@" in username:  # it could be mistaken for someone else's address
+        raise ConfigError(_("Choose a username without @."), field="username")
+    if User.objects.filter(username__iexact=username).exists():
+        raise ConfigError(_("That username is taken. Choose another."), field="username")
+    assign(user, {"username": username, "email": email}, skip=("password",))
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise ConfigError(" ".join(error.messages), field="password") from None
+    user.set_password(password)
+    user.save()
+    return user
 
 
 def role_name(role: int | None) -> str | None:

@@ -1,7 +1,35 @@
 """How staff sign in."""
 
-ACCOUNT_APPS: list[str] = []
-ACCOUNT_MIDDLEWARE: list[str] = []
+ACCOUNT_APPS = ["allauth", "allauth.account", "allauth.mfa"]
+ACCOUNT_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = "admin:index"
+ACCOUNT_ADAPTER = "gateway.accounts.adapters.AccountAdapter"
+ACCOUNT_FORMS = {"login": "gateway.accounts.forms.SignInForm"}
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
+ACCOUNT_SESSION_REMEMBER = True
+# An address is never proof of who someone is: nothing is granted or reset by email alone.
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_RATE_LIMITS = {"login": "30/m/ip", "login_failed": "10/m/ip,5/5m/key"}
+ALLAUTH_TRUSTED_PROXY_COUNT = 0  # the client is REMOTE_ADDR, whatever a header says
+
+MFA_ADAPTER = "gateway.accounts.adapters.TwoFactorAdapter"
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_ISSUER = "Portaria"
+MFA_TOTP_TOLERANCE = 1
+
+# Failed sign-ins are counted here, where every process sees them and `reset_user` can clear them.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "portaria_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},  # Django's 300 would let a flood of names push a count out
+    }
+}
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

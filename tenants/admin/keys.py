@@ -1,35 +1,182 @@
+"""A store's Keys tab, and the list of keys across a person's stores."""
+
+from datetime import datetime, timedelta
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
-from specs.admin.base import ServiceAdmin
-from specs.pages import user_of
+from specs.admin.base import ReadOnly
+from specs.errors import PortariaError
+from specs.pages import add_error, user_of
+from tenants.admin.clients import client_snippets
+from tenants.admin.pages import show_store, store_page
 from tenants.keys import create_key, revoke_key
-from tenants.models import Key
+from tenants.models import Key, Role, Tenant, ToolSet
+from tenants.roles import stores_of
+from tenants.staff import staff_of
+
+_LIFETIMES = [
+    ("", _("Never")),
+    (7, _("In 7 days")),
+    (30, _("In 30 days")),
+    (90, _("In 90 days")),
+    (365, _("In a year")),
+]
+_QUOTA = ["per_minute", "per_day", "concurrent"]
+_REVOKED_SHOWN = 20
+
+
+class ToolSetsField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, toolset: Any) -> str:
+        return toolset.title
+
+
+class KeyForm(forms.Form):
+    name = forms.CharField(
+        label=_("Name"),
+        max_length=100,
+        help_text=_("Who or what will use it. The call log shows this name."),
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "off"}),
+    )
+    owner = forms.ModelChoiceField(
+        User.objects.none(),
+        label=_("Belongs to"),
+        required=False,
+        empty_label=_("A service"),
+        help_text=_("A person's key ends when they leave the store. A service's key stays."),
+    )
+    expires_at = forms.ChoiceField(label=_("Expires"), choices=_LIFETIMES, required=False)
+    read_only = forms.BooleanField(
+        label=_("Reads only"), required=False, help_text=_("The key can look things up, and change nothing.")
+    )
+    toolsets = ToolSetsField(
+        ToolSet.objects.none(),
+        label=_("Only these tool sets"),
+        required=False,
+        help_text=_("With none ticked, the key reaches all of the store's tools."),
+    )
+    per_minute = forms.IntegerField(label=_("Calls a minute"), min_value=1, required=False)
+    per_day = forms.IntegerField(label=_("Calls a day"), min_value=1, required=False)
+    concurrent = forms.IntegerField(label=_("Calls at once"), min_value=1, required=False)
+
+    def __init__(self, data: Any, store: Tenant, user: User) -> None:
+        super().__init__(data, initial={"owner": user})
+        fields: dict[str, Any] = self.fields
+        fields["owner"].queryset = staff_of(store) | User.objects.filter(pk=user.pk)
+        fields["toolsets"].queryset = store.toolsets.select_related("api")
+        for name in _QUOTA:
+            fields[name].widget.attrs["placeholder"] = getattr(store, name)
+
+    def clean_expires_at(self) -> datetime | None:
+        days = self.cleaned_data["expires_at"]
+        return timezone.now() + timedelta(days=int(days)) if days else None
+
+    def sets_quota(self) -> bool:
+        return any(self[name].value() for name in _QUOTA)
+
+
+@store_page("keys/", "store_keys", change=Role.OPERATOR)
+def keys(request: HttpRequest, store: Tenant) -> HttpResponse:
+    rows = store.keys.select_related("owner")
+    live = rows.filter(revoked_at=None).prefetch_related("toolsets__api")
+    revoked = rows.exclude(revoked_at=None).order_by("-revoked_at")[:_REVOKED_SHOWN]
+    return show_store(request, store, "tenants/keys.html", _("Keys"), "keys", keys=live, revoked=revoked)
+
+
+@store_page("keys/add/", "store_key_add", see=Role.OPERATOR, change=Role.OPERATOR)
+def add_key(request: HttpRequest, store: Tenant) -> HttpResponse:
+    form = KeyForm(request.POST if request.method == "POST" else None, store, user_of(request))
+    if form.is_valid():
+        try:
+            key, secret = create_key(store, **form.cleaned_data, actor=user_of(request))
+        except PortariaError as error:
+            add_error(form, error)
+        else:
+            # Shown in this reply, as a redirect would need the secret kept in a session or a cookie.
+            context = {"key": key, "secret": secret, "snippets": client_snippets(store, secret)}
+            return show_store(request, store, "tenants/key_created.html", _("Key created"), "keys", **context)
+    return show_store(request, store, "tenants/key_add.html", _("New key"), "keys", form=form)
+
+
+@store_page("keys/<int:key_id>/revoke/", "store_key_revoke", see=Role.OPERATOR, change=Role.OPERATOR)
+def revoke(request: HttpRequest, store: Tenant, key_id: int) -> HttpResponse:
+    key = get_object_or_404(store.keys, pk=key_id)
+    if request.method != "POST":
+        title = _("Revoke %(name)s?") % {"name": key}
+        return show_store(request, store, "tenants/key_revoke.html", title, "keys", key=key)
+    revoke_key(key, actor=user_of(request))
+    messages.success(request, _("The key %(name)s is revoked.") % {"name": key})
+    return redirect("admin:store_keys", store.pk)
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = _("state")
+    parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("live", _("Working")), ("expired", _("Expired")), ("revoked", _("Revoked"))]
+
+    def queryset(self, request: HttpRequest, keys: QuerySet[Key]) -> QuerySet[Key]:
+        kept, expired = Q(revoked_at=None), Q(expires_at__lte=timezone.now())
+        states = {"live": kept & ~expired, "expired": kept & expired, "revoked": ~kept}
+        return keys.filter(states.get(self.value() or "", Q()))
 
 
 @admin.register(Key)
-class KeyAdmin(ServiceAdmin):
-    list_display = ["name", "tenant", "prefix", "last_used_at", "revoked_at"]
-    fields = ["tenant", "name", "expires_at"]
-    actions = ["revoke"]
+class KeyAdmin(ReadOnly):
+    list_display = ["name", "store", "holder", "prefix", "state", "last_used_at", "expires_at"]
+    list_filter = [StateFilter, "read_only"]
+    list_select_related = ["tenant", "owner"]
+    search_fields = ["name", "prefix", "tenant__name", "tenant__slug", "owner__username"]
+    fields = [*list_display, "created_at", "revoked_at", "read_only", "toolsets", *_QUOTA]
+    actions = ["revoke_selected"]
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Key]:
+        return super().get_queryset(request).filter(tenant__in=stores_of(user_of(request)))
 
-    def perform(self, request: HttpRequest, instance: Key, values: dict[str, Any]) -> Key:
-        key, secret = create_key(**values, actor=user_of(request))
-        key.secret = secret  # type: ignore[attr-defined]
-        return key
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
 
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
-        context = {**self.admin_site.each_context(request), "title": _("Key created"), "key": obj}
-        return render(request, "tenants/key_created.html", context)
+    def has_revoke_permission(self, request: HttpRequest) -> bool:
+        return stores_of(user_of(request), Role.OPERATOR).exists()
 
-    @admin.action(description=_("Revoke the selected keys"), permissions=["add"])
-    def revoke(self, request: HttpRequest, keys: Any) -> None:
-        for key in keys:
-            revoke_key(key, actor=user_of(request))
+    def audit_filter(self, key: Key) -> dict[str, str]:
+        return {**super().audit_filter(key), "tenant_slug": key.tenant.slug}
+
+    @admin.display(description=_("Store"), ordering="tenant__name")
+    def store(self, key: Key) -> str:
+        return format_html('<a href="{}">{}</a>', reverse("admin:store_keys", args=[key.tenant_id]), key.tenant)
+
+    @admin.display(description=_("Belongs to"), ordering="owner__username")
+    def holder(self, key: Key) -> str:
+        return str(key.owner or _("A service"))
+
+    @admin.display(description=_("State"))
+    def state(self, key: Key) -> str:
+        return render_to_string("tenants/key_state.html", {"key": key})
+
+    @admin.action(description=_("Revoke the selected keys"), permissions=["revoke"])
+    def revoke_selected(self, request: HttpRequest, keys: QuerySet[Key]) -> None:
+        user, keys = user_of(request), keys.filter(revoked_at=None)
+        if barred := keys.exclude(tenant__in=stores_of(user, Role.OPERATOR)).first():
+            messages.error(request, _("Nothing was revoked: you only view %(store)s.") % {"store": barred.tenant})
+            return
+        with transaction.atomic():
+            for key in keys:
+                revoke_key(key, actor=user)
+        done = ngettext("%(count)s key was revoked.", "%(count)s keys were revoked.", len(keys))
+        messages.success(request, done % {"count": len(keys)})

@@ -1,0 +1,1 @@
+"""Signing in, on django-allauth, and joining by invitation."""

@@ -1,0 +1,26 @@
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.mfa.adapter import DefaultMFAAdapter
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+
+from tenants.encryption import decrypt, encrypt
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def pre_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse | None:
+        if not user.is_staff:  # the admin would send them back to sign in, without end
+            return self.respond_user_inactive(request, user)
+        return super().pre_login(request, user, **options)
+
+
+class TwoFactorAdapter(DefaultMFAAdapter):
+    def encrypt(self, text: str) -> str:
+        return encrypt(text.encode())
+
+    def decrypt(self, encrypted_text: str) -> str:
+        return decrypt(encrypted_text).decode()

@@ -1,0 +1,41 @@
+from typing import Any
+
+from allauth.account.forms import LoginForm
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+
+class SignInForm(LoginForm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["login"].label = _("Username or email")
+        self.fields["login"].widget.attrs = {"autocomplete": "username", "autocapitalize": "none", "autofocus": True}
+        del self.fields["password"].widget.attrs["placeholder"]
+
+    def add_prefix(self, field_name: str) -> str:
+        """The form is posted with the same names as the Django admin's own."""
+        return "username" if field_name == "login" else field_name
+
+
+class JoinForm(forms.Form):
+    username = forms.CharField(
+        label=_("Username"),
+        max_length=150,
+        widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
+    )
+    password = forms.CharField(
+        label=_("Password"),
+        strip=False,
+        help_text=_("At least 8 characters, and hard to guess."),
+        widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
+    )
+    again = forms.CharField(
+        label=_("Password again"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
+    )
+
+    def clean_again(self) -> str:
+        if self.cleaned_data["again"] != self.data.get("password"):
+            raise forms.ValidationError(_("The two passwords differ. Type them again."))
+        return self.cleaned_data["again"]

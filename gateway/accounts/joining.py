@@ -1,0 +1,47 @@
+"""The page that an invitation's link opens."""
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+
+from gateway.accounts.forms import JoinForm
+from specs.errors import PortariaError
+from specs.pages import add_error, show, user_of
+from tenants.invitations import InvitationGone, accept_invitation, find_invitation, join_by_invitation
+from tenants.roles import has_role
+
+
+@never_cache
+@sensitive_post_parameters()
+def invitation_page(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        return _answer(request, token)
+    except InvitationGone as error:
+        response = show(request, "account/invitation.html", _("This link no longer works"), problem=error)
+        response.status_code = 404
+        return response
+
+
+def _answer(request: HttpRequest, token: str) -> HttpResponse:
+    invitation, user = find_invitation(token), user_of(request)
+    form = JoinForm(request.POST if request.method == "POST" else None)
+    if request.method == "POST" and (user.is_authenticated or form.is_valid()):
+        try:
+            if user.is_authenticated:
+                accept_invitation(token, user)
+            else:
+                login(request, join_by_invitation(token, form.cleaned_data["username"], form.cleaned_data["password"]))
+        except InvitationGone:
+            raise
+        except PortariaError as error:
+            add_error(form, error)
+        else:
+            messages.success(request, _("Welcome to %(store)s.") % {"store": invitation.tenant})
+            return redirect("admin:store", invitation.tenant_id)
+    title = _("Join %(store)s") % {"store": invitation.tenant}
+    needless = has_role(user, invitation.tenant, invitation.role)
+    return show(request, "account/invitation.html", title, invitation=invitation, form=form, needless=needless)

@@ -1,0 +1,94 @@
+"""Everyone who can sign in, for superusers."""
+
+from typing import Any
+
+import allauth.account.admin
+import allauth.mfa.admin  # noqa: F401
+import django.contrib.auth.admin  # noqa: F401
+from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.models import Group, User
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html_join
+from django.utils.translation import gettext_lazy as _
+
+from specs.admin.base import ServiceAdmin
+from specs.pages import user_of
+from tenants.models import Membership, Person
+from tenants.people import ADD_STORES, save_person, was_allowed_to_add_stores
+
+# The imports above register these. Their forms would change accounts with no audit entry.
+admin.site.unregister([User, Group, EmailAddress, Authenticator])
+
+
+class PersonForm(forms.ModelForm):
+    is_active = forms.BooleanField(
+        label=_("Active"),
+        required=False,
+        initial=True,
+        help_text=_("Switching this off ends their sessions, their keys and the invitations that they sent."),
+    )
+    is_superuser = forms.BooleanField(
+        label=_("Superuser"),
+        required=False,
+        help_text=_("Owns every store, and changes what stores share: APIs, tool sets and people."),
+    )
+    may_add_stores = forms.BooleanField(
+        label=_("May add stores"), required=False, help_text=_("They become the owner of each store that they add.")
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.instance.pk:
+            self.initial["may_add_stores"] = was_allowed_to_add_stores(self.instance)
+        else:
+            self.fields["username"].help_text = _("Letters, digits and . + - _ only.")
+            self.fields["password"].strip = False  # type: ignore[attr-defined]
+            self.fields["password"].widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
+
+
+@admin.register(Person)
+class PersonAdmin(ServiceAdmin):
+    form = PersonForm
+    list_display = ["username", "email", "is_active", "superuser", "adds_stores", "two_factor", "last_login"]
+    list_filter = ["is_active", "is_superuser"]
+    search_fields = ["username", "email"]
+    ordering = ["username"]
+    fixed_fields = ["username"]
+    readonly_fields = ["stores"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        rights = ["is_active", "is_superuser", "may_add_stores"]
+        return ["username", "email", *rights, "stores"] if obj else ["username", "email", "password", *rights]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
+        grants = User.user_permissions.through.objects.filter(
+            user=OuterRef("pk"), **{f"permission__{name}": value for name, value in ADD_STORES.items()}
+        )
+        apps = Authenticator.objects.filter(user=OuterRef("pk"), type=Authenticator.Type.TOTP)
+        return super().get_queryset(request).annotate(granted=Exists(grants), has_app=Exists(apps))
+
+    def perform(self, request: HttpRequest, instance: Person, values: dict[str, Any]) -> Person:
+        return Person.objects.get(pk=save_person(instance, values, actor=user_of(request)).pk)
+
+    @admin.display(description=_("Superuser"), boolean=True, ordering="is_superuser")
+    def superuser(self, person: Person) -> bool:
+        return person.is_superuser
+
+    @admin.display(description=_("May add stores"), boolean=True)
+    def adds_stores(self, person: Any) -> bool:
+        return person.is_superuser or person.granted
+
+    @admin.display(description=_("Two-factor"), boolean=True, ordering="has_app")
+    def two_factor(self, person: Any) -> bool:
+        return person.has_app
+
+    @admin.display(description=_("Stores"))
+    def stores(self, person: Person) -> str:
+        roles = Membership.objects.filter(user=person).select_related("tenant").order_by("tenant__name")
+        links = ((reverse("admin:store_staff", args=[r.tenant_id]), r.tenant, r.get_role_display()) for r in roles)
+        return format_html_join(", ", '<a href="{}">{}</a> ({})', links) or "-"

@@ -45,7 +45,7 @@ def end_lost_access() -> None:
 
 def _holds(person: str, role: Role) -> Q:
     member = Exists(Membership.objects.filter(tenant=OuterRef("tenant"), user=OuterRef(person), role__gte=role))
-    return Q(**{f"{person}__is_active": True}) & (Q(**{f"{person}__is_superuser": True}) | member)
+    return Q(**{f"{person}__is_active": True}) & (Q(**{f"{person}__is_superuser": True}) | Q(member))
 
 
 def _end(keys: list[Key], invitations: list[Invitation]) -> None:

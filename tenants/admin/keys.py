@@ -36,6 +36,7 @@ _LIFETIMES = [
 ]
 _QUOTA = ["per_minute", "per_day", "concurrent"]
 _REVOKED_SHOWN = 20
+_COLUMNS = ("name", "store", "holder", "prefix", "state", "last_used_at", "expires_at")
 
 
 class ToolSetsField(forms.ModelMultipleChoiceField):
@@ -138,11 +139,11 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(Key)
 class KeyAdmin(ReadOnly):
-    list_display = ["name", "store", "holder", "prefix", "state", "last_used_at", "expires_at"]
+    list_display = _COLUMNS
     list_filter = [StateFilter, "read_only"]
     list_select_related = ["tenant", "owner"]
     search_fields = ["name", "prefix", "tenant__name", "tenant__slug", "owner__username"]
-    fields = [*list_display, "created_at", "revoked_at", "read_only", "toolsets", *_QUOTA]
+    fields = [*_COLUMNS, "created_at", "revoked_at", "read_only", "toolsets", *_QUOTA]
     actions = ["revoke_selected"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Key]:

@@ -72,7 +72,7 @@ def test_a_key_narrowed_to_reads_cannot_see_or_call_a_write(scene, upstream):
     assert set(reader.tools()) == reads
     for name in writes:
         assert reader.post("tools/call", {"name": name, "arguments": {}}).json()["error"]["code"] == -32602
-    assert not upstream.requests
+    assert not upstream.received
 
 
 def test_a_key_narrowed_to_a_tool_set_reaches_only_that(scene):

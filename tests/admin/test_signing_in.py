@@ -121,7 +121,8 @@ def test_a_password_alone_is_not_enough_with_two_factor(person):
     assert client.get("/admin/").status_code == 200
 
 
-def test_reset_user_lets_a_locked_out_person_in_from_another_process(person, child_processes):
+def test_reset_user_lets_a_locked_out_person_in_from_another_process(person, child_processes, settings):
+    settings.PASSWORD_HASHERS = [*settings.PASSWORD_HASHERS, "django.contrib.auth.hashers.PBKDF2PasswordHasher"]
     lost_phone = log_in().client
     TOTP.activate(person, generate_totp_secret())
     RecoveryCodes.activate(person)

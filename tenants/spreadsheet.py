@@ -18,8 +18,8 @@ from specs.errors import ConfigError
 MOST_BYTES = 1_000_000
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 50  # rows
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b]")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _text_of(data: bytes) -> str:
     # Tokens look like noise, so no reading is thrown out for being untidy.
     match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None or _CONTROL.search(text := str(match)):
-        raise ConfigError(_("This is not a CSV file. In the spreadsheet, choose Save as, then CSV UTF-8."))
+        raise ConfigError(_("This is not a CSV file, or it holds control characters. Save it again as CSV UTF-8."))
     return _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).rstrip("\x1a")
 
 

@@ -103,7 +103,7 @@ def bulk(request: HttpRequest) -> HttpResponse:
     return show(request, "tenants/bulk.html", _("Change several stores"), form=form, stores=stores)
 
 
-@page("tenants/tenant/matrix/", "store_matrix")
+@page("tenants/matrix/", "store_matrix")
 def matrix(request: HttpRequest) -> HttpResponse:
     user, toolsets = user_of(request), list(ToolSet.objects.select_related("api"))
     # The page says what it showed as ticked, so that only this person's own changes are applied.

@@ -46,6 +46,7 @@ class ToolSetFilter(admin.RelatedFieldListFilter):
 class TenantAdmin(SelectorAdmin):
     list_display = ["store", "state", "connected", "sets", "writes"]
     list_display_links = None
+    list_per_page = 50
     list_filter = ["status", ConnectionFilter, "writes", ("toolsets", ToolSetFilter)]
     search_fields = ["name", "slug"]
     actions = ["change_together"]

@@ -4,7 +4,7 @@ from django.urls import reverse
 from specs.models import AuditEntry
 from tenants.models import Membership, Role, Tenant, ToolSet
 
-MATRIX = "/admin/tenants/tenant/matrix/"
+MATRIX = "/admin/tenants/matrix/"
 
 
 def bulk_url(*stores):

@@ -117,6 +117,7 @@ def test_any_way_of_saving_reads_the_same(rows, delimiter, encoding, ending):
     ("data", "message"),
     [
         (b"PK\x03\x04\x14\x00\x00", "not a CSV file"),
+        (b"name\n\x1b[32mone", "control characters"),
         (b"a,b\n1,2", "No header row"),
         (b"name,token,Token\n", "mean the same"),
         (b'name,token\n"one,t\ntwo,t\n', "Row 2 cannot be read"),

@@ -23,6 +23,7 @@ KINDS: dict[str, tuple[Any, Any]] = {
     "restricted": (_("Restriction changed"), _("Whether wildcards can switch it on has changed.")),
     "sets": (_("Tool sets changed"), _("It belongs to other starter sets, so other stores will offer it.")),
     "variables": (_("Variables changed"), _("It needs other settings from each store's connection.")),
+    "merge": (_("Merging changed"), _("What happens to the fields that an agent leaves out has changed.")),
     "unmasked": (_("Less is masked"), _("Agents will see fields that were masked.")),
     "link": (_("New link"), _("Its text links to a host that this API did not mention before.")),
     "file": (_("Moved between files"), _("It is described in another file of the source.")),
@@ -51,6 +52,13 @@ def before_and_after(difference: Difference) -> tuple[str, str]:
             return str(Risk(before).label), str(Risk(after).label)
         case "restricted" | "deprecated":
             return str(_("Yes") if before else _("No")), str(_("Yes") if after else _("No"))
+        case "merge":
+            kept, erased = _("They are kept"), _("They may be erased")
+            return (
+                (before, after)
+                if before and after
+                else (str(kept if before else erased), str(kept if after else erased))
+            )
         case "required":
             return str(_("Could be left out")), str(_("Must be given"))
     return before, after

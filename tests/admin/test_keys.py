@@ -91,6 +91,16 @@ def test_a_key_keeps_its_expiry_and_quota(scene):
     assert timedelta(days=29) < key.expires_at - timezone.now() <= timedelta(days=30)
 
 
+def test_a_keys_own_quota_stops_it_and_no_other(scene):
+    limited = agent_with(scene, add_key(scene, per_day="1").context["secret"])
+    whole = agent_with(scene, scene.key_secret)
+
+    for agent in (limited, limited, whole):
+        agent.call("shop_list_items")
+
+    assert len(scene.world.upstream.received) == 2
+
+
 @pytest.mark.parametrize(
     ("field", "value"),
     [("name", " acme agent "), ("name", " "), ("per_day", "0"), ("concurrent", "9" * 30), ("expires_at", "-1")],

@@ -94,6 +94,8 @@ def test_two_factor_is_set_up_in_the_browser_and_a_recovery_code_works_once(worl
     page.goto(world.gateway.url + reverse("mfa_index"))
     enter_password()
     page.get_by_role("link", name="Set up two-factor").click()
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Confirm").click()
     secret = page.inner_text("#authenticator_secret")
     enter_code(code_of(secret))
     recovery = page.inner_text("#recovery_codes").split()

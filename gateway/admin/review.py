@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from gateway.impact import RECENT_DAYS, Touched, stores_touched
-from specs.admin.imports import light_runs
+from specs.admin.imports import changes_by_status, light_runs
 from specs.errors import PortariaError
 from specs.models import Api, Change, ImportRun, Risk
 from specs.pages import page, require_superuser, show, user_of
@@ -59,10 +59,10 @@ def review(request: HttpRequest) -> HttpResponse:
         filters=filters,
         run=run,
         status=status,
-        statuses=_statuses(run) if run else [],
+        statuses=changes_by_status(run) if run else [],
         apis=waiting().order_by("tool__api__slug").values_list("tool__api__slug").annotate(Count("pk")),
         total=len(kinds),
-        kinds=_counted(kinds),
+        kinds=[entry for entry in _counted(kinds) if status != Status.WAITING or entry[0] not in COMPATIBLE],
         shown=shown,
         newest=max(ids, default=0),
         hosts=sorted({host for hosts in changes.filter(pk__in=ids).values_list("hosts", flat=True) for host in hosts}),
@@ -84,11 +84,6 @@ def _kinds(changes: QuerySet[Change]) -> dict[int, set[str]]:
 def _counted(kinds: dict[int, set[str]]) -> list[tuple[str, str, int]]:
     counts = Counter(kind for found in kinds.values() for kind in found)
     return [(kind, label(kind), counts[kind]) for kind in KINDS if kind in counts]
-
-
-def _statuses(run: ImportRun) -> list[tuple[str, Any, int]]:
-    counts = dict(run.changes.order_by().values_list("status").annotate(Count("pk")))
-    return [(status, status.label, counts[status]) for status in Status if status in counts]
 
 
 def _went_live(changes: QuerySet[Change]) -> list[tuple[ImportRun, list[tuple[str, str, int]]]]:

@@ -41,6 +41,11 @@ def result_badge(status: str) -> str:
     return format_html('<span class="badge {}">{}</span>', _TONES.get(status, ""), Status(status).label)
 
 
+def changes_by_status(run: ImportRun) -> list[tuple[str, Any, int]]:
+    counts = dict(run.changes.order_by().values_list("status").annotate(Count("pk")))
+    return [(status, status.label, counts[status]) for status in Change.Status if status in counts]
+
+
 @admin.register(ImportRun)
 class ImportRunAdmin(ReadOnly):
     list_display = ["started_at", "slug", "result", "short_cause", "actor", "rolled_back_at"]
@@ -71,7 +76,6 @@ class ImportRunAdmin(ReadOnly):
             raise PermissionDenied
         if (run := self.get_object(request, object_id)) is None:
             raise Http404
-        counts = dict(run.changes.order_by().values_list("status").annotate(Count("pk")))
         is_new = run.new_api is not None
         return show(
             request,
@@ -80,8 +84,8 @@ class ImportRunAdmin(ReadOnly):
             run=run,
             is_new=is_new,
             badge=result_badge(run.status),
-            changes=[(status, status.label, counts[status]) for status in Change.Status if status in counts],
-            live=counts.get(Change.Status.APPLIED, 0) + counts.get(Change.Status.ACCEPTED, 0),
+            changes=changes_by_status(run),
+            live=run.changes.filter(status__in=(Change.Status.APPLIED, Change.Status.ACCEPTED)).count(),
             **(_report(request, run.revision_id) if run.revision_id else {}),
         )
 

@@ -1,5 +1,6 @@
 """Decides which of a source's operations each existing tool stands for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from specs.compiler.routes import shape
 from specs.refresh.differences import full_path, origin_of
 
 _LIKELY = 0.62  # the likeness from which an operation at another route is proposed as a move
+_NEW_VERSION = 0.3  # enough where the routes differ only in a version, as `/users` and `/v2/users` do
 _SAME_ON_RETURN = 0.75  # a retired name comes back only for an operation at least this like the old one
 
 
@@ -35,6 +37,7 @@ def match(known: Sequence[Known], found: Sequence[Operation]) -> dict[int, int]:
     ]
     for keys in sure:
         _pair(known, found, matched, keys, least=0)
+    _pair(known, found, matched, _without_version, least=_NEW_VERSION)
     _pair(known, found, matched, _hints, least=_LIKELY)
     return matched
 
@@ -62,6 +65,11 @@ def _pair(
         if old not in taken and new not in matched:
             matched[new] = old
             taken.add(old)
+
+
+def _without_version(operation: Operation) -> list[Hashable]:
+    path = re.sub(r"/v\d[\d.]*(?=/|$)", "", shape(full_path(operation)))
+    return [(operation.route.method, origin_of(operation), path)]
 
 
 def _hints(operation: Operation) -> list[Hashable]:

@@ -1,0 +1,3 @@
+from tests.refresh.fixtures import shop, source, use_pack
+
+__all__ = ["shop", "source", "use_pack"]

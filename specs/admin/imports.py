@@ -136,7 +136,7 @@ def _report(request: HttpRequest, revision_id: int) -> dict[str, Any]:
     revision = get_object_or_404(Revision.objects.defer("archive"), pk=revision_id)
     words, chosen = request.GET.get("q", "").lower().split(), request.GET.get("show", "")
     lines = [line for line in revision.report if all(word in str(line).lower() for word in words)]
-    counts = Counter(line.status for line in lines)
+    counts = Counter[str](line.status for line in lines)
     rows = [
         (line, *_LINES[status])
         for status in _LINES

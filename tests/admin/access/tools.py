@@ -13,6 +13,7 @@ def of_toolset(scene):
 
 RULES = {
     "admin:store_tools": Rule("viewer", "operator", of_store),
+    "admin:playground": Rule("operator", arguments=of_store),
     "admin:toolset_tools": Rule("stranger", "superuser", of_toolset),
     "admin:toolset_copy": Rule("superuser", arguments=of_toolset),
     **model_rules(

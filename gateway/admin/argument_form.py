@@ -1,0 +1,80 @@
+"""A form for a tool's arguments. It reads what was typed; the call's pipeline coerces and checks it."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from specs.compiler.operation import Schema
+from specs.compiler.values import as_text, convert
+from tenants.admin.arguments import kind_of, limits_of
+
+_PREVIEW = "_preview"  # a button of the page, not a field
+_STRUCTURES = ("object", "array")
+
+
+class ArgumentForm(forms.Form):
+    prefix = "argument"  # so that no argument can take the name of one of the page's own fields
+
+    def __init__(self, schema: Schema, data: Any = None) -> None:
+        super().__init__(data)
+        required = schema.get("required", [])
+        for name, each in schema["properties"].items():
+            if name != _PREVIEW:
+                self.fields[name] = _field(name, each, name in required)
+        self.order_fields(required)
+
+    def arguments(self, *, preview: bool) -> dict[str, Any]:
+        """An empty field is left out."""
+        given = {name: value for name, value in self.cleaned_data.items() if value != ""}
+        return given | ({_PREVIEW: True} if preview else {})
+
+
+class _NestedField(forms.CharField):
+    """JSON text, or for a value that may be simple too, plain text."""
+
+    def __init__(self, schema: Schema, **options: Any) -> None:
+        self.kind = schema.get("type", "")
+        attrs = {"rows": 3, "spellcheck": "false", "placeholder": as_text(_outline(schema)) if self.kind else ""}
+        super().__init__(widget=forms.Textarea(attrs), **options)
+
+    def clean(self, value: Any) -> Any:
+        text = super().clean(value)
+        parsed = convert(text, [self.kind] if self.kind else _STRUCTURES)
+        if text and self.kind and isinstance(parsed, str):
+            example = '["a", "b"]' if self.kind == "array" else '{"name": "value"}'
+            message = _("Write JSON such as %(example)s: double quotes around text, and no comma after the last item.")
+            raise ValidationError(message % {"example": example})
+        return parsed
+
+
+def _field(name: str, schema: Schema, required: bool) -> forms.Field:
+    kind = kind_of(schema)
+    label = _("%(name)s (%(kind)s, required)") if required else "%(name)s (%(kind)s)"
+    options: dict[str, Any] = {
+        "label": label % {"name": name, "kind": kind},
+        "required": required,
+        "help_text": f"{schema.get('description', '')} {limits_of(schema)}".strip(),
+    }
+    if schema.get("type") == "boolean":
+        choices = [("", ""), ("true", _("Yes")), ("false", _("No"))]
+        return forms.TypedChoiceField(choices=choices, coerce=lambda text: text == "true", **options)
+    if "enum" in schema:
+        values = {as_text(value): value for value in schema["enum"]}
+        choices = [(text, text) for text in dict.fromkeys(["", *values])]
+        return forms.TypedChoiceField(choices=choices, coerce=values.get, **options)
+    if schema.get("type", "object") in _STRUCTURES:
+        return _NestedField(schema, **options)
+    # Numbers stay text here, so that they keep every digit.
+    return forms.CharField(widget=forms.TextInput({"autocomplete": "off"}), **options)
+
+
+def _outline(schema: Schema) -> Any:
+    """The shape of a value, to show in an empty field."""
+    if schema.get("type") == "array":
+        return [_outline(schema.get("items", {}))]
+    if schema.get("type") == "object":
+        fields = schema.get("properties", {})
+        return {name: _outline(fields.get(name, {})) for name in schema.get("required") or list(fields)[:4]}
+    return {"integer": 0, "number": 0, "boolean": False}.get(schema.get("type", ""), "…")

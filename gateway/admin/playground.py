@@ -1,0 +1,60 @@
+"""Lets staff call a store's tools as an agent would."""
+
+from typing import Any
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from gateway.admin.argument_form import ArgumentForm
+from gateway.calls.outcomes import Result
+from gateway.serving.bridge import call_as
+from gateway.serving.listing import input_schema
+from specs.catalog import ServedTool, catalogs
+from specs.compiler.values import as_text
+from specs.models import Risk
+from specs.pages import user_of
+from tenants.admin.pages import show_store, store_page
+from tenants.models import Role, Tenant
+from tenants.selection import availability, selected
+
+
+@store_page("playground/", "playground", see=Role.OPERATOR, change=Role.OPERATOR)
+def playground(request: HttpRequest, store: Tenant) -> HttpResponse:
+    offered, name = _offered(store), request.GET.get("tool", "")
+    if name not in offered:
+        tools = sorted(offered.values(), key=lambda tool: tool.operation.area)
+        choices = [(tool.operation.area, tool.name, tool.operation.title, tool.operation.risk) for tool in tools]
+        context: dict[str, Any] = {"choices": choices, "missing": name}
+        return show_store(request, store, "tools/playground_tools.html", _("Playground"), "playground", **context)
+    operation = offered[name].operation
+    form = ArgumentForm(input_schema(operation), request.POST if request.method == "POST" else None)
+    context = {"tool": offered[name], "risk": Risk(operation.risk), "form": form}
+    if form.is_valid():
+        # Run names the risk that its page showed: a tool that has become riskier since is only previewed.
+        preview = operation.risk != "read" and request.POST.get("run") != operation.risk
+        context |= _shown(call_as(user_of(request), store, name, form.arguments(preview=preview)))
+    return show_store(request, store, "tools/playground.html", _("Playground"), "playground", **context)
+
+
+def _offered(store: Tenant) -> dict[str, ServedTool]:
+    return {
+        name: catalog.tools[name]
+        for catalog in catalogs().values()
+        for name in sorted(selected(store, catalog) - availability(store, catalog).keys())
+    }
+
+
+def _shown(result: Result) -> dict[str, Any]:
+    shown: dict[str, Any] = {"result": result, "blocks": [_indented(block) for block in result.blocks]}
+    if sent := result.request:
+        lines = [f"{sent['method']} {sent['url']}", *(f"{name}: {value}" for name, value in sent["headers"].items())]
+        shown |= {"request_head": "\n".join(lines), "request_body": _indented(as_text(sent.get("body") or ""))}
+    return shown
+
+
+def _indented(text: str) -> str:
+    try:
+        return msgspec.json.format(text)
+    except (msgspec.DecodeError, RecursionError):
+        return text

@@ -1,0 +1,93 @@
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from gateway.models import Call
+from tests.support import documents
+from tests.support.browser import sign_in
+from tests.support.upstream import Answer
+from tests.support.world import secret_of
+
+
+def call(scene, tool, run=None, **arguments):
+    data = {f"argument-{name}": value for name, value in arguments.items()} | ({"run": run} if run else {})
+    return scene.client("operator").post(f"{reverse('admin:playground', args=[scene.store.pk])}?tool={tool}", data)
+
+
+@pytest.fixture
+def orders(scene):
+    lines = {"type": "array", "items": documents.fields(price={"type": "number"})}
+    order = documents.fields(
+        lines=lines, gift={"type": "boolean"}, box={"type": "integer", "enum": [0, 1]}, run={"type": "integer"}
+    )
+    paths = {"/orders": {"post": {"summary": "Create order", "requestBody": documents.body(order)}}}
+    scene.world.add_api("sales", documents.document(paths))
+    scene.world.add_store(api="sales", connection={})
+
+
+def test_a_read_shows_its_request_and_result_as_text_with_secrets_masked(scene, upstream):
+    upstream.answer(Answer({"name": "<script>Kettle", "echo": secret_of("acme")}))
+
+    text = call(scene, "shop_get_item", "read", id=" 7 ").text
+
+    assert f"GET {upstream.url}/items/7" in text
+    assert "&lt;script&gt;Kettle" in text
+    assert secret_of("acme") not in text
+    assert Call.objects.filter(caller="operator", tool="shop_get_item").count() == 1
+
+
+@pytest.mark.usefixtures("orders")
+def test_typed_values_reach_the_upstream_exactly(scene, upstream):
+    lines = '[{"price": 0.10000000000000000001}]'
+
+    data = {"argument-run": "9007199254740993", "argument-lines": lines, "argument-gift": "false", "argument-box": "0"}
+    url = reverse("admin:playground", args=[scene.store.pk])
+    scene.client("operator").post(f"{url}?tool=sales_create_order", data | {"run": "destructive"})
+
+    (request,) = upstream.received
+    assert request.json == {"lines": [{"price": 0.1}], "gift": False, "box": 0, "run": 9007199254740993}
+    assert b"0.10000000000000000001" in request.body
+
+
+@pytest.mark.usefixtures("orders")
+def test_broken_json_is_kept_and_nothing_is_sent(scene, upstream):
+    text = call(scene, "sales_create_order", "destructive", lines="[{price: 1},]").text
+
+    assert "Write JSON such as" in text
+    assert "[{price: 1},]" in text
+    assert upstream.received == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "run"),
+    [
+        ({"writes": "deny"}, "destructive"),
+        ({"writes": "approve"}, "destructive"),
+        ({"disable": ["shop_delete_item"]}, "destructive"),
+        ({}, "read"),  # the page was opened while the tool counted as a read
+    ],
+)
+def test_a_write_that_is_not_allowed_is_not_sent(scene, upstream, settings, run):
+    scene.world.change_store(**settings)
+
+    assert call(scene, "shop_delete_item", run, id="7").status_code == 200
+    assert upstream.received == []
+
+
+def test_a_write_is_found_previewed_and_run_once_in_the_browser(scene, upstream, page):
+    page.goto(sign_in(page, scene, "operator") + reverse("admin:playground", args=[scene.store.pk]))
+    page.get_by_label("Search tools").fill("refund")
+    expect(page.locator("#choices li:visible")).to_have_count(1)
+    page.get_by_role("link", name="Create refund").click()
+
+    page.get_by_label("amount").fill("250")
+    page.get_by_label("amount").press("Enter")
+    expect(page.locator("#request")).to_contain_text('"amount": 250', timeout=30_000)
+    assert upstream.received == []
+
+    upstream.answer(Answer({"refund": "r-1"}))
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator("#result")).to_contain_text("r-1", timeout=30_000)
+    page.wait_for_load_state()
+    page.reload()
+    assert [request.json for request in upstream.received] == [{"amount": 250}]

@@ -186,7 +186,8 @@ def _store_state(store: Tenant) -> State:
 
 
 def _toolset_state(toolset: ToolSet) -> State:
-    tools, sizes = {}, []
+    tools: dict[str, dict[str, Any]] = {}
+    sizes: list[int] = []
     for catalog in catalogs().values():
         standings = toolset_standings(toolset, catalog)
         tools |= {name: vars(standing) for name, standing in standings.items()}

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from gateway.serving.listing import describe
+from gateway.serving.menu import MOST_LISTED
 from specs.catalog import Catalog, catalogs
 from specs.errors import ConfigError, PortariaError
 from specs.models import Risk
@@ -26,7 +27,6 @@ from tenants.switching import Switched, pin_tools, switch_in_toolset, switch_too
 
 _BYTES_A_TOKEN = 4
 _SEARCH_TOKENS = 500  # the tools that search, describe and call
-_MOST_DIRECT = 50
 
 State = dict[str, Any]
 
@@ -196,7 +196,7 @@ def _toolset_state(toolset: ToolSet) -> State:
 
 
 def _meter(sizes: list[int], pinned_size: int, listing: str) -> dict[str, Any]:
-    searches = listing == Tenant.Listing.SEARCH or (listing == Tenant.Listing.AUTO and len(sizes) > _MOST_DIRECT)
+    searches = listing == Tenant.Listing.SEARCH or (listing == Tenant.Listing.AUTO and len(sizes) > MOST_LISTED)
     return {
         "count": len(sizes),
         "direct": sum(sizes) // _BYTES_A_TOKEN,

@@ -156,7 +156,13 @@ def _picker(state: State) -> dict[str, Any]:
         for catalog in known
         for name, tool in catalog.tools.items()
     ]
-    return {"picker": {"tools": tools, "state": state}, "risks": Risk.choices, "awkward": AWKWARD}
+    synonyms = [
+        (spelling.strip(), meanings)
+        for catalog in known
+        for spellings, meanings in catalog.pack.vocabulary.items()
+        for spelling in spellings.split(",")
+    ]
+    return {"picker": {"tools": tools, "synonyms": synonyms, "state": state}, "risks": Risk.choices, "awkward": AWKWARD}
 
 
 def _store_state(store: Tenant) -> State:

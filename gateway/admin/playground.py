@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from gateway.admin.argument_form import ArgumentForm
+from gateway.calls.cutting import as_json
 from gateway.calls.outcomes import Result
 from gateway.serving.bridge import call_as
 from gateway.serving.listing import input_schema
 from specs.catalog import ServedTool, catalogs
-from specs.compiler.values import as_text
 from specs.models import Risk
 from specs.pages import user_of
 from tenants.admin.pages import show_store, store_page
@@ -49,7 +49,9 @@ def _shown(result: Result) -> dict[str, Any]:
     shown: dict[str, Any] = {"result": result, "blocks": [_indented(block) for block in result.blocks]}
     if sent := result.request:
         lines = [f"{sent['method']} {sent['url']}", *(f"{name}: {value}" for name, value in sent["headers"].items())]
-        shown |= {"request_head": "\n".join(lines), "request_body": _indented(as_text(sent.get("body") or ""))}
+        shown["request_head"] = "\n".join(lines)
+        if "body" in sent:
+            shown["request_body"] = _indented(body if isinstance(body := sent["body"], str) else as_json(body))
     return shown
 
 

@@ -59,7 +59,7 @@ def test_broken_json_is_kept_and_nothing_is_sent(scene, upstream):
 
 
 @pytest.mark.parametrize(
-    ("settings", "run"),
+    ("changes", "run"),
     [
         ({"writes": "deny"}, "destructive"),
         ({"writes": "approve"}, "destructive"),
@@ -67,8 +67,8 @@ def test_broken_json_is_kept_and_nothing_is_sent(scene, upstream):
         ({}, "read"),  # the page was opened while the tool counted as a read
     ],
 )
-def test_a_write_that_is_not_allowed_is_not_sent(scene, upstream, settings, run):
-    scene.world.change_store(**settings)
+def test_a_write_that_is_not_allowed_is_not_sent(scene, upstream, changes, run):
+    scene.world.change_store(**changes)
 
     assert call(scene, "shop_delete_item", run, id="7").status_code == 200
     assert upstream.received == []

@@ -234,3 +234,13 @@ def test_filters_narrow_the_list_and_the_meter_follows_the_switches(scene, page)
     expect(page.get_by_role("button", name="Pinned")).to_be_visible(timeout=30_000)
     scene.store.refresh_from_db()
     assert (scene.store.enable, scene.store.pinned) == (["shop_delete_item", "shop_update_item"], ["shop_delete_item"])
+
+
+def test_search_knows_a_packs_portuguese_words(scene, page):
+    orders = documents.document({"/purchases": {"get": {"summary": "List orders"}}})
+    scene.world.add_api("vtex", orders, pack="vtex")
+    open_picker(page, scene)
+
+    page.get_by_label("Search tools").fill("Pedidos")
+
+    expect(page.locator(".tool:visible label")).to_have_text(["List orders"])

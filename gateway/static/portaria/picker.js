@@ -9,10 +9,11 @@ const number = new Intl.NumberFormat(document.documentElement.lang).format;
 const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
 
 class Picker {
-  constructor(root, { tools, state }) {
+  constructor(root, { tools, synonyms, state }) {
     this.words = root.dataset;
     this.canChange = "canChange" in root.dataset;
     this.tools = tools.sort((a, b) => a.title.localeCompare(b.title));
+    this.synonyms = synonyms;
     this.state = state;
     this.queue = Promise.resolve();
     this.waiting = 0;
@@ -88,7 +89,7 @@ class Picker {
   // Only typing filters, so a tool does not vanish from under the pointer when it is switched.
   filter() {
     const { q, state, risk, fitness } = Object.fromEntries(new FormData(this.filters));
-    const hasWords = matcher(q);
+    const hasWords = matcher(q, this.synonyms);
     const fits = (tool) =>
       hasWords(tool.text) &&
       (!state || (state === "off" ? !this.standing(tool).on : this.standing(tool)[state])) &&

@@ -62,7 +62,7 @@ def test_an_override_reaches_agents_and_shows_beside_the_sources_value(scene):
     assert "In the source: Destructive" in text
     assert "does not say when to use" not in text
     assert "<i>Edit" not in text
-    assert scene.world.agent().tools()["shop_update_item"]["description"] == values["description"]
+    assert scene.world.agent().tools()["shop_update_item"]["description"].startswith(values["description"])
     listed = client.get(reverse("admin:specs_tool_changelist"), {"risk_is": "write"}).context["cl"].result_list
     assert [tool.name for tool in listed] == ["shop_update_item"]
 

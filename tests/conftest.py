@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import hypothesis
 import pytest
-from django.db import connection
+from django.db import connection, connections
 from django_scopes import scopes_disabled
 
 from specs.outbound.retries import Patience
@@ -57,6 +57,7 @@ def page(monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in the test's thread
     with open_page() as page:
         yield page
+        connections.close_all()  # under that loop, Django opens connections that it would not find afterwards
 
 
 @pytest.fixture

@@ -1,12 +1,121 @@
-from django.contrib import admin
+"""The call log, and a call's page."""
 
-from gateway.models import Call
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from gateway.admin.call_export import export
+from gateway.approvals.undoing import changes_of, why_not_undoable
+from gateway.models import NOT_FAILURES, Call, Outcome
 from specs.admin.base import ReadOnly
+from specs.models import Risk
+from specs.pages import page, show, user_of
+from specs.wire.replies import dump_json
+from tenants.admin.logs import LogFilter, StoreChoice
+from tenants.encryption import WrongKey
+from tenants.models import Role
+from tenants.roles import has_role, stores_of
+
+_ERRORS = "errors"
+
+
+def calls_of(user: User) -> QuerySet[Call]:
+    """A superuser's has no condition on the store, which would keep the database from reading it in time order."""
+    return Call.objects.all() if user.is_superuser else Call.objects.filter(tenant__in=stores_of(user))
+
+
+class CallFilter(LogFilter):
+    field_order = ["store", "outcome", "risk", "tool", "caller"]
+    exact = ("risk", "tool", "caller")
+
+    store = StoreChoice(label=_("Store"), required=False)
+    outcome = forms.ChoiceField(
+        label=_("Outcome"), required=False, choices=[("", _("All")), (_ERRORS, _("Any error")), *Outcome.choices]
+    )
+    risk = forms.ChoiceField(label=_("Risk"), required=False, choices=[("", _("All")), *Risk.choices])
+    tool = forms.CharField(label=_("Tool (exact name)"), required=False)
+    caller = forms.CharField(label=_("Caller (exact name)"), required=False)
+
+    def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        store, outcome = self.cleaned_data["store"], self.cleaned_data["outcome"]
+        if store:
+            rows = rows.filter(tenant=self.store_ids[store])
+        if outcome not in ("", Outcome.OK):
+            rows = rows.exclude(outcome=Outcome.OK)  # the condition of the index of other outcomes
+        if outcome:
+            rows = rows.exclude(outcome__in=NOT_FAILURES) if outcome == _ERRORS else rows.filter(outcome=outcome)
+        return super().narrow(rows)
 
 
 @admin.register(Call)
 class CallAdmin(ReadOnly):
-    list_display = ["at", "tenant", "caller", "tool", "outcome", "status", "milliseconds"]
-    list_filter = ["outcome", "risk", "tenant"]
-    exclude = ["key_id"]
-    show_full_result_count = False
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Call]:
+        return calls_of(user_of(request))
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff  # the queryset holds only their stores' calls
+
+    def audit_filter(self, obj: Call) -> dict[str, str]:
+        return {"tenant_slug": obj.tenant.slug, "target": obj.tool}
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.method != "POST":
+            return _show_log(request, CallFilter(request))
+        if chosen := request.POST.getlist("call"):
+            return redirect(f"{reverse('admin:undo')}?{urlencode({'call': chosen}, doseq=True)}")
+        messages.warning(request, _("Tick the writes to undo first."))
+        return redirect(request.get_full_path())
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if (call := self.get_object(request, object_id)) is None:
+            raise Http404
+        if request.method == "POST":
+            raise PermissionDenied
+        try:
+            changes = [
+                (each["field"], dump_json(each["before"]), dump_json(each["after"])) for each in changes_of(call)
+            ]
+            obstacle = why_not_undoable(call)
+        except WrongKey:
+            changes, obstacle = [], str(_("Its earlier values cannot be decrypted with this server's encryption key."))
+        is_write = call.risk not in ("", Risk.READ)
+        return show(
+            request,
+            "activity/call.html",
+            call.tool,
+            call=call,
+            is_write=is_write,
+            changes=changes,
+            obstacle=obstacle,
+            approval=call.tenant.approvals.filter(call_uid=call.uid).first() if is_write else None,
+            can_operate=has_role(user_of(request), call.tenant, Role.OPERATOR),
+        )
+
+
+@page("gateway/call/export/", "call_export")
+def export_calls(request: HttpRequest) -> HttpResponseBase:
+    form = CallFilter(request)
+    if not form.is_valid():
+        return _show_log(request, form)
+    return export(form.narrow(calls_of(user_of(request))), {pk: slug for slug, pk in form.store_ids.items()})
+
+
+def _show_log(request: HttpRequest, form: CallFilter) -> HttpResponse:
+    user = user_of(request)
+    found = form.page(calls_of(user).prefetch_related("tenant"))
+    operated = set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
+    undoable = {call.pk for call in found.rows if call.tenant_id in operated and not why_not_undoable(call)}
+    context = {"form": form, "page": found, "calls": found.rows, "undoable": undoable, "log_days": settings.LOG_DAYS}
+    return show(request, "activity/calls.html", _("Call log"), **context)

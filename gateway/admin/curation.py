@@ -1,0 +1,100 @@
+"""A store's Curation tab."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from gateway.curation import fruitless_searches, toolset_from_use, used_tools
+from gateway.search.answers import LONGEST_QUERY, find, summary
+from gateway.serving.bridge import snapshot_of
+from gateway.serving.menu import searches
+from gateway.serving.snapshots import Snapshot
+from specs.errors import ConfigError
+from specs.models import Risk
+from specs.pages import add_error, require_superuser
+from tenants.admin.pages import show_store, store_page
+from tenants.models import Tenant
+
+_RESULTS = 5  # as many as an agent gets unless it asks for more
+_SEARCHES = 30
+_TOOLS_A_PAGE = 25
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label=_("Search"),
+        required=False,
+        max_length=LONGEST_QUERY,
+        widget=forms.TextInput({"type": "search", "placeholder": _("A verb and a thing, such as: cancel order")}),
+    )
+    key = forms.ChoiceField(
+        label=_("As"), required=False, error_messages={"invalid_choice": _("Choose one of this store's keys.")}
+    )
+
+    def __init__(self, request: HttpRequest, snapshot: Snapshot) -> None:
+        super().__init__(request.GET)
+        self.snapshot = snapshot
+        self.callers = {str(caller.key_id): caller for caller in snapshot.callers.values()}
+        keys = [(pk, caller.name) for pk, caller in self.callers.items()]
+        self.fields["key"].choices = [("", _("A key with all of the store's tools")), *keys]  # type: ignore[attr-defined]
+
+    def results(self) -> list[dict[str, Any]] | None:
+        """None where nothing was asked."""
+        if not self.is_valid() or not self.cleaned_data["q"]:
+            return None
+        caller = self.callers.get(self.cleaned_data["key"])
+        found = find(self.snapshot.seen_by(caller) if caller else self.snapshot, self.cleaned_data["q"], _RESULTS)
+        answers = [summary(tool, best=not rank) for rank, tool in enumerate(found)]
+        return [
+            answer | {"risk_label": Risk(answer["risk"]).label, "argument_names": list(answer["arguments"])}
+            for answer in answers
+        ]
+
+
+class ToolSetForm(forms.Form):
+    name = forms.CharField(
+        label=_("Name of the new tool set"),
+        max_length=80,
+        help_text=_("Such as order-support. The staff of every store can see it. Restricted tools are left out."),
+    )
+
+
+@store_page("curation/", "store_curation")
+def curation(request: HttpRequest, store: Tenant) -> HttpResponse:
+    form = ToolSetForm(request.POST if request.method == "POST" else None)
+    if request.method == "POST":
+        user = require_superuser(request)
+        try:
+            if form.is_valid():
+                toolset = toolset_from_use(store, form.cleaned_data["name"], actor=user)
+                messages.success(request, _("The tool set %(name)s was made. No store has it yet.") % {"name": toolset})
+                return redirect("admin:toolset_tools", toolset.pk)
+        except ConfigError as error:
+            add_error(form, error)
+    snapshot, used = snapshot_of(store), used_tools(store)
+    offered, called = snapshot.tools() if snapshot else [], {tool.name for tool, _calls in used}
+    search = SearchForm(request, snapshot) if snapshot and offered else None
+    unused = [(tool, Risk(tool.operation.risk)) for tool in offered if tool.name not in called]
+    unused.sort(key=lambda each: -Risk.values.index(each[1]))  # the riskiest are the best to switch off
+    return show_store(
+        request,
+        store,
+        "activity/curation.html",
+        _("Curation"),
+        "curation",
+        search=search,
+        results=search.results() if search else None,
+        agents_search=snapshot and searches(snapshot),
+        fruitless=fruitless_searches(store)[:_SEARCHES],
+        offered=len(offered),
+        pages=Paginator(unused, _TOOLS_A_PAGE).get_page(request.GET.get("page")),
+        used=used,
+        form=form,
+        log_days=settings.LOG_DAYS,
+    )

@@ -1,0 +1,134 @@
+"""Audit entries in plain words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Field, Model
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from specs.models import Api, AuditEntry, Tool
+from tenants.models import Connection, Key, Role, Tenant, ToolSet
+
+ACTIONS = {
+    "api.added": _("Added an API"),
+    "api.changed": _("Changed an API"),
+    "api.refreshed": _("Refreshed an API"),
+    "approval.approved": _("Approved a write"),
+    "approval.rejected": _("Rejected a write"),
+    "call.settled": _("Settled an unknown outcome"),
+    "call.undone": _("Undid a write"),
+    "changes.accepted": _("Accepted changes to tools"),
+    "changes.reconsidered": _("Reopened rejected changes"),
+    "changes.rejected": _("Rejected changes to tools"),
+    "connection.added": _("Added a connection"),
+    "connection.changed": _("Changed a connection"),
+    "connection.deleted": _("Removed a connection"),
+    "invitation.accepted": _("Accepted an invitation"),
+    "invitation.cancelled": _("Cancelled an invitation"),
+    "invitation.created": _("Invited a person"),
+    "key.changed": _("Changed a key"),
+    "key.created": _("Made a key"),
+    "key.revoked": _("Revoked a key"),
+    "person.added": _("Added a person"),
+    "person.changed": _("Changed a person"),
+    "person.reset": _("Reset a person's sign-in"),
+    "refresh.rolled_back": _("Rolled back a refresh"),
+    "staff.added": _("Added a staff member"),
+    "staff.changed": _("Changed a role"),
+    "staff.removed": _("Removed a staff member"),
+    "store.added": _("Added a store"),
+    "store.changed": _("Changed a store"),
+    "store.closed": _("Closed a store"),
+    "tool.overridden": _("Changed a tool"),
+    "toolset.added": _("Added a tool set"),
+    "toolset.changed": _("Changed a tool set"),
+    "toolset.deleted": _("Deleted a tool set"),
+}
+# By the first word of an action: the model whose fields its details name.
+_MODELS: dict[str, type[Model]] = {
+    "api": Api,
+    "connection": Connection,
+    "key": Key,
+    "person": User,
+    "store": Tenant,
+    "tool": Tool,
+    "toolset": ToolSet,
+}
+_LABELS = {
+    "batch": _("bulk change"),
+    "call": _("call"),
+    "changes": _("changes"),
+    "credentials": _("credentials entered"),
+    "fields": _("settings"),
+    "happened": _("the write took effect"),
+    "pinned": _("pinned tools"),
+    "reason": _("reason"),
+    "request": _("request"),
+    "role": _("role"),
+    "staff": _("staff"),
+    "switched_off": _("switched off"),
+    "switched_on": _("switched on"),
+    "tools": _("tools"),
+    "unpinned": _("unpinned tools"),
+}
+_NAME_LISTS = ("credentials", "fields", "tools")  # two names in one of these are not a before and an after
+
+
+@dataclass(frozen=True)
+class Line:
+    label: Any
+    value: str
+    before: str | None = None
+
+
+@dataclass(frozen=True)
+class Told:
+    entry: AuditEntry
+    action: Any
+    lines: list[Line]
+    store: str
+
+
+def tell(entry: AuditEntry, store: str = "") -> Told:
+    """An action or a detail with no wording here is shown by its stored name."""
+    lines = [
+        line
+        for name, value in entry.details.items()
+        if value not in ("", None, [])
+        for line in _lines(entry.action, name, value)
+    ]
+    return Told(entry, ACTIONS.get(entry.action, entry.action), lines, store)
+
+
+def _lines(action: str, name: str, value: Any) -> list[Line]:
+    model = _MODELS.get(action.partition(".")[0])
+    fields: list[Field[Any, Any]] = [*model._meta.fields, *model._meta.many_to_many] if model else []
+    field = next((each for each in fields if each.name == name), None)
+    label = field.verbose_name if field else _LABELS.get(name, name.replace("_", " "))
+    words = {role.name.lower(): role.label for role in Role} if name == "role" else {}
+    words |= dict(field.flatchoices) if field else {}
+    if not isinstance(value, list) or len(value) != 2 or name in _NAME_LISTS or action.endswith(".created"):
+        return [Line(label, _text(value, words))]
+    before, after = value
+    if isinstance(before, list) and isinstance(after, list):
+        sides = (gettext("%(setting)s, added"), after, before), (gettext("%(setting)s, removed"), before, after)
+        return [
+            Line(message % {"setting": label}, _text(names, words))
+            for message, ours, theirs in sides
+            if (names := [each for each in ours if each not in theirs])
+        ]
+    return [Line(label, _text(after, words), None if action.endswith(".added") else _text(before, words))]
+
+
+def _text(value: Any, words: dict[Any, Any]) -> str:
+    if isinstance(value, bool):
+        return gettext("Yes") if value else gettext("No")
+    if value in (None, "", [], {}):
+        return gettext("(none)")
+    if isinstance(value, dict):
+        return ", ".join(f"{name}: {_text(each, words)}" for name, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(_text(each, words) for each in value)
+    return str(words.get(value, value))

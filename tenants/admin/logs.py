@@ -1,0 +1,85 @@
+"""What the call log and the audit trail share: a filter form, and pages that need no count."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from specs.pages import user_of
+from tenants.roles import stores_of
+
+PAGE_ROWS = 50
+
+
+def newest_first(rows: QuerySet[Any], older_than: Any = None) -> QuerySet[Any]:
+    """Going on from a row, not an offset, costs the same on every page and repeats nothing as rows arrive."""
+    if older_than:
+        rows = rows.filter(at__lte=older_than.at).exclude(at=older_than.at, pk__gte=older_than.id)
+    return rows.order_by("-at", "-pk")
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Any]
+    older: int | None = None  # the `before` of the next page
+
+
+def _day_field(label: Any) -> forms.DateField:
+    return forms.DateField(
+        label=label,
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        validators=[MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 12, 31))],
+    )
+
+
+class StoreChoice(forms.ChoiceField):
+    default_error_messages = {"invalid_choice": _("Choose one of your stores.")}
+
+
+class LogFilter(forms.Form):
+    """A field named in `exact` filters the column of that name."""
+
+    exact: tuple[str, ...] = ()
+
+    since = _day_field(_("From"))
+    until = _day_field(_("To"))
+    before = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.GET)
+        stores = list(stores_of(user_of(request)).values_list("pk", "slug", "name"))
+        self.store_ids = {slug: pk for pk, slug, _name in stores}
+        self.store_names = {slug: name for _pk, slug, name in stores}
+        for field in self.fields.values():
+            if isinstance(field, StoreChoice):
+                field.choices = [("", _("All")), *self.store_names.items()]
+
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if since and until and since > until:
+            self.add_error("until", _("Choose a day that is not before the first."))
+
+    def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        """Call it on a valid form."""
+        given = self.cleaned_data
+        rows = rows.filter(**{name: given[name] for name in self.exact if given[name]})
+        for name, lookup, moment in (("since", "at__gte", time.min), ("until", "at__lte", time.max)):
+            if given[name]:
+                rows = rows.filter(**{lookup: timezone.make_aware(datetime.combine(given[name], moment))})
+        return rows
+
+    def page(self, rows: QuerySet[Any]) -> Page:
+        if not self.is_valid():
+            return Page([])
+        last = None
+        if (before := self.cleaned_data["before"]) and not (last := rows.filter(pk=before).first()):
+            return Page([])
+        found = list(newest_first(self.narrow(rows), last)[: PAGE_ROWS + 1])
+        return Page(found[:PAGE_ROWS], found[PAGE_ROWS - 1].pk if len(found) > PAGE_ROWS else None)

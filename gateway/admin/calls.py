@@ -85,7 +85,8 @@ class CallAdmin(ReadOnly):
             raise PermissionDenied
         try:
             changes = [
-                (each["field"], dump_json(each["before"]), dump_json(each["after"])) for each in changes_of(call)
+                (each["field"], dump_json(each["before"]).decode(), dump_json(each["after"]).decode())
+                for each in changes_of(call)
             ]
             obstacle = why_not_undoable(call)
         except WrongKey:

@@ -11,6 +11,7 @@ class GatewayConfig(AppConfig):
     verbose_name = _("Activity")
 
     def ready(self) -> None:
+        import_module("gateway.checks")
         if settings.REDIS_URL:
             import_module("gateway.celery")  # so that tasks sent from this process go to our broker
 

@@ -18,6 +18,7 @@ from specs.limits import Limits
 from specs.outbound.addresses import Network
 
 T = TypeVar("T")
+LOOPBACK_URL = "PORTARIA_LOOPBACK_URL"  # how `serve` tells the processes that it starts which port it has
 env = environ.FileAwareEnv()  # NAME_FILE names a file that holds NAME's value
 
 

@@ -106,6 +106,8 @@ def _growth(node: Node) -> float:
             return growths[0] * growths[1]
         if node["value"] == "join":
             return 2 * growths[1]
+        if node["value"] == "merge":
+            return sum(growths)
     if kind in ("multi_select_list", "multi_select_dict"):
         by_field: Counter[tuple[str, ...]] = Counter()
         for child, growth in zip(children, growths, strict=True):

@@ -41,10 +41,10 @@ def build_server() -> Server[Any]:
         "portaria",
         version=version("portaria"),
         on_list_tools=_list_tools,
-        on_call_tool=_call_tool,
         get_tool_input_schema=lambda name: None,  # no advertised schema has `x-mcp-header`
         cache_hints={"tools/list": CacheHint(ttl_ms=_LIST_MILLISECONDS, scope="private")},
     )
+    server.add_request_handler("tools/call", types.CallToolRequestParams, _call_tool)
     server.middleware[:] = [_with_instructions]  # in place of the SDK's tracing, which nothing here collects
     return server
 
@@ -69,13 +69,13 @@ async def _list_tools(
     return types.ListToolsResult(tools=[])
 
 
-async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> dict[str, Any]:
+    """The SDK checks the result against the protocol's schema, so no model is built here first."""
     visit = _visit(context)
     order = Order(visit.tenant, visit.caller, params.name, params.arguments or {}, visit.uid)
     if params.name in BUILT_INS:
         result = await call_built_in(visit.runtime, order)
     elif (result := await visit.runtime.call(order)).outcome == Outcome.NOT_OFFERED:
         raise MCPError(code=types.INVALID_PARAMS, message=result.blocks[0])
-    return types.CallToolResult(
-        content=[types.TextContent(text=text) for text in result.blocks], is_error=result.is_error
-    )
+    content = [{"type": "text", "text": text} for text in result.blocks]
+    return {"content": content, "isError": result.is_error, "resultType": "complete"}

@@ -1,37 +1,56 @@
 """Runs the web server for `serve` and `demo`."""
 
+import os
 import socket
+import tempfile
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import uvicorn
 from django.conf import settings
 from django.db import connections
+from uvicorn.supervisors import Multiprocess
 
+from gateway.environment import LOOPBACK_URL
+from gateway.metrics import SHARED_FOLDER
 from specs.errors import ConfigError, PortariaError
 from specs.locks import exclusive
+
+_NEEDS_REDIS = "Quotas are exact across processes only with REDIS_URL."
 
 
 def serve(host: str, port: int, workers: int, announce: Callable[[], None]) -> None:
     """Serves until a signal comes. `announce` is called once the port is ours and the public URL is known."""
-    if workers != 1:
-        raise ConfigError("Quotas are counted in one process, so --workers must be 1.")
-    with (
-        exclusive("serve", "Another Portaria is serving this database. More than one needs REDIS_URL.", 2),
-        _listen(host, port) as listener,
-    ):
+    if workers < 1 or (workers > 1 and not settings.REDIS_URL):
+        raise ConfigError(f"--workers must be 1. {_NEEDS_REDIS}" if workers > 1 else "--workers must be 1 or more.")
+    alone = (
+        nullcontext()
+        if settings.REDIS_URL
+        else exclusive("serve", f"Another Portaria is serving this database. {_NEEDS_REDIS}", 2)
+    )
+    with alone, _listen(host, port) as listener:
         if not settings.CONFIGURED_URL:
-            settings.PUBLIC_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            settings.PUBLIC_URL = os.environ[LOOPBACK_URL] = f"http://127.0.0.1:{listener.getsockname()[1]}"
         announce()
         connections.close_all()
         config = uvicorn.Config(
             "gateway.asgi:application",
+            workers=workers,
             lifespan="on",
             ws="none",
             log_config=None,
             access_log=False,
             server_header=False,
+            forwarded_allow_ips=settings.TRUSTED_PROXIES,
+            ssl_certfile=settings.TLS_CERTIFICATE or None,
+            ssl_keyfile=settings.TLS_KEY or None,
             timeout_graceful_shutdown=int(settings.PATIENCE.deadline) + 5,
+            timeout_worker_healthcheck=60,  # a worker answers only once it has imported Django
         )
+        if workers > 1:
+            with tempfile.TemporaryDirectory(prefix="portaria-metrics-") as os.environ[SHARED_FOLDER]:
+                Multiprocess(config, sockets=[listener]).run()
+            return
         server = uvicorn.Server(config)
         server.run(sockets=[listener])
         if not server.started:
@@ -39,9 +58,8 @@ def serve(host: str, port: int, workers: int, announce: Callable[[], None]) -> N
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
-        )
+        return socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, OverflowError) as error:
         raise ConfigError(f"Cannot listen on {host}:{port} ({error}). Choose another port with --port.") from None

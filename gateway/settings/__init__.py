@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from cryptography.fernet import Fernet
+from pythonjsonlogger.core import RESERVED_ATTRS
 
 from gateway import environment
 from gateway.environment import setting, stored_secret
@@ -27,11 +28,17 @@ ENCRYPTION_KEYS = (
 ).split(",")
 
 CONFIGURED_URL = setting("PORTARIA_PUBLIC_URL", "", environment.origin)
-PUBLIC_URL = CONFIGURED_URL or "http://127.0.0.1:8000"  # `serve` puts its own port in the default
+PUBLIC_URL = CONFIGURED_URL or setting(environment.LOOPBACK_URL, "http://127.0.0.1:8000")
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 ALLOWED_HOSTS = [*LOOPBACK_HOSTS, urlsplit(PUBLIC_URL).hostname or ""]
 CSRF_TRUSTED_ORIGINS = [CONFIGURED_URL] if CONFIGURED_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 31_536_000 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains, and preloading, bind hosts that are not Portaria's to decide for.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+TRUSTED_PROXIES = setting("PORTARIA_TRUSTED_PROXIES", "127.0.0.1,::1")
+TLS_CERTIFICATE = setting("PORTARIA_TLS_CERTIFICATE", "")
+TLS_KEY = setting("PORTARIA_TLS_KEY", "")
 
 ALLOWED_NETWORKS: list[Network] = setting("PORTARIA_ALLOWED_NETWORKS", [], environment.networks)
 LIMITS = environment.limits()
@@ -55,6 +62,10 @@ if EMBEDDED:
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=FAST",
     }
+else:
+    # A database that stops answering must fail within seconds, not when TCP gives up.
+    _timeouts = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "keepalives_idle": 5, "keepalives_interval": 2}
+    DATABASES["default"]["OPTIONS"] = _timeouts | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -123,8 +134,29 @@ USE_TZ = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"request_id": {"()": "gateway.logs.WithRequestId"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "format": "%(levelname)s %(name)s %(message)s %(request_id)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            # These would print a request's URL or a task's arguments, which may hold a one-time link.
+            "reserved_attrs": [*RESERVED_ATTRS, "request", "data", "color_message"],
+            "timestamp": True,
+        },
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "json" if setting("PORTARIA_LOG_JSON", bool(REDIS_URL)) else "plain",
+            "filters": ["request_id"],
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "gateway": {"level": "INFO"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "gateway": {"level": "INFO"},
+        "portaria.calls": {"level": "INFO" if setting("PORTARIA_LOG_CALLS", False) else "WARNING"},
+    },
 }

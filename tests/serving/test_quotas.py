@@ -2,12 +2,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from types import SimpleNamespace
+from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from gateway.calls import quotas
 from gateway.calls.outcomes import Stop
+from gateway.quotas import claims, local
+from gateway.serving.snapshots import Allowance, Caller
 from tests.support.serving import eventually
 from tests.support.upstream import Answer
 
@@ -40,14 +42,18 @@ def test_calls_at_once_are_bounded(world, agent, upstream):
 
 
 def test_quotas_reset_when_they_say_and_the_day_is_the_store_s(monkeypatch):
-    allowance = SimpleNamespace(per_minute=1, per_day=2, concurrent=9)
-    store = SimpleNamespace(id=1, zone=ZoneInfo("America/Sao_Paulo"), allowance=allowance)
-    counters, start = quotas.LocalQuotas(), datetime(2026, 5, 1, 2, tzinfo=UTC).timestamp()
+    store = SimpleNamespace(zone=ZoneInfo("America/Sao_Paulo"), allowance=Allowance("store", 1, 2, 9))
+    offer = SimpleNamespace(
+        api=SimpleNamespace(connection_id=1), tool=SimpleNamespace(operation=SimpleNamespace(area="", pace=None))
+    )
+    counters, start = local.LocalQuotas({}), datetime(2026, 5, 1, 2, tzinfo=UTC).timestamp()
 
     def admit(seconds):
-        monkeypatch.setattr(quotas, "time", SimpleNamespace(time=lambda: start + seconds))
+        for module in (local, claims):
+            monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: start + seconds))
+        day = datetime.fromtimestamp(start + seconds, store.zone).date()
         try:
-            return counters.admit(store)
+            return counters.admit_here(claims.Claim(store, Caller("agent", "key:1"), offer, day, uuid4()))
         except Stop as stop:
             return stop.result.blocks[0].partition("resets at ")[2]
 

@@ -1,0 +1,28 @@
+"""FastMCP's `from_openapi` over VTEX's documents. It runs in an environment of its own, with fastmcp installed.
+
+Usage: python fastmcp_server.py ARCHIVE DOCUMENT_GLOB UPSTREAM_URL PORT
+"""
+
+import json
+import logging
+import sys
+import zipfile
+from fnmatch import fnmatch
+
+import httpx2
+import uvicorn
+from fastmcp import FastMCP
+
+archive_path, glob, upstream, port = sys.argv[1:]
+logging.disable(logging.ERROR)
+archive = zipfile.ZipFile(archive_path)
+client = httpx2.AsyncClient(base_url=upstream, headers={"X-VTEX-API-AppKey": "key", "X-VTEX-API-AppToken": "token"})
+names = [name for name in archive.namelist() if fnmatch(name, glob)]
+# Checking replies against their schema is work that Portaria does not do either.
+servers = [FastMCP.from_openapi(json.loads(archive.read(name)), client, validate_output=False) for name in names]
+server = servers[0] if len(servers) == 1 else FastMCP("all")
+for number, each in enumerate(servers if len(servers) > 1 else []):
+    server.mount(each, namespace=f"d{number}")
+uvicorn.run(
+    server.http_app(stateless_http=True, json_response=True), port=int(port), log_level="error", access_log=False
+)

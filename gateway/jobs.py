@@ -10,6 +10,7 @@ from gateway.approvals.deciding import expire_and_recover
 from gateway.retention import prune
 from specs.models import Api
 from specs.refresh.runs import fail_abandoned_runs, refresh_api, refreshable
+from tenants.leaving import end_lost_access
 
 SCHEDULE = "nightly schedule"
 
@@ -25,6 +26,7 @@ def tidy() -> None:
     """Quick, and safe to run at any time."""
     fail_abandoned_runs()
     expire_and_recover()
+    end_lost_access()
     prune()
 
 

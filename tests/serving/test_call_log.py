@@ -8,6 +8,7 @@ from django.db.backends.utils import CursorWrapper
 from django_scopes import scopes_disabled
 
 from gateway.calls.log import CallLog, Entry
+from gateway.logs import new_id
 from gateway.models import Call, DailyUsage
 from tenants.encryption import decrypt
 from tenants.models import Tenant
@@ -75,9 +76,9 @@ def test_while_the_log_is_down_writes_are_refused_and_rows_wait(world, agent, up
 
 def test_one_bad_row_loses_no_others(transactional_db):
     store = Tenant.objects.create(slug="acme", name="Acme")
-    entries = [Entry(store.pk, "agent", None, f"tool\x00{number}") for number in range(6)]
+    entries = [Entry(new_id(), store.pk, "agent", None, f"tool\x00{number}") for number in range(6)]
     entries[1].tenant_id += 1
-    entries[4].milliseconds = object()
+    entries[4].request_bytes = object()
 
     async def write():
         log = CallLog()
@@ -101,7 +102,7 @@ def test_a_read_makes_no_query_and_changes_no_store(world, agent, monkeypatch):
         patch.setattr(CursorWrapper, "execute", noting)
         assert agent.tools() and not agent.call("shop_list_items").is_error
         world.settle()
-    assert threads == {"portaria-directory", "portaria-log"}
+    assert threads - {"portaria-jobs"} == {"portaria-directory", "portaria-log"}
     assert Tenant.objects.get().stamp == stamp
 
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 import httpx
 import pytest
 from django.utils import timezone
+from django_scopes import scopes_disabled
 
 from specs.audit import COMMAND_LINE
 from tenants.keys import revoke_key
@@ -22,7 +23,12 @@ def request(method, url, key, **options):
 
 def test_every_wrong_key_gets_the_same_401(world, agent):
     world.add_store("beta")
-    expired = world.agent(expires_at=timezone.now() - timedelta(seconds=1))
+    expired = world.agent()
+    with scopes_disabled():
+        key = Key.objects.latest("pk")
+        key.expires_at = timezone.now() - timedelta(seconds=1)
+        key.save()
+    world.settle()
     responses = [
         agent.post("tools/list", headers={"authorization": None}),
         replace(agent, key="prt_wrong").post("tools/list"),

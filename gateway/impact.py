@@ -38,12 +38,19 @@ def stores_touched(changes: Sequence[Change]) -> dict[int, list[Touched]]:
         then = _accepted(now, own)
         needs_now = {c.tool.name: _needs(now.tools[c.tool.name].operation, []) for c in own if c.tool.name in now.tools}
         needs_then = {c.tool.name: _needs(c.after.operation, c.hosts) for c in own if c.after}
+        selections: dict[object, tuple[set[str], set[str]]] = {}
         for connection in _connections(now):
             store, reachable = connection.tenant, dict[bytes, bool]()
+            choice = frozenset(store.toolsets.all()), tuple(store.enable), tuple(store.disable)
+            if choice not in selections:  # many stores choose alike
+                selections[choice] = needs_now.keys() & selected(store, now), needs_then.keys() & selected(store, then)
+            chosen_now, chosen_then = selections[choice]
+            if not chosen_now and not chosen_then:
+                continue
             with suppress(WrongKey):  # such a connection offers nothing
                 access = access_of(connection, now)
-                before = _offered(access, needs_now, selected(store, now), reachable)
-                after = _offered(access, needs_then, selected(store, then), reachable)
+                before = _offered(access, needs_now, chosen_now, reachable)
+                after = _offered(access, needs_then, chosen_then, reachable)
                 for change in own:
                     if (name := change.tool.name) in before or name in after:
                         count = calls.get((store.pk, name), 0)
@@ -65,11 +72,10 @@ def _needs(operation: Operation, new_hosts: list[str]) -> _Needs:
     return _Needs(operation, new_hosts, msgspec.json.encode([operation.server, operation.security, bound, new_hosts]))
 
 
-def _offered(access: Access, needs: dict[str, _Needs], chosen: set[str], reachable: dict[bytes, bool]) -> set[str]:
-    names = needs.keys() & chosen
+def _offered(access: Access, needs: dict[str, _Needs], names: set[str], reachable: dict[bytes, bool]) -> set[str]:
     for each in (needs[name] for name in names):
         if each.key not in reachable:
-            approving = replace(access, hosts=(*access.hosts, *each.new_hosts))
+            approving = replace(access, hosts=(*access.hosts, *each.new_hosts)) if each.new_hosts else access
             reachable[each.key] = isinstance(approving.target(each.operation), Target)
     return {name for name in names if reachable[needs[name].key]}
 

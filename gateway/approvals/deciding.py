@@ -9,18 +9,18 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from gateway.approvals.holding import request_of
+from gateway.approvals.holding import request_of, status_of
 from gateway.calls.merging import Clearance
 from gateway.calls.outcomes import Result
 from gateway.calls.pipeline import Order
+from gateway.calls.plans import load_arguments
 from gateway.calls.updates import FieldChange
 from gateway.logs import new_id
 from gateway.models import Approval, Call, Outcome
 from gateway.serving.bridge import in_runtime, person
 from gateway.serving.runtime import Runtime
-from gateway.serving.snapshots import Caller
+from gateway.serving.snapshots import Caller, Snapshot
 from specs.audit import Actor, record
-from specs.compiler.values import from_json
 from specs.errors import ConfigError
 from specs.wire.replies import dump_json
 from tenants.encryption import encrypt
@@ -40,7 +40,10 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
     changes = None if request["changes"] is None else [FieldChange.from_stored(each) for each in request["changes"]]
     clearance, slug = Clearance(approval.call_uid, request["seal"], changes, request["creates"]), approval.tenant.slug
 
+    unmasked = False
+
     async def run(runtime: Runtime) -> Result:
+        nonlocal unmasked
         tenant = runtime.directory.tenants.get(slug)
         if tenant is None or not tenant.active:
             return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
@@ -49,18 +52,30 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
         )
         if (caller := asker or next(live, None)) is None:
             return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
+        unmasked = tenant.shows_personal_data
         order = Order(
-            tenant.seen_by(caller), caller, approval.tool, from_json(request["arguments"]), clearance=clearance
+            tenant.seen_by(caller), caller, approval.tool, load_arguments(request["arguments"]), clearance=clearance
         )
-        return await runtime.call(order)
+        return refusal_as_read(tenant, approval.tool) or await runtime.call(order)
 
     result = in_runtime(run)
+    row = Approval.objects.filter(pk=approval.pk)
     if result.outcome in _NOT_SENT_YET:
-        approval.status, approval.decided_by, approval.decided_at, approval.reason = Status.PENDING, "", None, ""
+        waiting = {"status": Status.PENDING, "decided_by": "", "decided_at": None, "reason": "", "call_uid": None}
+        row.filter(status=Status.RUNNING).update(**waiting)
     else:
-        approval.status, approval.encrypted_result = _status_after(result.outcome), encrypt(dump_json(result.blocks))
-    approval.save(update_fields=["status", "decided_by", "decided_at", "reason", "encrypted_result"])
+        blocks = {"masked": [], "unmasked": result.blocks} if unmasked else {"masked": result.blocks}
+        kept = encrypt(dump_json({"outcome": result.outcome.value, "blocks": blocks}))
+        row.update(status=_status_after(result.outcome), encrypted_result=kept)
+    approval.refresh_from_db()
     return result
+
+
+def refusal_as_read(tenant: Snapshot | None, tool: str) -> Result | None:
+    """A write that has since been called a read would be neither merged nor checked, and would be retried."""
+    if tenant and (offer := tenant.offer(tool)) and offer.tool.operation.risk == "read":
+        return Result(["Nothing was sent: the tool has been marked as a read since."], Outcome.REFUSED)
+    return None
 
 
 def reject(approval: Approval, *, actor: Actor, reason: str = "") -> None:
@@ -94,15 +109,19 @@ def expire_and_recover() -> None:
 
 def _decide(approval: Approval, status: str, actor: Actor, reason: str) -> None:
     require_role(actor, approval.tenant, Role.OPERATOR)
-    values = {"status": status, "decided_by": str(actor), "decided_at": timezone.now(), "reason": reason.strip()[:500]}
+    values = {
+        "status": status,
+        "decided_by": str(actor),
+        "decided_at": timezone.now(),
+        "reason": reason.replace("\0", "").strip()[:500],
+    }
     with transaction.atomic(durable=status == Status.RUNNING):
         # One statement, so that of two people deciding at once exactly one succeeds.
         waiting = Approval.objects.filter(pk=approval.pk, status=Status.PENDING, expires_at__gt=timezone.now())
         claimed = waiting.update(**values, call_uid=new_id() if status == Status.RUNNING else None)
         approval.refresh_from_db()
         if not claimed:
-            state = Status.EXPIRED if approval.status == Status.PENDING else Status(approval.status)
-            raise ConfigError(_("This request no longer waits: %(status)s.") % {"status": state.label})
+            raise ConfigError(_("This request no longer waits: %(status)s.") % {"status": status_of(approval).label})
         action = "approval.approved" if status == Status.RUNNING else "approval.rejected"
         record(
             actor, action, approval.tool, tenant=approval.tenant.slug, request=str(approval.uid), reason=approval.reason

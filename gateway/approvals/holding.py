@@ -2,6 +2,7 @@
 
 import threading
 from datetime import timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +15,8 @@ from django.utils.crypto import salted_hmac
 from gateway.calls.cutting import as_json
 from gateway.calls.outcomes import Result, Stop
 from gateway.calls.plans import Plan
-from gateway.calls.showing import shown_arguments, shown_changes, shown_request
+from gateway.calls.results import View
+from gateway.calls.showing import as_staff_see, kept_for_staff, shown_arguments, shown_changes, shown_request
 from gateway.models import Approval, Outcome
 from gateway.serving.database import DatabaseThread
 from gateway.serving.snapshots import Caller, Snapshot
@@ -43,11 +45,7 @@ async def hold(database: DatabaseThread, caller: Caller, plan: Plan, seal: str) 
         "seal": seal,
         "creates": plan.creates,
         "changes": None if plan.changes is None else [change.stored() for change in plan.changes],
-        "shown": {
-            "arguments": shown_arguments(plan),
-            "request": shown_request(plan, []),
-            "changes": None if plan.changes is None else shown_changes(plan.changes, plan.view()),
-        },
+        "shown": kept_for_staff(plan, partial(_shown, plan)),
     }
     name = plan.offer.tool.name
     approval = Approval(
@@ -61,6 +59,9 @@ async def hold(database: DatabaseThread, caller: Caller, plan: Plan, seal: str) 
         expires_at=timezone.now() + timedelta(hours=settings.APPROVAL_HOURS),
     )
     approval = await database.run(_store, approval)
+    if approval.status == Status.RUNNING:
+        message = f"Request {approval.uid} was approved and is being sent: do not repeat it. check_approval tells more."
+        return Result([message], Outcome.HELD, f"Request {approval.uid}")
     message = (
         f"Approval is pending, so nothing was sent yet. Request {approval.uid} waits for a person at "
         f"{settings.PUBLIC_URL}{approval.get_absolute_url()} until {approval.expires_at:%Y-%m-%dT%H:%MZ}. "
@@ -77,11 +78,7 @@ def report(tenant: Snapshot, caller: Caller, request_id: str) -> Result:
         )
     except (ValueError, Approval.DoesNotExist):
         raise ArgumentError("id: you have no request with this id. Give the one from the call that was held") from None
-    status = (
-        Status.EXPIRED
-        if approval.status == Status.PENDING and approval.expires_at <= timezone.now()
-        else Status(approval.status)
-    )
+    status = status_of(approval)
     answer: dict[str, Any] = {
         "id": str(approval.uid),
         "tool": approval.tool,
@@ -90,16 +87,41 @@ def report(tenant: Snapshot, caller: Caller, request_id: str) -> Result:
     }
     if approval.reason:
         answer["reason"] = approval.reason
-    return Result([as_json(answer), *filter(None, ["\n".join(result_of(approval))])])
+    result = result_of(approval)
+    return Result([as_json(answer), *filter(None, ["\n".join(result.blocks if result else [])])])
+
+
+def status_of(approval: Approval) -> Approval.Status:
+    """A request expires on time, and not when its row is next tidied."""
+    is_late = approval.status == Status.PENDING and approval.expires_at <= timezone.now()
+    return Status.EXPIRED if is_late else Status(approval.status)
 
 
 def request_of(approval: Approval) -> dict[str, Any] | None:
-    """What was stored when it was held; None once that has expired. Staff are shown its `shown` part only."""
+    """What was stored when it was held, unmasked; None once that is no longer kept."""
     return load_json(decrypt(approval.encrypted_request)) if approval.encrypted_request else None
 
 
-def result_of(approval: Approval) -> list[str]:
-    return load_json(decrypt(approval.encrypted_result)) if approval.encrypted_result else []
+def shown_of(approval: Approval) -> dict[str, Any] | None:
+    """Its `arguments`, `request`, `changes` and `creates`, masked for staff."""
+    request = request_of(approval)
+    return request and as_staff_see(request["shown"], approval.tenant) | {"creates": request["creates"]}
+
+
+def result_of(approval: Approval) -> Result | None:
+    """A reply that showed personal data is withheld if the store has begun to mask it."""
+    if not approval.encrypted_result:
+        return None
+    kept = load_json(decrypt(approval.encrypted_result))
+    return Result(as_staff_see(kept["blocks"], approval.tenant), Outcome(kept["outcome"]))
+
+
+def _shown(plan: Plan, view: View) -> dict[str, Any]:
+    return {
+        "arguments": shown_arguments(plan, view),
+        "request": shown_request(plan, [], view),
+        "changes": None if plan.changes is None else shown_changes(plan.changes, view),
+    }
 
 
 def _store(approval: Approval) -> Approval:

@@ -1,6 +1,6 @@
 """Takes back a merged update, by sending its fields' earlier values through the same tool."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -10,14 +10,16 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from gateway.approvals.deciding import refusal_as_read
 from gateway.calls.merging import Clearance
 from gateway.calls.outcomes import Result
+from gateway.calls.plans import load_arguments
+from gateway.calls.showing import as_staff_see
 from gateway.calls.updates import FieldChange
 from gateway.logs import new_id
 from gateway.models import Call, Outcome
-from gateway.serving.bridge import call_as
+from gateway.serving.bridge import call_as, snapshot_of
 from specs.audit import record
-from specs.compiler.values import from_json
 from specs.wire.replies import load_json
 from tenants.encryption import decrypt
 from tenants.models import Role
@@ -30,38 +32,60 @@ def why_not_undoable(call: Call) -> str:
         return _("It has been undone already.")
     if call.outcome != Outcome.OK or call.risk in ("", "read"):
         return _("It is not a write that succeeded.")
-    if call.at < timezone.now() - timedelta(days=settings.UNDO_DAYS):
+    if _is_too_old(call):
         return _("Its earlier values are no longer kept.")
     if not call.encrypted_changes:
-        return _("Only a merged update that changed an existing record can be undone.")
+        return _("No earlier values were kept: it changed nothing, created a record, or its tool cannot be undone.")
     return ""
 
 
 def changes_of(call: Call) -> list[dict[str, Any]]:
     """Each field with its `before` and `after`, masked. An undo restores `before`."""
-    return load_json(decrypt(call.encrypted_changes))["shown"] if call.encrypted_changes else []
+    return _shown(call).get("changes", [])
 
 
-def undo_all(calls: Iterable[Call], *, actor: User) -> Iterator[tuple[Call, Result]]:
-    """Newest first, so that each finds its record as it left it. One that is refused does not stop the others."""
-    ordered = sorted(calls, key=lambda call: (call.at, call.pk), reverse=True)
+def target_of(call: Call) -> str:
+    """The URL of the record that it changed, for as long as its changes are kept."""
+    return _shown(call).get("url", "")
+
+
+def newest_first(calls: Iterable[Call]) -> list[Call]:
+    """In this order, each undo finds the record as its call left it."""
+    return sorted(calls, key=lambda call: (call.at, call.pk), reverse=True)
+
+
+def undo_all(calls: Iterable[Call], *, actor: User) -> list[tuple[Call, Result]]:
+    """One that is refused does not stop the others. Never call it in a transaction."""
+    ordered = newest_first(calls)
     for tenant in {call.tenant for call in ordered}:
         require_role(actor, tenant, Role.OPERATOR)
-    return ((call, _undo(call, actor)) for call in ordered)
+    return [(call, _undo(call, actor)) for call in ordered]
+
+
+def _shown(call: Call) -> dict[str, Any]:
+    if not call.encrypted_changes or _is_too_old(call):
+        return {}
+    return as_staff_see(load_json(decrypt(call.encrypted_changes))["shown"], call.tenant)
+
+
+def _is_too_old(call: Call) -> bool:
+    return call.at < timezone.now() - timedelta(days=settings.UNDO_DAYS)
 
 
 def _undo(call: Call, actor: User) -> Result:
-    row = Call.objects.filter(pk=call.pk)
-    with transaction.atomic(durable=True):
-        if (reason := why_not_undoable(call)) or not row.filter(undone_at=None).update(undone_at=timezone.now()):
-            return Result([reason or _("It has been undone already.")], Outcome.REFUSED)
+    """It takes no claim, which a crash would leave standing: a second undo no longer finds the values it expects."""
+    call.refresh_from_db()
+    if reason := why_not_undoable(call):
+        return Result([reason], Outcome.REFUSED)
+    if refusal := refusal_as_read(snapshot_of(call.tenant), call.tool):
+        return refusal
     image = load_json(decrypt(call.encrypted_changes))
     made = [FieldChange.from_stored(each) for each in image["changes"]]
-    backwards = [FieldChange(change.path, change.after, change.before) for change in made]
-    clearance = Clearance(new_id(), image["seal"], backwards, restores=True)
-    result = call_as(actor, call.tenant, call.tool, from_json(decrypt(call.encrypted_arguments)), clearance)
+    clearance = Clearance(new_id(), image["seal"], made, restores=True)
+    result = call_as(actor, call.tenant, call.tool, load_arguments(decrypt(call.encrypted_arguments)), clearance)
     if result.outcome == Outcome.OK:
-        record(actor, "call.undone", call.tool, tenant=call.tenant.slug, call=str(call.uid))
-    else:
-        row.update(undone_at=None)  # trying again is safe: an undo that did land no longer finds its values
+        with transaction.atomic():
+            call.undone_at = timezone.now()
+            call.save(update_fields=["undone_at"])
+            record(actor, "call.undone", call.tool, tenant=call.tenant.slug, call=str(call.uid))
     return result

@@ -17,6 +17,7 @@ from gateway.calls.updates import (
     edits_of,
     merge,
     merge_entries,
+    restoring_edits,
     same,
     value_at,
 )
@@ -40,9 +41,9 @@ class Clearance:
 
     uid: UUID  # for its row in the log
     seal: str
-    changes: list[FieldChange] | None = None  # each field must still hold its `before`
+    changes: list[FieldChange] | None = None  # as they were shown; each field must still hold its `before`
     creates: bool = False
-    restores: bool = False  # `changes` are sent as they are, in place of the arguments' fields
+    restores: bool = False  # an undo: each field must still hold its `after`, and gets its `before` back
 
 
 async def merge_update(plan: Plan, send: Send, clearance: Clearance | None) -> None:
@@ -58,10 +59,12 @@ async def merge_update(plan: Plan, send: Send, clearance: Clearance | None) -> N
         except ArgumentError as error:
             raise ArgumentError(f"There is no such record yet, and a new one needs more.\n{error}") from None
     if clearance and clearance.restores:
-        edits = [(change.path, change.after) for change in clearance.changes or []]
+        edits = restoring_edits(clearance.changes or [], pair)
     else:
         edits = _edits(plan, stored or {})
     merged = merge(stored or {}, edits, pair)
+    if clearance and not clearance.restores and _effect(merged.changes) != _effect(clearance.changes or []):
+        raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
     plan.changes, plan.notes = merged.changes, merged.notes
     plan.send_instead(merged.record.get(LIST, []) if pair.entry_key else merged.record)
 
@@ -80,10 +83,25 @@ def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
         echoed = value_at(answer, change.path) if is_record else ABSENT
         changes.append(
             change
-            if echoed is ABSENT or same(echoed, change.before)
+            if echoed is ABSENT or (same(echoed, change.before) and not change.derived)
             else FieldChange(change.path, change.before, echoed)
         )
     return changes
+
+
+async def confirm_removal(plan: Plan, send: Send) -> None:
+    """After an undo of a list: some upstreams add and change the entries that they are sent, and remove none."""
+    try:
+        stored = await _read(plan, send)
+    except Stop:
+        raise Stop(Outcome.UNKNOWN, "The earlier list was sent, but could not be read back to check it.") from None
+    if stored and len(stored[LIST]) > len(plan.body):
+        message = "The earlier list was sent, but the upstream kept what the call had added. Remove that by hand."
+        raise Stop(Outcome.UPSTREAM_ERROR, message)
+
+
+def _effect(changes: list[FieldChange]) -> dict[Path, Any]:
+    return {change.path: change.after for change in changes}
 
 
 def _edits(plan: Plan, stored: Record) -> list[tuple[Path, Any]]:
@@ -104,8 +122,12 @@ async def _read(plan: Plan, send: Send) -> Record | None:
     target = api.link.access.target(tool.operation) if tool else None
     if tool is None or not isinstance(target, Target):
         raise Stop(Outcome.REFUSED, f"{_NOT_SENT} The read that this tool is paired with is not available.")
-    plan.operations.append(tool.operation)
     request = prepare(tool.operation, _read_arguments(plan, tool.operation), api.link.access.variables, NO_BODY)
+    reads = [tool, *api.catalog.specialisations(tool, request.path)]
+    if barred := [read.name for read in reads if read.operation.restricted and read.name not in api.targets]:
+        # A preview would show what that tool returns.
+        raise Stop(Outcome.REFUSED, f"{_NOT_SENT} That takes {barred[0]}, which is restricted and not switched on.")
+    plan.operations += [read.operation for read in reads]
     try:
         reply = await send(Offer(tool, target, api), request)
     except Stop as stop:
@@ -144,6 +166,10 @@ def _check_unchanged(clearance: Clearance, stored: Record | None) -> None:
             Outcome.CHANGED,
             f"Nothing was sent: the record has been {'deleted' if stored is None else 'created'} since.",
         )
-    if moved := [c for c in clearance.changes or [] if not same(value_at(stored, c.path), c.before)]:
-        names = ", ".join(".".join(change.path) for change in moved)[:200]
+    if clearance.restores:
+        expected = {change.path: change.after for change in clearance.changes or [] if not change.derived}
+    else:
+        expected = {change.path: change.before for change in clearance.changes or []}
+    if moved := [path for path, value in expected.items() if not same(value_at(stored, path), value)]:
+        names = ", ".join(".".join(path) for path in moved)[:200]
         raise Stop(Outcome.CHANGED, f"Nothing was sent: these fields have changed since: {names}.")

@@ -13,12 +13,12 @@ from django.db import Error as DatabaseError
 
 from gateway.approvals.holding import hold
 from gateway.calls.log import CallLog, Entry
-from gateway.calls.merging import Clearance, confirmed_changes, merge_update
+from gateway.calls.merging import Clearance, confirm_removal, confirmed_changes, merge_update
 from gateway.calls.outcomes import Result, Stop
 from gateway.calls.plans import Plan, make_plan
 from gateway.calls.results import UNKNOWN_OUTCOME, shape
-from gateway.calls.showing import preview, shown_changes, shown_request
-from gateway.calls.updates import FieldChange
+from gateway.calls.showing import kept_for_staff, preview, shown_changes, shown_request
+from gateway.calls.updates import FieldChange, to_undo
 from gateway.logs import new_id
 from gateway.models import Outcome
 from gateway.quotas.claims import Claim
@@ -149,6 +149,8 @@ class Pipeline:
         reply = await send(plan.offer, plan.prepared)
         if plan.changes and reply.ok:
             entry.encrypted_changes = _before_image(plan, confirmed_changes(plan, reply), seal)
+        if reply.ok and order.clearance and order.clearance.restores and isinstance(plan.body, list):
+            await confirm_removal(plan, send)
         return reply
 
     async def _send(self, claim: Claim, entry: Entry, ends: float, offer: Offer, prepared: Prepared) -> Reply:
@@ -184,12 +186,15 @@ async def _shaped(reply: Reply, plan: Plan) -> Result:
 
 def _before_image(plan: Plan, changes: list[FieldChange] | None, seal: str) -> str:
     """What an undo needs. A record that the write created has no earlier state to restore."""
-    if not changes or plan.creates:
+    pair = plan.operation.pair
+    if not pair or plan.creates or not (made := to_undo(changes or [], pair)):
         return ""
     image = {
         "seal": seal,
-        "changes": [change.stored() for change in changes],
-        "shown": shown_changes(changes, plan.view()),
+        "changes": [change.stored() for change in made],
+        "shown": kept_for_staff(
+            plan, lambda view: {"url": shown_request(plan, [], view)["url"], "changes": shown_changes(made, view)}
+        ),
     }
     return encrypt(dump_json(image))
 

@@ -2,7 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
+
+import msgspec
 
 from gateway.calls.masking import MASK, holds_mask, secret_mask
 from gateway.calls.results import View
@@ -18,6 +21,7 @@ from specs.wire.replies import dump_json
 from specs.wire.request import NO_BODY, Prepared, body_of, prepare
 
 _LEFT_OUT: tuple[Any, ...] = (None, "", "null", [])
+load_arguments = msgspec.json.Decoder(float_hook=Decimal).decode  # of a stored call, with every digit
 
 
 @dataclass(slots=True)
@@ -57,8 +61,9 @@ class Plan:
 
     def seal(self) -> str:
         """A digest of where the call goes and what the caller gives it. It does not depend on a stored record."""
-        address, request = self.offer.target.address, self.prepared
-        given = body_of(self.operation, self.arguments)
+        arguments = load_arguments(dump_json(self.arguments))  # storing them respells numbers, such as 1e-7
+        request = prepare(self.operation, arguments, self.offer.api.link.access.variables, NO_BODY)
+        address, given = self.offer.target.address, body_of(self.operation, arguments)
         parts = [
             [request.method, address.origin, address.replaced_host, address.path, request.path, request.query],
             {name: value for name, value in request.headers.items() if name not in ("Content-Type", "Accept")},
@@ -67,8 +72,8 @@ class Plan:
         return hashlib.sha256(_canonical(parts)).hexdigest()
 
     def send_instead(self, body: Any) -> None:
-        self.body = body
-        self.prepared = prepare(self.operation, self.arguments, self.offer.api.link.access.variables, body)
+        self.body = load_arguments(dump_json(body))  # a reply keeps digits in a type that a request does not take
+        self.prepared = prepare(self.operation, self.arguments, self.offer.api.link.access.variables, self.body)
 
 
 def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan:

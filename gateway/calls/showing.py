@@ -1,26 +1,30 @@
 """A planned request and its changes, masked, for previews, approvals and the playground."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from gateway.calls.cutting import Cutter, as_json
-from gateway.calls.masking import MASK
+from gateway.calls.masking import MASK, holds_mask
 from gateway.calls.outcomes import Result
 from gateway.calls.plans import Plan
 from gateway.calls.results import View
-from gateway.calls.updates import ABSENT, LIST, FieldChange, normal
+from gateway.calls.updates import ABSENT, LIST, FieldChange, Path, normal
 from gateway.models import Outcome
 from specs.outbound.link import build_request
-from specs.wire.request import NO_BODY
+from specs.wire.request import NO_BODY, prepare
 from tenants.models import Tenant
 
 _NOTES_ROOM = 600  # characters
 _STAND_IN = "MASKED"  # for a credential, where brackets would be escaped
 
 
-def shown_request(plan: Plan, notes: list[str]) -> dict[str, Any]:
-    view, target = plan.view(), plan.offer.target
-    request = build_request(target.address, plan.prepared, dict.fromkeys(target.schemes, _STAND_IN))
+def shown_request(plan: Plan, notes: list[str], view: View | None = None) -> dict[str, Any]:
+    view, target, prepared = view or plan.view(), plan.offer.target, plan.prepared
+    given = shown_arguments(plan, view)
+    if hidden := {p.argument: _STAND_IN for p in plan.operation.parameters if given.get(p.argument) == MASK}:
+        prepared = prepare(plan.operation, plan.arguments | hidden, plan.offer.api.link.access.variables, plan.body)
+    request = build_request(target.address, prepared, dict.fromkeys(target.schemes, _STAND_IN))
     shown: dict[str, Any] = {
         "method": request.method,
         "url": view.secrets.in_text(str(request.url)),
@@ -36,15 +40,33 @@ def shown_request(plan: Plan, notes: list[str]) -> dict[str, Any]:
 
 
 def shown_changes(changes: list[FieldChange], view: View) -> list[dict[str, Any]]:
-    return [
-        {"field": ".".join(c.path), "before": _masked(c.path, c.before, view), "after": _masked(c.path, c.after, view)}
-        for c in changes
-    ]
+    rows = []
+    for change in changes:
+        values = {side: _masked(change.path, getattr(change, side), view) for side in ("before", "after")}
+        # A masked field is listed even where it stays the same, or a preview would confirm a guess at its value.
+        if change.differs or holds_mask(values):
+            rows.append({"field": ".".join(change.path), **values} | ({"derived": True} if change.derived else {}))
+    return rows
 
 
-def shown_arguments(plan: Plan) -> dict[str, Any]:
-    """For the approver, who must see what the agent wrote even where it is personal. Secrets stay masked."""
-    return replace(plan.view(), personal_fields=()).masked(normal(plan.as_given()), [])
+def shown_arguments(plan: Plan, view: View) -> dict[str, Any]:
+    """Masks go by the names on the wire, which an argument's may differ from."""
+    paths: dict[str, Path] = {parameter.argument: (parameter.name,) for parameter in plan.operation.parameters}
+    if body := plan.operation.body:
+        paths |= {argument: (name,) for argument, name in body.fields.items()} | {body.argument: ()}
+    return {name: _masked(paths.get(name, (name,)), value, view) for name, value in plan.as_given().items()}
+
+
+def kept_for_staff(plan: Plan, show: Callable[[View], Any]) -> dict[str, Any]:
+    """What `show` gives, to be stored. A store that shows personal data today may mask it by the time it is read."""
+    view = plan.view()
+    personal = tuple(path for operation in plan.operations for path in operation.personal_fields)
+    masked = {"masked": show(replace(view, personal_fields=personal))}
+    return masked | ({"unmasked": show(view)} if view.personal_fields != personal else {})
+
+
+def as_staff_see(kept: dict[str, Any], tenant: Tenant) -> Any:
+    return kept.get("unmasked", kept["masked"]) if tenant.personal_data == Tenant.PersonalData.SHOW else kept["masked"]
 
 
 def preview(plan: Plan) -> Result:
@@ -65,7 +87,7 @@ def preview(plan: Plan) -> Result:
     return Result([text, "\n".join(notes)[:_NOTES_ROOM]], Outcome.PREVIEW, request=request)
 
 
-def _masked(path: tuple[str, ...], value: Any, view: View) -> Any:
+def _masked(path: Path, value: Any, view: View) -> Any:
     """Masks go by a field's path, so the value is put back in its place first."""
     if value is ABSENT:
         return None

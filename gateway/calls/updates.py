@@ -15,19 +15,24 @@ ABSENT: Any = object()
 
 @dataclass(frozen=True)
 class FieldChange:
-    """`before` and `after` are ABSENT where the record has no such field."""
+    """A field that a write sets, perhaps to the value it has. A side is ABSENT where the record has no such field."""
 
     path: Path
     before: Any
     after: Any
+    derived: bool = False  # it is not sent: the upstream works out its new value
+
+    @property
+    def differs(self) -> bool:
+        return self.derived or bool(self.before != self.after)
 
     def stored(self) -> dict[str, Any]:
-        values = {"before": self.before, "after": self.after}
-        return {"path": self.path} | {side: value for side, value in values.items() if value is not ABSENT}
+        values = {"path": self.path, "before": self.before, "after": self.after, "derived": self.derived}
+        return {name: value for name, value in values.items() if value is not ABSENT}
 
     @classmethod
     def from_stored(cls, data: dict[str, Any]) -> "FieldChange":
-        return cls(tuple(data["path"]), data.get("before", ABSENT), data.get("after", ABSENT))
+        return cls(tuple(data["path"]), data.get("before", ABSENT), data.get("after", ABSENT), data["derived"])
 
 
 @dataclass
@@ -40,7 +45,7 @@ class Merged:
 def edits_of(fields: Record, stored: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     """Each value that the agent gives. Objects are entered, so that their other fields stay; lists are whole."""
     for name, value in fields.items():
-        inner = stored.get(name) if isinstance(stored, dict) else None
+        inner = value_at(stored, (name,))
         if isinstance(value, dict) and isinstance(inner, dict):
             yield from edits_of(value, inner, (*path, name))
         elif value is not None:
@@ -55,10 +60,24 @@ def merge(stored: Record, edits: Sequence[tuple[Path, Any]], pair: Pair) -> Merg
     ]
     for change in wanted:
         _set(record, change.path, change.after)
-    merged = Merged(record, [change for change in wanted if change.before != change.after])
+    merged = Merged(record, wanted)
     if pair.choose:
-        _keep_dependent_fields(merged, {change.path for change in wanted}, pair)
+        _keep_dependent_fields(merged, stored, pair)
     return merged
+
+
+def to_undo(changes: Sequence[FieldChange], pair: Pair) -> list[FieldChange]:
+    """What an undo checks and restores: the fields that change and, if one of them does, all dependent fields."""
+    linked = {(name,) for name in pair.among}
+    moved = any(change.differs for change in changes if change.path in linked)
+    return [change for change in changes if change.differs or (moved and change.path in linked)]
+
+
+def restoring_edits(changes: Sequence[FieldChange], pair: Pair) -> list[tuple[Path, Any]]:
+    """Dependent fields go back in the pair's order, as the last of them may be a rounded result of the others."""
+    earlier = {change.path: change.before for change in changes}
+    linked = [(name,) for name in pair.among if earlier.get((name,)) not in (None, ABSENT)]
+    return list((earlier | dict.fromkeys(linked[pair.choose :], ABSENT)).items())
 
 
 def merge_entries(stored: list[Any], given: list[Any], key: Sequence[str]) -> list[Any]:
@@ -112,7 +131,7 @@ def _set(record: Record, path: Path, value: Any) -> None:
     for name in path[:-1]:
         name = _spelling(record, name)
         if not isinstance(record.get(name), dict):
-            if value is ABSENT:
+            if value is ABSENT or value is None:
                 return
             record[name] = {}
         record = record[name]
@@ -122,13 +141,19 @@ def _set(record: Record, path: Path, value: Any) -> None:
         record[path[-1]] = value
 
 
-def _keep_dependent_fields(merged: Merged, given: set[Path], pair: Pair) -> None:
+def _keep_dependent_fields(merged: Merged, stored: Record, pair: Pair) -> None:
     """What the agent changes comes first, then what it only repeats, then stored values in the pair's order."""
-    changed = {change.path for change in merged.changes}
-    present = [name for name in pair.among if merged.record.get(name) is not None]
-    kept = sorted(present, key=lambda name: ((name,) not in changed, (name,) not in given))[: pair.choose]
+    given = {change.path[0]: change for change in merged.changes if change.path[0] in pair.among}
+    changed = {name for name, change in given.items() if change.differs}
+    present = [name for name in pair.among if value_at(merged.record, (name,)) not in (None, ABSENT)]
+    kept = sorted(present, key=lambda name: (name not in changed, name not in given))[: pair.choose]
     for name in (name for name in pair.among if name not in kept):
-        merged.record.pop(name, None)
-        if name in present and (name,) in changed:
-            merged.changes = [change for change in merged.changes if change.path != (name,)]
+        _set(merged.record, (name,), ABSENT)
+        if name in present and name in changed:
             merged.notes.append(f"{name} was not sent: the upstream works it out from {' and '.join(kept)}.")
+    if changed:
+        # They move together, so whoever approves or undoes the write must know of them all.
+        merged.changes = [change for change in merged.changes if change.path[0] not in pair.among]
+        for name in pair.among:
+            before, after = value_at(stored, (name,)), value_at(merged.record, (name,))
+            merged.changes.append(FieldChange((name,), before, after, name not in kept and len(kept) == pair.choose))

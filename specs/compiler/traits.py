@@ -21,6 +21,14 @@ class Merge(Strict):
     among: tuple[str, ...] = ()
     entry_key: tuple[str, ...] = ()
 
+    @pydantic.model_validator(mode="after")
+    def _choice_is_possible(self) -> "Merge":
+        if (self.choose or self.among) and not 0 < self.choose < len(set(self.among)):
+            raise ValueError("give `choose` and `among` together, with more fields in `among` than are chosen")
+        if self.entry_key and (self.among or self.omit):
+            raise ValueError("`entry_key` is for a list, and `among` and `omit` are for an object")
+        return self
+
 
 class Limit(Strict):
     name: str

@@ -19,10 +19,7 @@
 
 - match:
     - PUT /api/catalog-seller-portal/products/{productId}
-    - PUT /api/catalog-seller-portal/brands/{brandId}
     - PUT /api/catalog-seller-portal/category-tree
-    - PUT /api/catalog/pvt/collection/{collectionId}
-    - PUT /api/catalog/pvt/specification/{specificationId}
     - PUT /api/catalog_system/pvt/seller
     - PUT /api/dataentities/{entity}/documents/{id}
     - PUT /api/logistics/pvt/shipping-policies/{id}

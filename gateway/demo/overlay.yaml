@@ -20,10 +20,10 @@ actions:
   - target: $.paths['/products/{productId}'].put
     update:
       x-portaria:
+        risk: write
+        merge: {omit: [id]}
         description: >-
-          Replaces a product's whole record. Use when its name, description, category, tags or visibility must
-          change.
-        warning: Fields left out are reset, so read it first and send every field that should stay.
+          Updates a product. Use when its name, description, category, tags or visibility must change.
   - target: $.paths['/prices/{productId}'].get
     update:
       x-portaria:
@@ -33,10 +33,10 @@ actions:
   - target: $.paths['/prices/{productId}'].put
     update:
       x-portaria:
+        merge: {creates: true, omit: [productId]}
         description: >-
-          Replaces a product's whole price record. Use when a price or discount must change. Amounts are in cents
+          Sets a product's price, list price or cost. Use when a price or discount must change. Amounts are in cents
           (12990 is 129.90).
-        warning: Fields left out are reset, so read it first and send every field that should stay.
   - target: $.paths['/stock/{productId}'].get
     update:
       x-portaria:

@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 
@@ -65,6 +66,21 @@ def test_a_destructive_write_does_not_run_unapproved(running):
     coffee.call("shop_cancel_order", orderId=1011)
 
     assert coffee.call("shop_get_order", orderId=1011).json["status"] == "paid"
+
+
+def test_a_price_is_approved_and_undone_as_the_printed_text_says(running):
+    coffee = running.agent("coffee")
+    before = coffee.call("shop_get_price", productId=4).json
+    request = re.search(r"Request (\S+)", coffee.call("shop_set_price", productId=4, amount=29900).text)[1]
+
+    with running.signed_in() as browser:
+        assert request in browser.get(re.search(r"Open (\S+)", running.printed)[1]).text
+        form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "decision": "approve", "waiting": request}
+        approved = browser.post(f"approvals/{request}/", data=form)
+        assert coffee.call("shop_get_price", productId=4).json == before | {"amount": 29900}
+        browser.post(re.search(r'href="/admin/(undo/[^"]+)', approved.text)[1], data=form)
+
+    assert coffee.call("shop_get_price", productId=4).json == before
 
 
 def test_a_second_demo_is_refused_and_leaves_the_first_working(running, folder):

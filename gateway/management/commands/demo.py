@@ -3,6 +3,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
+from django.urls import reverse
 from django_scopes import scopes_disabled
 
 from gateway.demo.setup import ADMIN, admin_password, agent_key, open_stores
@@ -39,6 +40,10 @@ class Command(base.Command):
         lines += [
             "\nPaste a line into a terminal, or give its URL and header to any MCP client.",
             'Then ask: "Which coffee orders are paid but not shipped?"',
+            "\nTo see a write approved and undone:",
+            '  1. Ask: "Raise the price of the hand grinder to 299.00." The agent is told that approval is pending.',
+            f"  2. Open {settings.PUBLIC_URL}{reverse('admin:gateway_approval_changelist')} and approve the request.",
+            "  3. Choose Undo on the same page, and the old price is back.\n",
             f"Ctrl-C stops the demo. To start afresh, delete {settings.DATA_DIR}",
         ]
         self.stdout.write("\n".join(lines))

@@ -1,0 +1,178 @@
+"""The list of held writes, and the pages on which they are decided."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import Case, QuerySet, When
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from gateway.admin.field_changes import change_rows, readable
+from gateway.approvals.deciding import approve, reject
+from gateway.approvals.holding import result_of, shown_of, status_of
+from gateway.approvals.undoing import why_not_undoable
+from gateway.calls.masking import MASK
+from gateway.models import Approval, Call
+from specs.admin.base import ReadOnly
+from specs.errors import ConfigError
+from specs.pages import page, show, user_of
+from tenants.models import Role
+from tenants.roles import stores_of
+
+Status = Approval.Status
+MOST_AT_ONCE = 50
+_TONES = {
+    Status.PENDING: "warn",
+    Status.RUNNING: "info",
+    Status.DONE: "ok",
+    Status.FAILED: "bad",
+    Status.UNKNOWN: "bad",
+}
+
+
+class StoreFilter(admin.RelatedOnlyFieldListFilter):
+    def has_output(self) -> bool:
+        return bool(self.lookup_val) or super().has_output()  # a filter that is not shown is not applied either
+
+
+@admin.register(Approval)
+class ApprovalAdmin(ReadOnly):
+    list_display = ["tool"]
+    list_filter = ["status", ("tenant", StoreFilter)]
+    search_fields = ["tool", "caller", "tenant__name"]
+    list_per_page = list_max_show_all = MOST_AT_ONCE
+    show_full_result_count = False
+    actions = None
+    change_list_template = "writes/approvals.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
+        return _visible(user_of(request)).defer("encrypted_result")
+
+    def get_ordering(self, request: HttpRequest) -> Any:
+        return [Case(When(status=Status.PENDING, expires_at__gt=timezone.now(), then=0), default=1).asc(), "-pk"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff  # the queryset holds only their stores' requests
+
+    def audit_filter(self, obj: Any) -> dict[str, str]:
+        return {"tenant_slug": obj.tenant.slug}
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        response = super().changelist_view(request, {"title": _("Approvals")})
+        if "cl" in (context := getattr(response, "context_data", {})):
+            operated = _operated(user_of(request))
+            context["cards"] = [_summary(approval, operated) for approval in context["cl"].result_list]
+            context["can_decide"] = any(card["can_decide"] for card in context["cards"])
+        return response
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        if (approval := self.get_object(request, unquote(object_id))) is None:
+            raise Http404
+        if request.method == "POST":
+            raise PermissionDenied
+        return redirect(approval)
+
+
+@page("approvals/<uuid:uid>/", "approval")
+def one_request(request: HttpRequest, uid: UUID) -> HttpResponse:
+    approval = get_object_or_404(_visible(user_of(request)), uid=uid)
+    return _review(request, [approval], _("Request to change %(store)s") % {"store": approval.tenant})
+
+
+@page("approvals/review/", "approvals_review")
+def several_requests(request: HttpRequest) -> HttpResponse:
+    """Decides only the requests that its own URL names, and so only those that it showed."""
+    try:
+        uids = {UUID(text) for text in request.GET.getlist("request")}
+    except ValueError:
+        raise Http404 from None
+    if not 0 < len(uids) <= MOST_AT_ONCE:
+        messages.warning(request, _("Tick from 1 to %(most)d requests first.") % {"most": MOST_AT_ONCE})
+        return redirect("admin:gateway_approval_changelist")
+    approvals = list(_visible(user_of(request)).filter(uid__in=uids).order_by("pk"))  # they run as they were asked
+    if len(approvals) != len(uids):
+        raise Http404
+    return _review(request, approvals, _("Review requests"))
+
+
+def _visible(user: User) -> QuerySet[Approval]:
+    return Approval.objects.filter(tenant__in=stores_of(user)).select_related("tenant")
+
+
+def _operated(user: User) -> set[int]:
+    return set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
+
+
+def _review(request: HttpRequest, approvals: list[Approval], title: str) -> HttpResponse:
+    operated = _operated(user_of(request))
+    if request.method == "POST":
+        if any(approval.tenant_id not in operated for approval in approvals):
+            raise PermissionDenied
+        if (decision := request.POST.get("decision")) in ("approve", "reject"):
+            # One that was not waiting when the page was drawn may be waiting again, and was not counted on the button.
+            offered = [approval for approval in approvals if str(approval.uid) in request.POST.getlist("waiting")]
+            _decide(request, offered, approving=decision == "approve")
+        return redirect(request.get_full_path())
+    calls = Call.objects.in_bulk([each.call_uid for each in approvals if each.call_uid], field_name="uid")
+    cards = [
+        _summary(each, operated) | _details(each, calls.get(each.call_uid), each.tenant_id in operated)
+        for each in approvals
+    ]
+    waiting = [card["approval"] for card in cards if card["can_decide"]]
+    return show(request, "writes/review.html", title, cards=cards, waiting=waiting)
+
+
+def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool) -> None:
+    user, reason, done = user_of(request), request.POST.get("reason", ""), 0
+    for approval in approvals:
+        name = f"{approval.tenant}, {approval.tool}"
+        try:
+            result = (approve if approving else reject)(approval, actor=user, reason=reason)
+        except ConfigError as error:
+            messages.warning(request, f"{name}: {error}")
+            continue
+        if result is None or not result.is_error:
+            done += 1
+        elif approval.status == Status.PENDING:
+            again = _("Nothing was sent (%(why)s). It still waits, so approve it again later.")
+            messages.warning(request, f"{name}: {again % {'why': result.outcome.label}}")
+        else:
+            messages.error(request, f"{name}: {approval.get_status_display()}.")
+    if done and approving:
+        text = ngettext("%(count)d request was approved and done.", "%(count)d requests were approved and done.", done)
+        messages.success(request, text % {"count": done})
+    elif done:
+        text = ngettext("%(count)d request was rejected.", "%(count)d requests were rejected.", done)
+        messages.success(request, text % {"count": done})
+
+
+def _summary(approval: Approval, operated: set[int]) -> dict[str, Any]:
+    status, shown = status_of(approval), shown_of(approval)
+    return {
+        "approval": approval,
+        "status": status,
+        "tone": _TONES.get(status, ""),
+        "can_decide": status == Status.PENDING and approval.tenant_id in operated,
+        "shown": shown,
+        "changes": change_rows(shown["changes"] or []) if shown else [],
+    }
+
+
+def _details(approval: Approval, call: Call | None, can_operate: bool) -> dict[str, Any]:
+    details: dict[str, Any] = {
+        "result": result_of(approval),
+        "call": call,
+        "can_undo": can_operate and call and not why_not_undoable(call),
+        "can_settle": can_operate and call and approval.status == Status.UNKNOWN,
+    }
+    if shown := shown_of(approval):
+        arguments = readable(shown["arguments"])
+        details |= {"arguments": arguments, "request": readable(shown["request"]), "hides": MASK in arguments}
+    return details

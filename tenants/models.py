@@ -110,6 +110,11 @@ class Tenant(Stamped):
     personal_data = models.CharField(
         _("shoppers' personal data"), max_length=4, choices=PersonalData, default=PersonalData.MASK
     )
+    oauth = models.BooleanField(
+        _("sign-in for chat apps"),
+        default=False,
+        help_text=_("Lets the store's staff connect claude.ai, ChatGPT and others by OAuth, with no key."),
+    )
     per_minute = models.PositiveBigIntegerField(_("calls a minute"), default=600)
     per_day = models.PositiveBigIntegerField(_("calls a day"), default=100_000)
     concurrent = models.PositiveIntegerField(_("calls at once"), default=16)
@@ -316,3 +321,24 @@ class Key(TenantOwned, Narrowable):
     @property
     def is_expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class StaffToken(models.Model):
+    """Opens the management API with its owner's roles. Only its digest is stored."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("person"))
+    name = models.CharField(_("name"), max_length=100)
+    prefix = models.CharField(_("starts with"), max_length=10, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    expires_at = models.DateTimeField(_("expires"))
+    revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)
+    last_used_at = models.DateTimeField(_("last used"), null=True, editable=False)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("API token")
+        verbose_name_plural = _("API tokens")
+
+    def __str__(self) -> str:
+        return self.name

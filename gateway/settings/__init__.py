@@ -13,6 +13,10 @@ from gateway import environment
 from gateway.environment import setting, stored_secret
 from gateway.settings.accounts import *  # noqa: F403
 from gateway.settings.accounts import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
+from gateway.settings.api import *  # noqa: F403
+from gateway.settings.api import API_APPS
+from gateway.settings.oauth import *  # noqa: F403
+from gateway.settings.oauth import OAUTH_APPS
 from specs.outbound.addresses import Network
 from specs.outbound.retries import Patience
 
@@ -80,6 +84,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.contrib.humanize",
     *ACCOUNT_APPS,
+    *API_APPS,
+    *OAUTH_APPS,
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -88,6 +88,7 @@ class TenantConfig(Section):
     listing: Literal["auto", "direct", "search"] = "auto"
     writes: Literal["deny", "approve", "approve-destructive", "allow"] = "deny"
     personal_data: Literal["mask", "show"] = "mask"
+    oauth: bool = False
     result_characters: Count = 0
     time_zone: str = ""
     currency: str = ""

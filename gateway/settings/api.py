@@ -1,0 +1,3 @@
+"""The management API."""
+
+API_APPS = ["rest_framework"]

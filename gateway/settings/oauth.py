@@ -1,0 +1,3 @@
+"""OAuth for stores' MCP URLs."""
+
+OAUTH_APPS: list[str] = []

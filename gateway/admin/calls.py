@@ -65,6 +65,9 @@ class CallAdmin(ReadOnly):
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_staff  # the queryset holds only their stores' calls
 
+    def menu_links(self, request: HttpRequest) -> list[tuple[Any, str]]:
+        return [(_("Audit trail"), reverse("admin:specs_auditentry_changelist"))]
+
     def audit_filter(self, obj: Call) -> dict[str, str]:
         return {"tenant_slug": obj.tenant.slug, "target": obj.tool}
 

@@ -38,6 +38,8 @@ class AuditFilter(LogFilter):
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnly):
+    in_menu = False  # it is listed beside the call log
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         """An entry with no store is about what stores share, and is for superusers."""
         if request.user.is_superuser:

@@ -1,10 +1,13 @@
 """Audit entries in plain words."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Field, Model
+from django.db.models import DateTimeField, Field, Model
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -107,8 +110,10 @@ def _lines(action: str, name: str, value: Any) -> list[Line]:
     fields: list[Field[Any, Any]] = [*model._meta.fields, *model._meta.many_to_many] if model else []
     field = next((each for each in fields if each.name == name), None)
     label = field.verbose_name if field else _LABELS.get(name, name.replace("_", " "))
-    words = {role.name.lower(): role.label for role in Role} if name == "role" else {}
+    words: dict[Any, Any] = {role.name.lower(): role.label for role in Role} if name == "role" else {}
     words |= dict(field.flatchoices) if field else {}
+    if isinstance(field, DateTimeField) and isinstance(value, str):
+        words[value] = date_format(localtime(datetime.fromisoformat(value)), "DATETIME_FORMAT")
     if not isinstance(value, list) or len(value) != 2 or name in _NAME_LISTS or action.endswith(".created"):
         return [Line(label, _text(value, words))]
     before, after = value

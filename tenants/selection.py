@@ -79,8 +79,9 @@ def clean_selectors(values: Mapping[str, Any], *fields: str) -> dict[str, Any]:
 
 def _check_exist(texts: list[str]) -> None:
     selectors, known = [parse_selector(text) for text in texts], catalogs()
-    if wanted := {selector.name for selector in selectors if selector.name}:
-        names = set(Tool.objects.values_list("name", flat=True))
+    serving = [catalog.tools for catalog in known.values()]
+    if wanted := {each.name for each in selectors if each.name and not any(each.name in tools for tools in serving)}:
+        names = set(Tool.objects.values_list("name", flat=True))  # a retired or waiting tool can be named too
         for name in sorted(wanted - names):
             message = _("There is no tool named %(name)s.") % {"name": name}
             if close := nearest(name, names):

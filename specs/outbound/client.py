@@ -3,7 +3,7 @@
 import asyncio
 import errno
 import socket
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -149,26 +149,23 @@ async def _read(response: httpx.Response, most_bytes: int, limit_name: str) -> b
         raise UnusableReply(
             f"the reply is compressed as {encoding[:40]}, which was not asked for", response.status_code
         )
-    chunks, size = [], 0
-    too_large = UnusableReply(f"the reply is larger than the limit of {limit_name}", response.status_code)
     assert isinstance(response.stream, httpx.AsyncByteStream)
 
-    async def bounded(stream: httpx.AsyncByteStream) -> AsyncIterator[bytes]:
-        received = 0  # zlib keeps what follows the end of its data, and gives nothing out for it
+    async def bounded(stream: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+        size = 0
         async for chunk in stream:
-            if (received := received + len(chunk)) > most_bytes:
-                raise too_large
+            if (size := size + len(chunk)) > most_bytes:
+                raise UnusableReply(f"the reply is larger than the limit of {limit_name}", response.status_code)
             yield chunk
 
-    unpacked = httpx.Response(response.status_code, headers=response.headers, content=bounded(response.stream))
+    # Bounded before unpacking too: zlib keeps what follows the end of its data, and gives nothing out for it.
+    chunks = bounded(response.stream)
+    if encoding != "identity":
+        chunks = bounded(httpx.Response(response.status_code, headers=response.headers, content=chunks).aiter_bytes())
     try:
-        async for chunk in unpacked.aiter_bytes():
-            if (size := size + len(chunk)) > most_bytes:
-                raise too_large
-            chunks.append(chunk)
+        return b"".join([chunk async for chunk in chunks])
     except httpx.DecodingError:
         raise UnusableReply("the reply's compression is damaged", response.status_code) from None
-    return b"".join(chunks)
 
 
 def _explain(cause: BaseException, host: str, public: bool) -> OutboundError:

@@ -1,5 +1,6 @@
 """When a request is repeated, and how long to wait first."""
 
+import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable
@@ -8,7 +9,7 @@ from email.utils import parsedate_to_datetime
 
 import tenacity
 
-from specs.outbound.client import Interrupted, Reply, Unreachable
+from specs.outbound.client import Interrupted, OutboundError, Reply, Unreachable
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,17 @@ async def with_retries(
     def stop(state: tenacity.RetryCallState) -> bool:
         return state.attempt_number > patience.retries or time.monotonic() + state.upcoming_sleep * 1.1 >= ends
 
-    retrying = tenacity.AsyncRetrying(retry=worth_repeating, wait=wait, stop=stop, retry_error_callback=_last_outcome)
-    return await retrying(attempt)
-
-
-def _last_outcome(state: tenacity.RetryCallState) -> Reply:
+    # AsyncRetrying inspects each callback on each call, which costs more than all of the rest; so we do the waiting.
+    waits: list[float] = []
+    for turn in tenacity.Retrying(
+        retry=worth_repeating, wait=wait, stop=stop, sleep=waits.append, retry_error_callback=lambda state: None
+    ):
+        if waits:
+            await asyncio.sleep(waits.pop())
+        state = turn.retry_state
+        try:
+            state.set_result(await attempt())
+        except OutboundError as error:
+            state.set_exception((type(error), error, error.__traceback__))
     assert state.outcome
     return state.outcome.result()

@@ -12,6 +12,7 @@ from gateway.jobs import tidy
 from gateway.models import Call, DailyUsage, Outcome, ToolUsage
 from tenants.admin import logs
 from tests.support import documents
+from tests.support.browser import sign_in
 from tests.support.upstream import Answer
 
 LOG, EXPORT = "/admin/gateway/call/", "/admin/gateway/call/export/"
@@ -93,7 +94,9 @@ def test_no_exported_cell_is_a_formula(scene, language, delimiter):
     assert [{row[2], row[3], row[10]} for row in rows] == [{safe} for safe in texts.values()]
 
 
-def test_a_write_s_page_shows_its_changes_and_leads_operators_to_undo(scene):
+@pytest.fixture
+def call(scene):
+    """A merged update that can be undone."""
     overlay = scene.world.write("merge.json", documents.overlay(documents.traits("/items/{id}", "put", merge={})))
     scene.world.add_api("depot", overlay=str(overlay))
     scene.world.add_store(api="depot")
@@ -101,17 +104,40 @@ def test_a_write_s_page_shows_its_changes_and_leads_operators_to_undo(scene):
     agent = scene.world.agent()
     assert not agent.call("depot_update_item", id="planted-argument", price=5678).is_error
     scene.world.settle()
-    call = Call.objects.get(tool="depot_update_item")
+    return Call.objects.get(tool="depot_update_item")
+
+
+def test_a_write_s_page_shows_its_changes_and_leads_operators_to_undo(scene, call):
     url, operator = reverse("admin:gateway_call_change", args=[call.pk]), scene.client("operator")
 
     text = operator.get(url).text
     assert "<code>1234</code></td><td><code>5678</code>" in text
-    assert f'?call={call.pk}">Undo' in text
+    assert f'href="{reverse("admin:undo")}?call={call.pk}"' in text
     assert "planted-argument" not in text
     assert "Undo…" not in scene.client("viewer").get(url).text
     assert operator.get(LOG).context["undoable"] == {call.pk}
     assert scene.client("viewer").get(LOG).context["undoable"] == set()
     assert "Tick the writes" in operator.post(LOG, follow=True).text
+
+
+def test_a_person_filters_the_log_and_takes_a_write_to_undo(scene, call, page):
+    url = sign_in(page, scene, "operator")
+    page.goto(url + LOG)
+    page.get_by_label("Risk").select_option("destructive")
+    page.get_by_role("button", name="Filter").click()
+    page.wait_for_url("**risk=destructive**")
+    assert page.locator("table.log tbody tr").count() == 1
+    page.get_by_role("checkbox").check()
+    page.get_by_role("button", name="Undo the ticked writes").click()
+    page.wait_for_url(f"{url}{reverse('admin:undo')}?call={call.pk}")
+    assert "depot_update_item" in page.inner_text("#content")
+
+
+def test_an_unknown_outcome_s_page_leads_operators_to_settle_it(scene):
+    unknown = logged(scene.store, risk="write", outcome=Outcome.UNKNOWN)
+    link = f'href="{reverse("admin:settle", args=[unknown.pk])}"'
+    assert link in scene.client("operator").get(f"{LOG}{unknown.pk}/change/").text
+    assert link not in scene.client("viewer").get(f"{LOG}{unknown.pk}/change/").text
 
 
 def test_old_rows_are_deleted_but_not_an_unknown_outcome_or_the_daily_totals(scene, settings):

@@ -48,7 +48,6 @@ class ApprovalAdmin(ReadOnly):
     list_filter = ["status", ("tenant", StoreFilter)]
     search_fields = ["tool", "caller", "tenant__name"]
     list_per_page = list_max_show_all = MOST_AT_ONCE
-    show_full_result_count = False
     actions = None
     change_list_template = "writes/approvals.html"
 

@@ -1,11 +1,13 @@
 """Values and their changes, as the approval and undo pages show them."""
 
 import json
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
 from django.utils.translation import gettext as _
 
+from gateway.calls.masking import holds_mask
 from specs.wire.replies import dump_json
 
 
@@ -25,5 +27,18 @@ def change_rows(changes: list[dict[str, Any]]) -> list[dict[str, str]]:
             "before": side(change["before"]),
             "after": _("(worked out from the others)") if change.get("derived") else side(change["after"]),
         }
-        for change in changes
+        for whole in changes
+        for change in _by_entry(whole)
     ]
+
+
+def _by_entry(change: dict[str, Any]) -> list[dict[str, Any]]:
+    """A list of objects as the entries that differ, so that one changed price does not hide among fifty."""
+    before, after = change["before"], change["after"]
+    if not all(isinstance(side, list) and all(isinstance(each, dict) for each in side) for side in (before, after)):
+        return [change]
+    entries = [
+        {"field": f"{change['field']} #{number}", "before": old, "after": new}
+        for number, (old, new) in enumerate(zip_longest(before, after), 1)
+    ]
+    return [entry for entry in entries if entry["before"] != entry["after"] or holds_mask(entry)] or [change]

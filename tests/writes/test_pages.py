@@ -94,6 +94,15 @@ def test_several_are_decided_at_once_and_each_says_how_it_went(ask, shop, operat
     assert "&lt;b&gt;No" in rejected
 
 
+def test_a_list_shows_only_the_entries_that_differ(ask, operator):
+    approval = ask("shop_update_tier", id=1, body=[{"from": 10, "value": 8}, {"from": 50, "value": 7}])
+
+    (card,) = operator.get(approval.get_absolute_url()).context["cards"]
+
+    assert [row["field"] for row in card["changes"]] == ["body #2", "body #3"]
+    assert card["changes"][1]["before"] == "(empty)"
+
+
 def test_an_agents_text_stays_visible_text(ask, operator):
     shown = operator.get(ask("shop_update_item", id=1, name="<i>Pão</i>\u202e01").get_absolute_url()).text
 

@@ -9,8 +9,7 @@ from django.utils.translation import gettext as _
 
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import settle
-from gateway.approvals.holding import shown_of
-from gateway.approvals.undoing import changes_of, newest_first, target_of, undo_all, why_not_undoable
+from gateway.approvals.undoing import arguments_of, changes_of, newest_first, target_of, undo_all, why_not_undoable
 from gateway.models import Call, Outcome
 from specs.errors import ConfigError
 from specs.pages import page, show, user_of
@@ -54,17 +53,17 @@ def settle_call(request: HttpRequest, pk: int) -> HttpResponse:
         except ConfigError as error:
             messages.warning(request, str(error))
         return redirect("admin:settle", pk)
-    approval = call.tenant.approvals.filter(call_uid=call.uid).first()
-    shown = shown_of(approval) if approval else None
+    changes = change_rows(changes_of(call))
+    arguments = None if changes else arguments_of(call)
     return show(
         request,
         "writes/settle.html",
         _("Settle an unknown outcome"),
         call=call,
         unknown=call.outcome == Outcome.UNKNOWN,
-        changes=change_rows(changes_of(call)),
+        changes=changes,
         target=target_of(call),
-        arguments=shown and readable(shown["arguments"]),
+        arguments=arguments and readable(arguments),
         can_undo=not why_not_undoable(call),
     )
 

@@ -13,13 +13,14 @@ from django.utils.translation import gettext as _
 from gateway.approvals.deciding import refusal_as_read
 from gateway.calls.merging import Clearance
 from gateway.calls.outcomes import Result
-from gateway.calls.plans import load_arguments
-from gateway.calls.showing import as_staff_see
+from gateway.calls.plans import load_arguments, make_plan
+from gateway.calls.showing import as_staff_see, shown_arguments
 from gateway.calls.updates import FieldChange
 from gateway.logs import new_id
 from gateway.models import Call, Outcome
 from gateway.serving.bridge import call_as, snapshot_of
 from specs.audit import record
+from specs.errors import ArgumentError
 from specs.wire.replies import load_json
 from tenants.encryption import decrypt
 from tenants.models import Role
@@ -47,6 +48,21 @@ def changes_of(call: Call) -> list[dict[str, Any]]:
 def target_of(call: Call) -> str:
     """The URL of the record that it changed, for as long as its changes are kept."""
     return _shown(call).get("url", "")
+
+
+def arguments_of(call: Call) -> dict[str, Any] | None:
+    """A write's arguments, masked; None if the store no longer offers a tool that says how to mask them."""
+    tenant = snapshot_of(call.tenant) if call.encrypted_arguments else None
+    if tenant is None or (offer := tenant.offer(call.tool)) is None:
+        return None
+    try:
+        plan = make_plan(tenant, offer, load_arguments(decrypt(call.encrypted_arguments)))
+    except ArgumentError:
+        return None
+    if plan.operation.pair and (read := offer.api.catalog.paired_read(offer.tool)):
+        reads = [read, *offer.api.catalog.specialisations(read, plan.prepared.path)]
+        plan.operations += [each.operation for each in reads]
+    return shown_arguments(plan, plan.view())
 
 
 def newest_first(calls: Iterable[Call]) -> list[Call]:

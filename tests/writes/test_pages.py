@@ -170,3 +170,13 @@ def test_an_unknown_outcome_is_settled_once(ask, shop, operator, answer, outcome
     assert "known already" in operator.post(url, {"happened": "yes"}, follow=True).text
     call.refresh_from_db()
     assert (call.outcome, Approval.objects.get().status, len(shop.writes)) == (outcome, status, 1)
+
+
+def test_whoever_settles_a_write_with_no_pair_sees_its_masked_arguments(agent, world, shop, operator):
+    shop.before_write = lambda: HANG_UP
+    agent.call("shop_create_refund", amount=987654.25, pin="given-pin", email=EMAIL)
+    world.settle()
+
+    shown = operator.get(reverse("admin:settle", args=[Call.objects.get().pk])).text
+
+    assert [text for text in ("987654.25", "given-pin", EMAIL) if text in shown] == ["987654.25"]

@@ -1,15 +1,10 @@
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
-
-import httpx2
 import pytest
 from django.contrib.auth.models import Permission
 from django.urls import reverse
-from mcp import Client
-from mcp.client.streamable_http import streamable_http_client
 
 from tenants.models import Role, Tenant
 from tests.support.browser import sign_in
+from tests.support.official import with_official_client
 from tests.support.stores import TOKEN, add_pack_api, submit
 
 ADD = "/admin/tenants/tenant/add/"
@@ -40,16 +35,11 @@ def test_the_guided_flow_ends_in_a_url_that_answers_the_official_client(scene, u
     url, key = page.inner_text("#mcp-url pre"), page.inner_text("#key-secret pre")
     scene.world.settle()
 
-    async def visit():
-        async with (
-            httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}) as http,
-            Client(streamable_http_client(url, http_client=http)) as client,
-        ):
-            [tool] = (await client.list_tools()).tools
-            return await client.call_tool(tool.name, {})
+    async def visit(client):
+        [tool] = (await client.list_tools()).tools
+        return await client.call_tool(tool.name, {})
 
-    with ThreadPoolExecutor() as pool:  # Playwright has this thread's event loop
-        result = pool.submit(asyncio.run, visit()).result()
+    result = with_official_client(url, key, visit)
 
     assert url.endswith("/t/cafe-sao-joao/mcp")
     assert result.content[0].text == '{"list":[]}'

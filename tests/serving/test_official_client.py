@@ -1,11 +1,8 @@
-import asyncio
 import json
 
-import httpx2
 import pytest
-from mcp import Client
-from mcp.client.streamable_http import streamable_http_client
 
+from tests.support.official import with_official_client
 from tests.support.upstream import Answer
 
 
@@ -13,18 +10,10 @@ from tests.support.upstream import Answer
 def test_the_official_client_lists_and_calls_tools(agent, upstream, mode, era):
     upstream.answer(Answer({"id": "7", "name": "Kettle"}))
 
-    async def visit():
-        async with (
-            httpx2.AsyncClient(headers={"Authorization": f"Bearer {agent.key}"}) as http,
-            Client(streamable_http_client(agent.url, http_client=http), mode=mode) as client,
-        ):
-            return (
-                client.protocol_version,
-                await client.list_tools(),
-                await client.call_tool("shop_get_item", {"id": 7}),
-            )
+    async def visit(client):
+        return client.protocol_version, await client.list_tools(), await client.call_tool("shop_get_item", {"id": 7})
 
-    version, listing, result = asyncio.run(visit())
+    version, listing, result = with_official_client(agent.url, agent.key, visit, mode)
 
     assert version.startswith(era)
     assert "shop_get_item" in [tool.name for tool in listing.tools]

@@ -1,9 +1,9 @@
-FROM python:3.13-slim AS build
+FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/portaria && /opt/portaria/bin/pip install --no-cache-dir -c requirements.lock .
 
-FROM python:3.13-slim
+FROM python:3.11-slim
 RUN useradd --system --uid 10001 --create-home --home-dir /data portaria
 COPY --from=build /opt/portaria /opt/portaria
 ENV PATH=/opt/portaria/bin:$PATH PORTARIA_DATA_DIR=/data PYTHONUNBUFFERED=1

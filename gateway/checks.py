@@ -1,5 +1,6 @@
 """System checks that explain an unsafe setting."""
 
+import ssl
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,18 +43,30 @@ def _unsafe() -> Iterator[checks.CheckMessage]:
             hint="Make one with: openssl rand -hex 32",
             id="portaria.W003",
         )
-    if bool(settings.TLS_CERTIFICATE) != bool(settings.TLS_KEY):
+    if (settings.TLS_CERTIFICATE or settings.TLS_KEY) and (fault := _tls_fault()):
         yield checks.Error(
-            "TLS needs a certificate and its key.",
-            hint="Set both PORTARIA_TLS_CERTIFICATE and PORTARIA_TLS_KEY, or neither.",
+            f"TLS cannot be served: {fault}.",
+            hint="Name PEM files in PORTARIA_TLS_CERTIFICATE and PORTARIA_TLS_KEY, or leave both unset behind a proxy.",
             id="portaria.E001",
         )
-    if settings.LOG_DAYS < 1 or settings.UNDO_DAYS < 1 or settings.APPROVAL_HOURS <= 0:
+    if settings.LOG_DAYS < 1 or settings.UNDO_DAYS < 1:
         yield checks.Error(
             "A retention period is zero or less, which would delete rows as they are written.",
-            hint="Check PORTARIA_LOG_DAYS, PORTARIA_UNDO_DAYS and PORTARIA_APPROVAL_HOURS.",
+            hint="Check PORTARIA_LOG_DAYS and PORTARIA_UNDO_DAYS.",
             id="portaria.E002",
         )
+
+
+def _tls_fault() -> str:
+    if not (settings.TLS_CERTIFICATE and settings.TLS_KEY):
+        return "it needs both a certificate and its key"
+    if not settings.PUBLIC_URL.startswith("https:"):
+        return "PORTARIA_PUBLIC_URL is not an https address"
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(settings.TLS_CERTIFICATE, settings.TLS_KEY, "")
+    except OSError as error:
+        return f"the certificate or its key cannot be loaded ({error.strerror})"
+    return ""
 
 
 def _unfit() -> Iterator[checks.CheckMessage]:

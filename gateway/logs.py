@@ -2,11 +2,13 @@
 
 import logging
 import random
+import re
 import time
 from contextvars import ContextVar
 from uuid import UUID
 
 request_id: ContextVar[UUID | None] = ContextVar("request_id", default=None)
+_ONE_TIME_LINK = re.compile(r"(?<=/invitation/)[^/\s]+")
 
 
 def new_id() -> UUID:
@@ -18,4 +20,13 @@ class WithRequestId(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if not hasattr(record, "request_id"):
             record.request_id = request_id.get()
+        return True
+
+
+class WithoutLinks(logging.Filter):
+    """Django names the path of a request that failed, and an invitation's path is its secret."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.name.startswith("django."):
+            record.msg, record.args = _ONE_TIME_LINK.sub("...", record.getMessage()), None
         return True

@@ -11,6 +11,9 @@ SECONDS = Histogram(
     "portaria_call_seconds", "Time of a tool call", buckets=(0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 )
 FAULTS = Counter("portaria_dependency_faults", "Failed uses of the database or Redis", ["dependency"])
+LOST_ROWS = Counter("portaria_lost_log_rows", "Call log rows that could not be stored")
+for _dependency in ("database", "redis"):
+    FAULTS.labels(_dependency)  # from zero, or an alert on its increase would miss the first fault
 
 
 def exposition() -> bytes:

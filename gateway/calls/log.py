@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import DataError, Error, IntegrityError, ProgrammingError, connection, transaction
 
 from gateway import metrics
 from gateway.models import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
@@ -73,6 +73,7 @@ class CallLog:
     def __init__(self) -> None:
         self._waiting: list[Entry] = []
         self._flushing = asyncio.Lock()
+        self._failing = False
         self._batches = DatabaseThread("log")
         self.writes = DatabaseThread("writes", seconds=_WRITE_SECONDS)  # never waits behind a batch
         self._key_marked: dict[int, float] = {}
@@ -93,17 +94,28 @@ class CallLog:
     async def follow(self) -> None:
         while True:
             await asyncio.sleep(FLUSH_SECONDS)
-            await asyncio.shield(self.flush())
+            await self.flush()
 
     async def flush(self) -> None:
-        """Waits for a flush that is under way, whose rows may come back."""
-        async with self._flushing:
+        """Goes on if its caller gives up, as the rows that it took would be lost."""
+        await asyncio.shield(self._flush())
+
+    async def _flush(self) -> None:
+        async with self._flushing:  # the rows of a flush that is under way may come back
             batch, self._waiting = self._waiting, []
             if batch and (unsaved := await self._batches.run(self._save_what_can_be, batch)):
-                self._waiting = (unsaved + self._waiting)[-_MOST_WAITING:]
+                self._waiting = unsaved + self._waiting
+                self._give_up(len(self._waiting) - _MOST_WAITING)
+
+    def _give_up(self, count: int) -> None:
+        if count > 0:
+            del self._waiting[:count]
+            metrics.LOST_ROWS.inc(count)
+            logger.error("%s call log rows are lost, as the database did not come back in time", count)
 
     async def close(self) -> None:
         await self.flush()
+        self._give_up(len(self._waiting))
         await self._batches.close()
         await self.writes.close()
 
@@ -115,14 +127,18 @@ class CallLog:
                 _add_usage(batch)
                 _mark_connections(batch)
                 self._mark_keys(batch)
-        except (OperationalError, InterfaceError) as error:
-            logger.error("%s call log rows wait for the database: %s", len(batch), error)
-            connection.close()
-            return batch
-        except Exception:
+            self._failing = False
+        except Exception as error:
+            if _refuses_any_row(error):
+                if not self._failing:
+                    logger.error("Call log rows wait for the database: %s", error)
+                self._failing = True
+                connection.close()
+                return batch
             if len(batch) > 1:
                 half = len(batch) // 2
                 return self._save_what_can_be(batch[:half]) + self._save_what_can_be(batch[half:])
+            metrics.LOST_ROWS.inc()
             logger.exception("A call log row of store %s cannot be stored", batch[0].tenant_id)
         return []
 
@@ -132,6 +148,13 @@ class CallLog:
         if due := [key for key in used if self._key_marked.get(key, 0) < now - _KEY_USE_SECONDS]:
             Key.objects.filter(pk__in=due).update(last_used_at=batch[-1].at)  # by queryset: no change to its tenant
             self._key_marked |= dict.fromkeys(due, now)
+
+
+def _refuses_any_row(error: Exception) -> bool:
+    """A database that is read-only, or half migrated, refuses good rows just as one that is down."""
+    if isinstance(error, ProgrammingError):  # with no SQLSTATE, it was the driver that refused a value
+        return bool(getattr(error.__cause__, "sqlstate", None))
+    return isinstance(error, Error) and not isinstance(error, DataError | IntegrityError)
 
 
 def _add_usage(batch: list[Entry]) -> None:

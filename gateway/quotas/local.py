@@ -97,11 +97,16 @@ class LocalQuotas:
             if self._strikes:
                 self._strikes.pop(claim.area, None)
             return
-        self._strikes[claim.area] += 1
-        if (beyond := self._strikes[claim.area] - (1 if reply.status == 429 else _STRIKES)) >= 0:
-            self.pause(
-                claim.area, min(retry_after(reply) or _FIRST_PAUSE * 2 ** min(beyond // _STRIKES, 5), _LONGEST_PAUSE)
-            )
+        seconds = retry_after(reply)
+        # The calls that were under way when a pause began are one burst, and must not each double it.
+        if self._paused_until.get(claim.area, 0) <= time.time():
+            strikes = self._strikes[claim.area] + 1
+            self._strikes[claim.area] = strikes = max(strikes, _STRIKES) if reply.status == 429 else strikes
+            if strikes < _STRIKES:
+                return
+            seconds = seconds or _FIRST_PAUSE * 2 ** min(strikes - _STRIKES, 5)
+        if seconds:
+            self.pause(claim.area, min(seconds, _LONGEST_PAUSE))
 
     def pause(self, area: str, seconds: float) -> None:
         self._paused_until[area] = max(self._paused_until.get(area, 0), time.time() + seconds)

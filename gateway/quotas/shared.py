@@ -15,6 +15,7 @@ from typing import Any
 from uuid import UUID
 
 import msgspec
+from django.db import Error as DatabaseError
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -50,13 +51,15 @@ class SharedQuotas(LocalQuotas):
         self._script = self._redis.register_script(_SCRIPT)
         self._recount = recount
         self.connected = False
+        self._missed = False  # whether its absence has been reported
         self._work = asyncio.Event()
         self._admits: list[tuple[Claim, asyncio.Future[None]]] = []
         self._releases: list[Slot] = []
         self._awaited: list[asyncio.Future[None]] = []
-        self._pauses: dict[str, float] = {}
+        self._pauses: set[str] = set()
         self._running: dict[UUID, Claim] = {}
         self._renew_at = 0.0
+        self._recounted = False  # whether Redis has been given the counts in SQL
 
     async def admit(self, claim: Claim) -> None:
         if self.connected:
@@ -79,7 +82,7 @@ class SharedQuotas(LocalQuotas):
 
     def pause(self, area: str, seconds: float) -> None:
         super().pause(area, seconds)
-        self._pauses[area] = seconds
+        self._pauses.add(area)
         self._work.set()
 
     async def use_of(self, counter: str, day: date) -> Use:
@@ -124,13 +127,25 @@ class SharedQuotas(LocalQuotas):
             self._work.clear()
             await self._settle()
 
+    async def catch_up(self) -> None:
+        """Finishes a restore that found the database away. Calls do not wait for it."""
+        while True:
+            await asyncio.sleep(_RETRY_SECONDS)
+            if self.connected and not self._recounted:
+                with suppress(RedisError, OSError, DatabaseError):
+                    await self._ask(restore=_day_counts(await self._recount()))
+                    self._recounted = True
+
     async def connect(self) -> None:
         try:
             await self._redis.ping()
             await self._restore()
-        except (RedisError, OSError):
-            metrics.FAULTS.labels("redis").inc()
+        except (RedisError, OSError) as error:
+            self._lose(error)
         else:
+            if self._missed:
+                logger.info("Redis is back, and quotas are shared again")
+            self._missed = False
             self.connected = True
 
     async def close(self) -> None:
@@ -138,36 +153,43 @@ class SharedQuotas(LocalQuotas):
             await self._settle()
         await self._redis.aclose()
 
+    def _lose(self, error: Exception) -> None:
+        if not self._missed:
+            logger.error("Redis cannot be used, so each process counts quotas by itself: %r", error)
+        metrics.FAULTS.labels("redis").inc()
+        self.connected, self._missed = False, True
+
     async def _restore(self) -> None:
-        """Raises Redis's day counts to those in SQL and in this process."""
+        """Raises Redis's day counts to those in SQL and in this process, and takes the running calls' slots again."""
         try:
-            stored = await asyncio.wait_for(self._recount(), _TIMEOUT_SECONDS * 2)
-        except Exception as error:
-            logger.error("The day's counts cannot be read from the database: %r", error)
-            stored = {}
-        known = [[name, str(use.day), use.in_day] for uses in (stored, self.uses) for name, use in uses.items()]
-        self._renew_at = 0
-        await self._ask(restore=known)
+            stored, self._recounted = await asyncio.wait_for(self._recount(), _TIMEOUT_SECONDS), True
+        except (DatabaseError, TimeoutError) as error:
+            logger.error("The day's counts wait for the database: %r", error)
+            stored, self._recounted = {}, False
+        await self._ask(restore=_day_counts(stored) + _day_counts(self.uses), renew=self._renewals())
 
     async def _settle(self) -> None:
         admits, releases, awaited, pauses = self._admits, self._releases, self._awaited, self._pauses
-        self._admits, self._releases, self._awaited, self._pauses = [], [], [], {}
+        self._admits, self._releases, self._awaited, self._pauses = [], [], [], set()
+        now = time.time()
         batch: dict[str, Any] = {
             "admit": [self._describe(claim) for claim, _ in admits],
             "release": releases,
-            "pause": pauses,
+            "pause": {area: left for area in pauses if (left := self._paused_until[area] - now) > 0},
         }
         try:
-            if (verdicts := await self._ask(**batch)) is None:
+            renew = self._renewals() if time.monotonic() >= self._renew_at else []
+            if (verdicts := await self._ask(renew=renew, **batch)) is None:
                 await self._restore()
                 verdicts = await self._ask(**batch)
-        except (RedisError, OSError) as error:
-            logger.error("Redis cannot be used, so each process counts quotas by itself: %s", error)
-            metrics.FAULTS.labels("redis").inc()
-            self.connected, verdicts = False, None
-            admits, awaited = admits + self._admits, awaited + self._awaited
+        except Exception as error:  # whatever it is, the calls that wait must get an answer
+            self._lose(error)
+            verdicts, admits, awaited = None, admits + self._admits, awaited + self._awaited
             self._admits, self._awaited = [], []
         for index, (claim, answer) in enumerate(admits):
+            if answer.cancelled():
+                self._releases += _slots(claim)
+                continue
             try:
                 self._take(claim, verdicts[index]) if verdicts else self.admit_here(claim)
             except Stop as refusal:
@@ -175,18 +197,17 @@ class SharedQuotas(LocalQuotas):
             else:
                 answer.set_result(None)
         for done in awaited:
-            done.set_result(None)
+            if not done.cancelled():
+                done.set_result(None)
+
+    def _renewals(self) -> list[Slot]:
+        self._renew_at = time.monotonic() + _RENEW_SECONDS - 0.1
+        return [slot for claim in self._running.values() for slot in _slots(claim)]
 
     async def _ask(self, **batch: Any) -> list[Any] | None:
         """None if Redis has been emptied."""
-        renew = []
-        if (now := time.monotonic()) >= self._renew_at:
-            self._renew_at, renew = (
-                now + _RENEW_SECONDS - 0.1,
-                [s for claim in self._running.values() for s in _slots(claim)],
-            )
         fixed = {"lease": LEASE_SECONDS, "tolerance": PACE_TOLERANCE, "longest_delay": LONGEST_DELAY}
-        whole = {"admit": [], "release": [], "pause": {}, "renew": renew, **fixed, **batch}
+        whole = {"admit": [], "release": [], "pause": {}, "renew": [], **fixed, **batch}
         answer = await self._script(args=[msgspec.json.encode(whole)])
         return None if answer is None else msgspec.json.decode(answer) or []
 
@@ -208,6 +229,10 @@ class SharedQuotas(LocalQuotas):
         self.count(claim, now)
         for allowed, count in zip(claim.allowances, counts, strict=True):
             self.uses[allowed.counter].in_day = count
+
+
+def _day_counts(uses: dict[str, Use]) -> list[tuple[str, str, int]]:
+    return [(counter, str(use.day), use.in_day) for counter, use in uses.items() if use.in_day]
 
 
 def _slots(claim: Claim) -> list[Slot]:

@@ -1,6 +1,8 @@
 """Starts and stops what a serving process runs beside its requests."""
 
 import asyncio
+import logging
+import os
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
@@ -18,6 +20,8 @@ from gateway.serving.database import DatabaseThread
 from gateway.serving.directory import Directory
 from specs.outbound.client import Client
 from specs.outbound.link import Outbound
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -67,6 +71,7 @@ async def running(*, serving: bool = True) -> AsyncIterator[Runtime]:
             stack.push_async_callback(shared.close)
             await shared.connect()
             keep(shared.follow())
+            keep(shared.catch_up())
         await directory.refresh()
         keep(directory.follow())
         keep(log.follow())
@@ -75,4 +80,6 @@ async def running(*, serving: bool = True) -> AsyncIterator[Runtime]:
         if serving:
             _serving.append(runtime)
             stack.callback(_serving.pop)
+            if settings.REDIS_URL:
+                logger.info("Process %s is serving %s stores", os.getpid(), len(directory.tenants))
         yield runtime

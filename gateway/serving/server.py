@@ -9,7 +9,8 @@ from contextlib import nullcontext
 import uvicorn
 from django.conf import settings
 from django.db import connections
-from uvicorn.supervisors import Multiprocess
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from gateway.environment import LOOPBACK_URL
 from gateway.metrics import SHARED_FOLDER
@@ -45,16 +46,42 @@ def serve(host: str, port: int, workers: int, announce: Callable[[], None]) -> N
             ssl_certfile=settings.TLS_CERTIFICATE or None,
             ssl_keyfile=settings.TLS_KEY or None,
             timeout_graceful_shutdown=int(settings.PATIENCE.deadline) + 5,
+            timeout_keep_alive=75,  # longer than proxies keep theirs, or they would reuse a closing connection
             timeout_worker_healthcheck=60,  # a worker answers only once it has imported Django
         )
         if workers > 1:
             with tempfile.TemporaryDirectory(prefix="portaria-metrics-") as os.environ[SHARED_FOLDER]:
-                Multiprocess(config, sockets=[listener]).run()
-            return
-        server = uvicorn.Server(config)
-        server.run(sockets=[listener])
-        if not server.started:
+                (supervisor := _Supervisor(config, sockets=[listener])).run()
+            started = not supervisor.failed
+        else:
+            (server := uvicorn.Server(config)).run(sockets=[listener])
+            started = server.started
+        if not started:
             raise PortariaError("The server did not start. The lines above say why.")
+
+
+class _Supervisor(Multiprocess):
+    failed = False
+
+    def keep_subprocess_alive(self) -> None:
+        """uvicorn stops all workers when one cannot start, as none can while the database is away."""
+        if self.should_exit.is_set():
+            return
+        super().keep_subprocess_alive()
+        if not self.should_exit.is_set():
+            return
+        self.failed = not any(process.exitcode is None and process.is_ready() for process in self.processes)
+        if not self.failed:
+            self.should_exit.clear()
+            for index, process in enumerate(self.processes):
+                if process.exitcode == STARTUP_FAILURE:
+                    self.processes[index] = Process(self.config, self.sockets)
+                    self.processes[index].start()
+
+    def terminate_all(self) -> None:
+        for listener in self.sockets:
+            listener.close()  # or new connections would queue, unanswered, while the last calls finish
+        super().terminate_all()
 
 
 def _listen(host: str, port: int) -> socket.socket:

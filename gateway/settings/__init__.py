@@ -11,6 +11,7 @@ from pythonjsonlogger.core import RESERVED_ATTRS
 
 from gateway import environment
 from gateway.environment import setting, stored_secret
+from gateway.settings import readers
 from gateway.settings.accounts import *  # noqa: F403
 from gateway.settings.accounts import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
 from gateway.settings.api import *  # noqa: F403
@@ -40,19 +41,19 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.st
 SECURE_HSTS_SECONDS = 31_536_000 if SECURE_SSL_REDIRECT else 0
 # HSTS for subdomains, and preloading, bind hosts that are not Portaria's to decide for.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-TRUSTED_PROXIES = setting("PORTARIA_TRUSTED_PROXIES", "127.0.0.1,::1")
+TRUSTED_PROXIES = setting("PORTARIA_TRUSTED_PROXIES", ["127.0.0.1", "::1"], readers.proxies)
 TLS_CERTIFICATE = setting("PORTARIA_TLS_CERTIFICATE", "")
 TLS_KEY = setting("PORTARIA_TLS_KEY", "")
 
 ALLOWED_NETWORKS: list[Network] = setting("PORTARIA_ALLOWED_NETWORKS", [], environment.networks)
 LIMITS = environment.limits()
 PATIENCE = Patience(
-    deadline=setting("PORTARIA_CALL_SECONDS", float(Patience.deadline)),
-    read_timeout=setting("PORTARIA_READ_SECONDS", float(Patience.read_timeout)),
+    deadline=setting("PORTARIA_CALL_SECONDS", float(Patience.deadline), readers.duration),
+    read_timeout=setting("PORTARIA_READ_SECONDS", float(Patience.read_timeout), readers.duration),
 )
 
-DATABASE_URL = setting("DATABASE_URL", "")
-REDIS_URL = setting("REDIS_URL", "")
+DATABASE_URL = setting("DATABASE_URL", "", readers.database_url)
+REDIS_URL = setting("REDIS_URL", "", readers.redis_url)
 DATABASES: dict[str, Any] = {
     "default": environment.env.db_url_config(DATABASE_URL)
     if DATABASE_URL
@@ -122,9 +123,9 @@ DEFAULT_FROM_EMAIL = setting("PORTARIA_EMAIL_FROM", f"portaria@{urlsplit(PUBLIC_
 NOTICE_WEBHOOK = setting("PORTARIA_NOTICE_WEBHOOK", "")
 REFRESH_AT = setting("PORTARIA_REFRESH_AT", time(3), lambda text: datetime.strptime(text, "%H:%M").time())
 TIDY_SECONDS = 60
-APPROVAL_HOURS = setting("PORTARIA_APPROVAL_HOURS", 24.0)
+APPROVAL_HOURS = setting("PORTARIA_APPROVAL_HOURS", 24.0, readers.duration)
 UNDO_DAYS = setting("PORTARIA_UNDO_DAYS", 30)
-STALE_SECONDS = setting("PORTARIA_STALE_SECONDS", 300.0)
+STALE_SECONDS = setting("PORTARIA_STALE_SECONDS", 300.0, readers.staleness)
 METRICS_TOKEN = setting("PORTARIA_METRICS_TOKEN", "")
 LOG_DAYS = setting("PORTARIA_LOG_DAYS", 90)
 
@@ -134,13 +135,13 @@ SERVESTATIC_USE_FINDERS = True  # straight from the packages: there is no collec
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português (Brasil)")]
 LOCALE_PATHS = [PACKAGE / "locale"]
-TIME_ZONE = setting("PORTARIA_TIME_ZONE", "UTC")
+TIME_ZONE = setting("PORTARIA_TIME_ZONE", "UTC", readers.time_zone)
 USE_TZ = True
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"request_id": {"()": "gateway.logs.WithRequestId"}},
+    "filters": {"request_id": {"()": "gateway.logs.WithRequestId"}, "links": {"()": "gateway.logs.WithoutLinks"}},
     "formatters": {
         "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
         "json": {
@@ -156,7 +157,7 @@ LOGGING = {
         "stderr": {
             "class": "logging.StreamHandler",
             "formatter": "json" if setting("PORTARIA_LOG_JSON", bool(REDIS_URL)) else "plain",
-            "filters": ["request_id"],
+            "filters": ["request_id", "links"],
         }
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},

@@ -33,7 +33,7 @@ def test_a_store_is_served_until_sigterm_and_its_secret_shows_nowhere(portaria, 
 
     with portaria.serving() as (server, url), ThreadPoolExecutor() as pool:
         for page in ("healthz", "readyz"):
-            assert httpx.get(f"{url}/{page}", timeout=60, trust_env=False).json() == {"ok": True}
+            assert httpx.get(f"{url}/{page}", timeout=60, trust_env=False).json()["ok"]
         assert "Another Portaria is serving" in portaria.run("serve", "--port", "0", fails=True)
         agent = Agent(f"{url}/t/acme/mcp", key.strip())
         write = pool.submit(agent.call, "shop_update_item", id=1, name=SECRET)

@@ -1,0 +1,16 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from gateway.management import base
+from gateway.upkeep.copying import load_backup
+
+
+class Command(base.Command):
+    help = "Fills an empty PostgreSQL database from a backup of the embedded one, all or nothing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="made by `portaria backup`")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        self.stdout.write(f"Loaded {load_backup(file):,} rows.")

@@ -1,0 +1,80 @@
+"""Encrypts every stored secret again with the first key, one row at a time, so that servers can keep running."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from allauth.mfa.models import Authenticator
+from cryptography.fernet import Fernet, InvalidToken
+from django.apps import apps
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Model
+
+from tenants.encryption import WrongKey, decrypt, encrypt
+
+_PAGE = 100  # rows; one may hold a whole request
+
+
+@dataclass
+class Rotation:
+    """Counts of values, by column."""
+
+    rewritten: Counter[str] = field(default_factory=Counter)
+    unreadable: Counter[str] = field(default_factory=Counter)
+
+    def renew(self, column: str, token: str) -> str:
+        """The same token if it is current, or if no key opens it."""
+        try:
+            Fernet(settings.ENCRYPTION_KEYS[0].strip()).decrypt(token)
+        except InvalidToken:
+            try:
+                token = encrypt(decrypt(token))
+                self.rewritten[column] += 1
+            except WrongKey:
+                self.unreadable[column] += 1
+        return token
+
+
+def rotate() -> Rotation:
+    rotation = Rotation()
+    for model, name in encrypted_columns():
+        rows = model._base_manager
+        for pk, token in _values(model, name):
+            if (renewed := rotation.renew(f"{model._meta.db_table}.{name}", token)) != token:
+                rows.filter(pk=pk, **{name: token}).update(**{name: renewed})  # a value saved meanwhile stays
+    for pk in list(Authenticator.objects.values_list("pk", flat=True)):
+        _rotate_authenticator(pk, rotation)
+    return rotation
+
+
+def encrypted_columns() -> list[tuple[type[Model], str]]:
+    return [
+        (model, column.name)
+        for model in apps.get_models()
+        for column in model._meta.local_fields
+        if column.name.startswith("encrypted_")
+    ]
+
+
+def _values(model: type[Model], name: str) -> Iterator[tuple[Any, str]]:
+    """In pages, as an open cursor would keep SQLite from writing once another process has."""
+    filled = model._base_manager.filter(**{f"{name}__gt": ""}).order_by("pk").values_list("pk", name)
+    page = list(filled[:_PAGE])
+    while page:
+        yield from page
+        page = list(filled.filter(pk__gt=page[-1][0])[:_PAGE])
+
+
+@transaction.atomic
+def _rotate_authenticator(pk: int, rotation: Rotation) -> None:
+    """Under a lock: the same column records which recovery codes have been used."""
+    row, column = Authenticator.objects.filter(pk=pk), f"{Authenticator._meta.db_table}.data"
+    for data in row.select_for_update().values_list("data", flat=True):
+        renewed: dict[str, Any] = {
+            name: rotation.renew(column, data[name]) for name in ("secret", "seed") if name in data
+        }
+        if "migrated_codes" in data:
+            renewed["migrated_codes"] = [rotation.renew(column, code) for code in data["migrated_codes"]]
+        row.update(data=data | renewed)

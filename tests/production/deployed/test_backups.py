@@ -1,0 +1,88 @@
+"""The steps in docs/production.md."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from cryptography.fernet import Fernet
+
+from tests.production.installation import Installation, received
+from tests.production.services import PATIENCE, program
+from tests.support.serving import eventually
+
+FINGERPRINT = """
+import hashlib, json
+from django.apps import apps
+def plain(value):
+    return bytes(value).hex() if isinstance(value, bytes | memoryview) else str(value)
+tables = {}
+for model in apps.get_models(include_auto_created=True):
+    rows = sorted(json.dumps(row, default=plain, sort_keys=True) for row in model._base_manager.values_list())
+    tables[model._meta.db_table] = [len(rows), hashlib.sha256(str(rows).encode()).hexdigest()]
+print(json.dumps(tables))
+"""
+STAFF = """
+from allauth.mfa.totp.internal.auth import TOTP
+from django.contrib.auth.models import User
+TOTP.activate(User.objects.create_superuser("ana", "ana@example.test", "a long password"), "SECRET")
+"""
+
+
+@pytest.fixture(scope="module")
+def embedded(tmp_path_factory, shared_upstream):
+    """An embedded installation, and a backup taken while it served."""
+    site = Installation(tmp_path_factory.mktemp("embedded"), PORTARIA_ENCRYPTION_KEYS=Fernet.generate_key().decode())
+    assert "There is no database" in site.run("backup", "backup.sqlite3", fails=True)
+    site.add_stores(shared_upstream, {"acme": {"per_day": 2}})
+    site.python(STAFF)
+    with site.serving() as server:
+        assert not server.agent("acme").call("shop_create_refund", amount=5).is_error
+        with closing(sqlite3.connect(site.data / "portaria.sqlite3")) as database:
+            eventually(lambda: database.execute("SELECT 1 FROM gateway_dailyusage").fetchall(), PATIENCE)
+        site.run("backup", "backup.sqlite3")
+        site.run("key", "revoke", "acme", "acme")
+    return site
+
+
+def has_one_call_left(server):
+    agent = server.agent("acme")
+    return [agent.call("shop_list_items").is_error for _ in range(2)] == [False, True]
+
+
+def test_an_embedded_backup_is_private_never_overwritten_and_restores(embedded, upstream):
+    backup = embedded.folder / "backup.sqlite3"
+    assert backup.stat().st_mode & 0o777 == 0o600
+    assert "Name a new file" in embedded.run("backup", backup, fails=True)
+    for path in embedded.data.glob("portaria.sqlite3*"):
+        path.unlink()
+    shutil.copy(backup, embedded.data / "portaria.sqlite3")
+    with embedded.serving() as server:
+        assert has_one_call_left(server) and len(received(upstream, "acme")) == 1
+
+
+def test_moving_to_postgresql_keeps_every_row_and_a_dump_of_that_restores(embedded, postgres, upstream, tmp_path):
+    backup, target = embedded.folder / "backup.sqlite3", {"DATABASE_URL": postgres.create("moved")}
+    embedded.run("migrate", **target)
+    wrong_key = {"PORTARIA_ENCRYPTION_KEYS": Fernet.generate_key().decode()}
+    assert "cannot be decrypted" in embedded.run("load_backup", backup, fails=True, **target, **wrong_key)
+    assert "nothing was changed" in embedded.run("load_backup", "shop.json", fails=True, **target)
+    embedded.run("load_backup", backup, **target)
+    assert "not empty" in embedded.run("load_backup", backup, fails=True, **target)
+
+    dump, restored = tmp_path / "portaria.dump", {"DATABASE_URL": postgres.create("restored")}
+    with dump.open("wb") as file:
+        subprocess.run([program("pg_dump"), "--format=custom", target["DATABASE_URL"]], stdout=file, check=True)
+    with dump.open("rb") as file:
+        options = ["--no-owner", "--single-transaction", "--dbname", restored["DATABASE_URL"]]
+        subprocess.run([program("pg_restore"), *options], stdin=file, check=True)
+
+    source = shutil.copy(backup, tmp_path)
+    before = json.loads(embedded.python(FINGERPRINT, DATABASE_URL=f"sqlite:///{source}"))
+    assert before["gateway_call"][0] == before["mfa_authenticator"][0] == 1
+    assert json.loads(embedded.python(FINGERPRINT, **restored)) == before
+    with embedded.serving(**restored) as server:
+        assert has_one_call_left(server) and len(received(upstream, "acme")) == 1
+        assert embedded.run("key", "create", "acme", "--name", "new", **restored).startswith("prt_")

@@ -1,0 +1,116 @@
+"""PostgreSQL and Redis servers of a test's own, on free loopback ports."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psycopg
+import pytest
+import redis
+
+from tests.support.serving import eventually
+
+PATIENCE = 120  # seconds, for a process to start or end on a crowded machine
+
+
+def program(name):
+    """Debian keeps PostgreSQL's programs off PATH, in a folder for each version."""
+    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: -float(path.parent.name))
+    if (path := shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this test needs {name}")
+    return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Service:
+    stop_signal = signal.SIGINT
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+        self.process = subprocess.Popen(self.command, cwd=self.folder, user=self.user, **quiet)
+        eventually(lambda: self.process.poll() is not None or self.answers(), PATIENCE)
+        assert self.process.poll() is None, f"{self.command[0]} did not start"
+
+    def stop(self):
+        self.process.send_signal(self.stop_signal)
+        self.process.wait(PATIENCE)
+
+    @contextmanager
+    def down(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+
+class Postgres(Service):
+    user = "nobody" if os.getuid() == 0 else None  # it refuses to run as root
+
+    def __init__(self):
+        initdb, self.port = program("initdb"), free_port()
+        self.folder = tempfile.mkdtemp(prefix="portaria-postgres-")
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        options = ["--auth=trust", "--username=portaria", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([initdb, *options, "data"], cwd=self.folder, user=self.user, check=True, capture_output=True)
+        self.command = [program("postgres"), "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+
+    def url(self, database):
+        return f"postgres://portaria@127.0.0.1:{self.port}/{database}"
+
+    def query(self, database, statement, *values):
+        with psycopg.connect(self.url(database), autocommit=True) as connection:
+            cursor = connection.execute(statement, values or None)
+            return cursor.fetchall() if cursor.description else None
+
+    def create(self, database):
+        self.query("postgres", f"CREATE DATABASE {database}")
+        return self.url(database)
+
+    def answers(self):
+        with suppress(psycopg.OperationalError):
+            return self.query("postgres", "SELECT 1")
+
+
+class Redis(Service):
+    user = None
+    stop_signal = signal.SIGKILL
+
+    def __init__(self, *options, password=None):
+        server, self.port, self.password = program("redis-server"), free_port(), password
+        self.command = [server, "--save", "", *options, "--bind", "127.0.0.1", "--port", str(self.port)]
+        self.folder, self.url = tempfile.mkdtemp(prefix="portaria-redis-"), f"redis://127.0.0.1:{self.port}/0"
+
+    def ask(self, *command):
+        with redis.Redis.from_url(self.url, password=self.password, decode_responses=True) as client:
+            return client.execute_command(*command)
+
+    def answers(self):
+        with suppress(redis.RedisError):
+            return self.ask("PING")
+
+    @contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)

@@ -44,6 +44,8 @@ ACTIONS = {
     "store.added": _("Added a store"),
     "store.changed": _("Changed a store"),
     "store.closed": _("Closed a store"),
+    "token.created": _("Made an API token"),
+    "token.revoked": _("Revoked an API token"),
     "tool.overridden": _("Changed a tool"),
     "toolset.added": _("Added a tool set"),
     "toolset.changed": _("Changed a tool set"),

@@ -16,6 +16,7 @@ from django_scopes import scopes_disabled
 from tenants.invitations import cancel_invitation
 from tenants.keys import revoke_key
 from tenants.models import Invitation, Key, Membership, Person, Role
+from tenants.tokens import revoke_tokens_of
 
 _ACTOR = "Portaria"
 
@@ -66,6 +67,7 @@ def _person_saved(instance: User, created: bool, update_fields: Any, **_: Any) -
     end_lost_access()
     if not instance.is_active:
         end_sessions(instance.pk)
+        revoke_tokens_of(instance, actor=_ACTOR)
 
 
 @scopes_disabled()

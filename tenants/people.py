@@ -14,6 +14,7 @@ from specs.audit import Actor, assign, record, require_superuser
 from specs.errors import ConfigError
 from tenants.leaving import end_sessions
 from tenants.staff import new_account
+from tenants.tokens import revoke_tokens_of
 
 ADD_STORES = {"content_type__app_label": "tenants", "codename": "add_tenant"}
 
@@ -51,13 +52,14 @@ def save_person(user: User, values: Mapping[str, Any], *, actor: Actor) -> User:
 
 @transaction.atomic
 def reset_person(user: User, *, actor: Actor) -> str:
-    """Lets a locked-out person in again, and returns their new password. Their keys stay."""
+    """Lets a locked-out person in again, and returns their new password. Their keys stay; their tokens end."""
     require_superuser(actor)
     password = secrets.token_hex(10)
     user.set_password(password)
     user.save(update_fields=["password"])
     Authenticator.objects.filter(user=user).delete()
     end_sessions(user.pk)
+    revoke_tokens_of(user, actor=actor)
     cache.clear()  # failed sign-ins are counted by address too, and theirs is not known
     record(actor, "person.reset", user)
     return password

@@ -21,6 +21,6 @@ class Command(base.Command):
             names = ", ".join(User.objects.order_by("username").values_list("username", flat=True))
             raise ConfigError(f"Nobody has the username {name}. The usernames are: {names or 'none'}.")
         self.stdout.write(reset_person(user, actor=COMMAND_LINE))
-        self.stderr.write(f"That is the new password of {user}. Two-factor is off, and their sessions have ended.")
+        self.stderr.write(f"That is the new password of {user}. Two-factor is off; their sessions and tokens ended.")
         if not user.is_active:
             self.stderr.write("The account is inactive. A superuser can activate it under People.")

@@ -1,0 +1,123 @@
+"""Held writes, and deciding them."""
+
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+
+from gateway.approvals.deciding import approve, reject
+from gateway.approvals.holding import result_of, shown_of, status_of
+from gateway.models import Approval
+from specs.api.base import STAFF, Strict, StrictModel, Values, operation
+from specs.errors import ConfigError
+from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
+from tenants.models import Tenant
+from tenants.roles import stores_of
+
+Status = Approval.Status
+
+
+class ApprovalSerializer(StrictModel):
+    id = serializers.UUIDField(source="uid")
+    tenant = serializers.CharField(source="tenant.slug")
+    status = serializers.SerializerMethodField()
+    call_id = serializers.UUIDField(source="call_uid", allow_null=True, help_text="The call that carried it out.")
+
+    class Meta:
+        model = Approval
+        fields = [
+            *("id", "tenant", "caller", "tool", "risk", "status", "created_at", "expires_at"),
+            *("decided_by", "decided_at", "reason", "call_id"),
+        ]
+
+    @extend_schema_field(serializers.ChoiceField(Status.choices))
+    def get_status(self, approval: Approval) -> str:
+        return status_of(approval).value
+
+
+class ApprovalDetailSerializer(ApprovalSerializer):
+    write = serializers.SerializerMethodField(
+        help_text="Its `arguments`, `request` and `changes`, masked as in the admin. Null once no longer kept."
+    )
+    result = serializers.SerializerMethodField(help_text="The text blocks of the answer, once it has run.")
+
+    class Meta(ApprovalSerializer.Meta):
+        fields = [*ApprovalSerializer.Meta.fields, "write", "result"]
+
+    def get_write(self, approval: Approval) -> dict[str, Any] | None:
+        return shown_of(approval)
+
+    def get_result(self, approval: Approval) -> list[str] | None:
+        result = result_of(approval)
+        return result.blocks if result else None
+
+
+class DecisionSerializer(Strict):
+    reason = serializers.CharField(required=False, allow_blank=True, max_length=500, help_text="The agent can read it.")
+
+
+class ApprovalFilter(filters.FilterSet):
+    tenant = filters.CharFilter("tenant__slug", help_text="A store's slug.")
+    tool = filters.CharFilter()
+    status = filters.ChoiceFilter(choices=Status.choices, method="with_status")
+
+    def with_status(self, approvals: Any, _name: str, status: str) -> Any:
+        late = Q(status=Status.PENDING, expires_at__lte=timezone.now())
+        return approvals.filter(Q(status=status) | late if status == Status.EXPIRED else Q(status=status) & ~late)
+
+
+@extend_schema(tags=["Approvals"])
+class Approvals(ScopedEndpoint):
+    queryset = Approval.objects.none()
+    filterset_class = ApprovalFilter
+
+    @cached_property
+    def approval(self) -> Approval:
+        return get_object_or_404(self._visible(), uid=self.kwargs["id"])
+
+    @cached_property
+    def store(self) -> Tenant:
+        return self.approval.tenant
+
+    @operation("List approvals", STAFF, lists=ApprovalSerializer)
+    def list_approvals(self) -> Any:
+        """The held writes of your stores, newest first. Those with the status `pending` wait for a decision."""
+        return self._visible().defer("encrypted_request", "encrypted_result")
+
+    @operation("Get an approval", VIEWER, gives=ApprovalDetailSerializer)
+    def get_approval(self) -> Approval:
+        """What a held write would send, and what came of it."""
+        return self.approval
+
+    @operation(
+        "Approve a held write", OPERATOR, takes=DecisionSerializer, gives=ApprovalDetailSerializer, restricted=True
+    )
+    def approve_write(self, values: Values) -> Approval:
+        """Sends it, at most once. `status` then says whether it is `done`, `failed` or `unknown`."""
+        result = approve(self.approval, actor=self.actor, **values)
+        if self.approval.status == Status.PENDING:
+            raise ConfigError(f"Nothing was sent ({result.outcome.label}). It still waits, so approve it again later.")
+        return self.approval
+
+    @operation(
+        "Reject a held write", OPERATOR, takes=DecisionSerializer, gives=ApprovalDetailSerializer, restricted=True
+    )
+    def reject_write(self, values: Values) -> Approval:
+        reject(self.approval, actor=self.actor, **values)
+        return self.approval
+
+    def _visible(self) -> Any:
+        return Approval.objects.filter(tenant__in=stores_of(self.actor)).select_related("tenant")
+
+
+urlpatterns = [
+    Approvals.at("approvals/", "approvals", get="list_approvals"),
+    Approvals.at("approvals/<uuid:id>/", "approval", get="get_approval"),
+    Approvals.at("approvals/<uuid:id>/approve/", "approval_approve", post="approve_write"),
+    Approvals.at("approvals/<uuid:id>/reject/", "approval_reject", post="reject_write"),
+]

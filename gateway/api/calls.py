@@ -1,0 +1,90 @@
+"""The call log."""
+
+from functools import cached_property
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+from gateway.admin.calls import calls_of
+from gateway.approvals.deciding import settle
+from gateway.models import Call, Outcome
+from specs.api.base import STAFF, Strict, StrictModel, Values, operation
+from specs.api.filters import time_filter
+from specs.models import Risk
+from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
+from tenants.models import Tenant
+
+
+class CallSerializer(StrictModel):
+    id = serializers.UUIDField(source="uid")
+    tenant = serializers.CharField(source="tenant.slug")
+
+    class Meta:
+        model = Call
+        fields = [
+            *("id", "at", "tenant", "caller", "key_id", "tool", "risk", "outcome", "status", "detail", "charged"),
+            *("milliseconds", "request_bytes", "reply_bytes", "result_characters", "undone_at", "settled_by"),
+        ]
+
+
+class SettlementSerializer(Strict):
+    happened = serializers.BooleanField(help_text="Whether the upstream made the change.")
+
+
+class CallFilter(filters.FilterSet):
+    tenant = filters.CharFilter(method="of_store", help_text="A store's slug.")
+    tool = filters.CharFilter()
+    caller = filters.CharFilter(help_text="The name of a key or a person.")
+    risk = filters.ChoiceFilter(choices=Risk.choices)
+    outcome = filters.ChoiceFilter(choices=Outcome.choices, method="with_outcome")
+    since = time_filter("at", "gte", "At or after this time.")
+    before = time_filter("at", "lt", "Before this time.")
+
+    def of_store(self, calls: Any, _name: str, slug: str) -> Any:
+        # By id, so that the database reads the store's own index in time order.
+        return calls.filter(tenant__in=list(Tenant.objects.filter(slug=slug).values_list("pk", flat=True)))
+
+    def with_outcome(self, calls: Any, _name: str, outcome: str) -> Any:
+        indexed = calls if outcome == Outcome.OK else calls.exclude(outcome=Outcome.OK)  # that index's condition
+        return indexed.filter(outcome=outcome)
+
+
+@extend_schema(tags=["Call log"])
+class Calls(ScopedEndpoint):
+    queryset = Call.objects.none()
+    filterset_class = CallFilter
+    ordering = ("-at", "-id")
+
+    @cached_property
+    def call(self) -> Call:
+        return get_object_or_404(calls_of(self.actor), uid=self.kwargs["id"])
+
+    @cached_property
+    def store(self) -> Tenant:
+        return self.call.tenant
+
+    @operation("List calls", STAFF, lists=CallSerializer)
+    def list_calls(self) -> Any:
+        """The call log of your stores, newest first. It shows no arguments and no replies."""
+        return calls_of(self.actor).defer("encrypted_arguments", "encrypted_changes").prefetch_related("tenant")
+
+    @operation("Get a call", VIEWER, gives=CallSerializer)
+    def get_call(self) -> Call:
+        return self.call
+
+    @operation("Settle an unknown outcome", OPERATOR, takes=SettlementSerializer, gives=CallSerializer, restricted=True)
+    def settle_call(self, values: Values) -> Call:
+        """Records what you found out about a write that got no answer."""
+        settle(self.call, **values, actor=self.actor)
+        self.call.refresh_from_db()
+        return self.call
+
+
+urlpatterns = [
+    Calls.at("calls/", "calls", get="list_calls"),
+    Calls.at("calls/<uuid:id>/", "call", get="get_call"),
+    Calls.at("calls/<uuid:id>/settle/", "call_settle", post="settle_call"),
+]

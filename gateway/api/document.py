@@ -1,0 +1,41 @@
+"""The OpenAPI document and its browsable page. They are the same for every server, so they need no token."""
+
+import json
+from functools import cache
+from typing import Any
+
+from django.utils import translation
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.renderers import OpenApiJsonRenderer
+from drf_spectacular.views import SpectacularSwaggerView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from specs.api.protocol import JsonRenderer
+
+
+@cache
+def document() -> dict[str, Any]:
+    with translation.override("en"):  # tools must not change with the language of whoever asked first
+        return json.loads(OpenApiJsonRenderer().render(SchemaGenerator().get_schema(public=True), renderer_context={}))
+
+
+class Public(APIView):
+    authentication_classes: Any = []
+    permission_classes: Any = []
+    throttle_classes: Any = []
+    schema: Any = None
+
+
+class Document(Public):
+    def get(self, request: Request) -> Response:
+        return Response(document() | {"servers": [{"url": request.build_absolute_uri("/").rstrip("/")}]})
+
+
+class Reference(Public, SpectacularSwaggerView):
+    url_name = "api:document"
+
+    def handle_exception(self, error: Exception) -> Response:
+        self.request.accepted_renderer, self.request.accepted_media_type = JsonRenderer(), JsonRenderer.media_type
+        return super().handle_exception(error)

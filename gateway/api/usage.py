@@ -1,0 +1,70 @@
+"""How much of its quota a store has used."""
+
+from dataclasses import asdict
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+from gateway.serving.bridge import quota_use
+from gateway.usage import by_day, last_days
+from specs.api.base import Strict, Values, operation
+from tenants.api.base import VIEWER, ScopedEndpoint
+from tenants.models import Tenant
+
+
+class QuotaUseSerializer(serializers.Serializer):
+    per_minute = serializers.IntegerField(source="holder.per_minute", allow_null=True)
+    per_day = serializers.IntegerField(source="holder.per_day", allow_null=True)
+    concurrent = serializers.IntegerField(source="holder.concurrent", allow_null=True)
+    in_minute = serializers.IntegerField()
+    in_day = serializers.IntegerField()
+    running = serializers.IntegerField()
+    minute_resets = serializers.DateTimeField(allow_null=True, help_text="Null until a call starts a minute.")
+    day_resets = serializers.DateTimeField()
+
+
+class KeyQuotaSerializer(QuotaUseSerializer):
+    id = serializers.IntegerField(source="holder.id")
+    name = serializers.CharField(source="holder.name")
+
+
+class QuotaSerializer(QuotaUseSerializer):
+    keys = KeyQuotaSerializer(many=True, help_text="Those that have a quota of their own.")
+
+
+class PeriodSerializer(Strict):
+    days = serializers.IntegerField(min_value=1, max_value=366, default=30, help_text="Ending today.")
+
+
+class DaySerializer(serializers.Serializer):
+    day = serializers.DateField(help_text="In the store's time zone.")
+    calls = serializers.IntegerField(source="totals.calls")
+    errors = serializers.IntegerField(source="totals.errors")
+    mean_milliseconds = serializers.IntegerField(source="totals.latency")
+    quota_percent = serializers.IntegerField(source="totals.quota")
+
+
+class UsageSerializer(serializers.Serializer):
+    days = DaySerializer(many=True)
+
+
+@extend_schema(tags=["Quotas and usage"])
+class Usage(ScopedEndpoint):
+    @operation("Get a store's quota and its use now", VIEWER, gives=QuotaSerializer)
+    def get_quota(self) -> Values:
+        """The limits and live counts of the store and its keys. To change a limit, change the store."""
+        keys = list(self.store.keys.filter(revoked_at=None).exclude(per_minute=None, per_day=None, concurrent=None))
+        uses = zip([self.store, *keys], quota_use(self.store, keys), strict=True)
+        of_store, *of_keys = (asdict(use) | {"holder": holder} for holder, use in uses)
+        return of_store | {"keys": of_keys}
+
+    @operation("Get a store's daily usage", VIEWER, query=PeriodSerializer, gives=UsageSerializer)
+    def get_usage(self, values: Values) -> Values:
+        days = by_day(Tenant.objects.filter(pk=self.store.pk), last_days([self.store], values["days"]))
+        return {"days": [{"day": day, "totals": totals} for day, totals in days.items()]}
+
+
+urlpatterns = [
+    Usage.at("tenants/<slug:tenant>/quota/", "quota", get="get_quota"),
+    Usage.at("tenants/<slug:tenant>/usage/", "usage", get="get_usage"),
+]

@@ -1,0 +1,112 @@
+"""APIs and their settings."""
+
+from typing import Any
+
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+from specs.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation, texts
+from specs.api.imports import ImportSerializer
+from specs.catalog import catalog_of
+from specs.compiler.overlay import Overlay
+from specs.compiler.packs import pack_names
+from specs.errors import SpecError
+from specs.importing import change_api, shown_source, source_of
+from specs.models import Api, ImportRun
+from specs.refresh.background import start_adding, start_refresh
+
+
+class ApiSerializer(StrictModel):
+    pack = serializers.CharField(source="pack_name")
+    tools = serializers.SerializerMethodField(help_text="How many serve.")
+    variables = serializers.SerializerMethodField(help_text="Those that a connection can set, each with its default.")
+    credentials = serializers.SerializerMethodField(help_text="Those that a connection can hold, each with its kind.")
+
+    class Meta:
+        model = Api
+        fields = ["slug", "title", "pack", "tools", "variables", "credentials", "created_at"]
+
+    def get_tools(self, api: Api) -> int:
+        return len(catalog_of(api).tools)
+
+    def get_variables(self, api: Api) -> dict[str, str]:
+        return catalog_of(api).variables
+
+    def get_credentials(self, api: Api) -> dict[str, str]:
+        return {name: scheme.kind for name, scheme in catalog_of(api).schemes.items()}
+
+
+class ApiSettingsSerializer(StrictModel):
+    shown_source = serializers.SerializerMethodField(help_text="Without a URL's query, which may hold a token.")
+    hosts = texts(required=False, help_text="Requests go to these hosts, and the pack's, only.")
+
+    class Meta:
+        model = Api
+        fields = ["title", "source", "shown_source", "overlay", "hosts"]
+        extra_kwargs = {"source": {"write_only": True}}
+
+    def get_shown_source(self, api: Api) -> str:
+        return shown_source(source_of(api))
+
+    def validate_overlay(self, text: str) -> str:
+        try:
+            if text:
+                Overlay(text, "overlay", settings.LIMITS)
+        except SpecError as error:
+            raise serializers.ValidationError(str(error)) from None
+        return text
+
+
+class NewApiSerializer(ApiSettingsSerializer):
+    pack = serializers.ChoiceField(pack_names(), source="pack_name", required=False, help_text="A platform's rules.")
+
+    class Meta(ApiSettingsSerializer.Meta):
+        fields = ["slug", "title", "pack", "source", "overlay"]
+
+
+@extend_schema(tags=["APIs"])
+class Apis(Endpoint):
+    queryset = Api.objects.none()
+    ordering = ("slug",)
+
+    @operation("List APIs", STAFF, lists=ApiSerializer)
+    def list_apis(self) -> Any:
+        return Api.objects.all()
+
+    @operation("Add an API", SUPERUSER, takes=NewApiSerializer, gives=ImportSerializer, status=202)
+    def add_api(self, values: Values) -> ImportRun:
+        """Starts importing a source or a pack. Read the import until it has `finished_at`."""
+        return start_adding(values, actor=self.actor)
+
+    @operation("Get an API", STAFF, gives=ApiSerializer)
+    def get_api(self) -> Api:
+        """Names the variables and credentials that a connection to it takes."""
+        return self._api()
+
+    @operation("Get an API's settings", SUPERUSER, gives=ApiSettingsSerializer)
+    def get_api_settings(self) -> Api:
+        return self._api()
+
+    @operation("Change an API's settings", SUPERUSER, takes=ApiSettingsSerializer, gives=ApiSettingsSerializer)
+    def update_api_settings(self, values: Values) -> Api:
+        """A new source or overlay takes effect at the next refresh."""
+        change_api(self._api(), values, actor=self.actor)
+        return self._api()
+
+    @operation("Refresh an API", SUPERUSER, gives=ImportSerializer, status=202)
+    def refresh_api(self) -> ImportRun:
+        """Starts reading its source again. Read the import until it has `finished_at`."""
+        return start_refresh(self._api(), actor=self.actor)
+
+    def _api(self) -> Api:
+        return get_object_or_404(Api, slug=self.kwargs["api"])
+
+
+urlpatterns = [
+    Apis.at("apis/", "apis", get="list_apis", post="add_api"),
+    Apis.at("apis/<slug:api>/", "api", get="get_api"),
+    Apis.at("apis/<slug:api>/settings/", "api_settings", get="get_api_settings", patch="update_api_settings"),
+    Apis.at("apis/<slug:api>/refresh/", "api_refresh", post="refresh_api"),
+]

@@ -1,0 +1,83 @@
+"""The history of imports and refreshes."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+
+from specs.api.base import SUPERUSER, Endpoint, StrictModel, operation
+from specs.models import ImportRun
+from specs.refresh.review import roll_back
+
+
+class ImportSerializer(StrictModel):
+    api = serializers.CharField(source="slug")
+
+    class Meta:
+        model = ImportRun
+        fields = [
+            *("id", "api", "status", "cause", "actor", "documents", "documents_done"),
+            *("started_at", "finished_at", "rolled_back_at"),
+        ]
+
+
+class ReportLineSerializer(serializers.Serializer):
+    status = serializers.ChoiceField(["repaired", "skipped", "note"])
+    document = serializers.CharField()
+    place = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class ImportDetailSerializer(ImportSerializer):
+    report = serializers.SerializerMethodField(help_text="What was not imported just as the source has it.")
+
+    class Meta(ImportSerializer.Meta):
+        fields = [*ImportSerializer.Meta.fields, "report"]
+
+    @extend_schema_field(ReportLineSerializer(many=True))
+    def get_report(self, run: ImportRun) -> Any:
+        lines = [line for line in run.revision.report if line.status != "imported"] if run.revision else []
+        return ReportLineSerializer(lines, many=True).data
+
+
+class RolledBackSerializer(serializers.Serializer):
+    undone = serializers.IntegerField()
+    changed_again = serializers.IntegerField(help_text="Tools that stay, as a later refresh changed them.")
+
+
+class ImportFilter(filters.FilterSet):
+    api = filters.CharFilter("slug", help_text="An API's slug.")
+    status = filters.ChoiceFilter(choices=ImportRun.Status.choices)
+
+
+@extend_schema(tags=["Imports"])
+class Imports(Endpoint):
+    queryset = ImportRun.objects.defer("upload")
+    filterset_class = ImportFilter
+
+    @operation("List imports and refreshes", SUPERUSER, lists=ImportSerializer)
+    def list_imports(self) -> Any:
+        return self.get_queryset()
+
+    @operation("Get an import", SUPERUSER, gives=ImportDetailSerializer)
+    def get_import(self) -> ImportRun:
+        """Its progress, and once it has ended its result and report."""
+        return self._run()
+
+    @operation("Roll a refresh back", SUPERUSER, gives=RolledBackSerializer, restricted=True)
+    def roll_back_refresh(self) -> dict[str, int]:
+        """Undoes and rejects the changes that a refresh put live."""
+        undone, changed_again = roll_back(self._run(), actor=self.actor)
+        return {"undone": undone, "changed_again": changed_again}
+
+    def _run(self) -> ImportRun:
+        return get_object_or_404(self.get_queryset(), pk=self.kwargs["id"])
+
+
+urlpatterns = [
+    Imports.at("imports/", "imports", get="list_imports"),
+    Imports.at("imports/<int:id>/", "import", get="get_import"),
+    Imports.at("imports/<int:id>/roll-back/", "import_roll_back", post="roll_back_refresh"),
+]

@@ -1,0 +1,1 @@
+"""The management API for stores and what they own."""

@@ -1,0 +1,18 @@
+"""Only a staff token opens the management API: a session would need CSRF checks, and a key is an agent's."""
+
+from typing import Any
+
+from rest_framework import authentication, exceptions
+
+from tenants.tokens import use_token
+
+
+class StaffTokenAuthentication(authentication.TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> Any:
+        if (token := use_token(key)) is None:
+            raise exceptions.AuthenticationFailed(
+                "This is not a working staff token. It may have expired or been revoked, or be an agent's key."
+            )
+        return token.user, token

@@ -1,0 +1,68 @@
+"""Endpoints that read what stores own."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from specs.api.base import Endpoint, Need
+from specs.errors import ConfigError
+from tenants.middleware import scope_of
+from tenants.models import Role, Tenant
+from tenants.roles import has_role, stores_of
+from tenants.staff import role_name
+from tenants.toolsets import toolsets_named
+
+
+class ScopedEndpoint(Endpoint):
+    """Runs in the tenant scope of the token's owner, whatever session the request also carries."""
+
+    def dispatch(self, *args: Any, **options: Any) -> Any:
+        with ExitStack() as self._scope:
+            return super().dispatch(*args, **options)
+
+    def initial(self, *args: Any, **options: Any) -> None:
+        super().initial(*args, **options)
+        self._scope.enter_context(scope_of(self.actor))
+
+    @cached_property
+    def store(self) -> Tenant:
+        return self.store_named(self.kwargs["tenant"])
+
+    def store_named(self, slug: str) -> Tenant:
+        return get_object_or_404(stores_of(self.actor), slug=slug)
+
+
+def _role(role: Role, who: str) -> Need:
+    return Need(who, lambda view: has_role(view.actor, view.store, role))
+
+
+VIEWER = _role(Role.VIEWER, "any of the store's staff")
+OPERATOR = _role(Role.OPERATOR, "an operator or owner of the store")
+OWNER = _role(Role.OWNER, "an owner of the store")
+
+
+class RoleField(serializers.ChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__([role_name(role) for role in Role], **options)
+
+    def to_internal_value(self, data: Any) -> int:
+        return Role[super().to_internal_value(data).upper()].value
+
+    def to_representation(self, role: int) -> str | None:
+        return role_name(role)
+
+
+class ToolSetNames(serializers.ListField):
+    child = serializers.CharField()
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return toolsets_named(super().to_internal_value(data))
+        except ConfigError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+    def to_representation(self, toolsets: Any) -> list[str]:
+        return [toolset.name for toolset in toolsets.all()]

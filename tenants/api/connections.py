@@ -1,0 +1,96 @@
+"""A store's connections. Credentials go in and never come out."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+
+from specs.api.base import StrictModel, Values, operation, texts
+from specs.models import Api
+from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint
+from tenants.connections import delete_connection, save_connection
+from tenants.models import Connection
+from tenants.probing import Verdict, probe_stored
+
+
+@extend_schema_field({"anyOf": [{"type": "string"}, {"type": "object", "additionalProperties": {"type": "string"}}]})
+class CredentialField(serializers.Field):
+    def to_internal_value(self, data: Any) -> Any:
+        if all(isinstance(part, str) for part in (data.values() if isinstance(data, dict) else [data])):
+            return data
+        raise serializers.ValidationError("Give text, or an object of texts such as `username` and `password`.")
+
+
+class ConnectionSerializer(StrictModel):
+    api = serializers.CharField(source="api.slug", read_only=True)
+    variables = serializers.DictField(
+        child=serializers.CharField(allow_null=True, allow_blank=True),
+        required=False,
+        help_text="By name. Null removes one.",
+    )
+    credentials = serializers.DictField(
+        child=CredentialField(allow_null=True),
+        required=False,
+        write_only=True,
+        help_text="By the API's name for each, or `header:NAME`. Null removes one.",
+    )
+    credential_names = texts(read_only=True, help_text="The credentials that are stored.")
+
+    class Meta:
+        model = Connection
+        fields = ["api", "variables", "credentials", "credential_names", "paced", "base_url", "send_to", "rejected_at"]
+
+
+class VerdictSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(["works", "untested", "rejected", "failed"])
+    message = serializers.CharField()
+
+
+@extend_schema(tags=["Connections"])
+class Connections(ScopedEndpoint):
+    queryset = Connection.objects.none()
+    ordering = ("id",)
+
+    @operation("List a store's connections", VIEWER, lists=ConnectionSerializer)
+    def list_connections(self) -> Any:
+        return self.store.connections.select_related("api")
+
+    @operation("Get a connection", VIEWER, gives=ConnectionSerializer)
+    def get_connection(self) -> Connection:
+        return self._connection()
+
+    @operation(
+        "Add or change a connection",
+        OWNER,
+        takes=ConnectionSerializer,
+        gives=ConnectionSerializer,
+        secret_fields=["credentials"],
+    )
+    def save_connection(self, values: Values) -> Connection:
+        """Saves it without testing it, and keeps what you leave out.
+
+        A change to `variables`, `base_url` or `send_to` needs the stored credentials again.
+        """
+        return save_connection(self.store, get_object_or_404(Api, slug=self.kwargs["api"]), values, actor=self.actor)
+
+    @operation("Remove a connection", OWNER)
+    def delete_connection(self) -> None:
+        """Destroys its credentials. The store stops offering that API's tools."""
+        delete_connection(self._connection(), actor=self.actor)
+
+    @operation("Test a connection", OPERATOR, gives=VerdictSerializer)
+    def test_connection(self) -> Verdict:
+        """Signs in to the upstream, or makes a harmless read, with the stored credentials."""
+        return probe_stored(self._connection(), actor=self.actor)
+
+    def _connection(self) -> Connection:
+        return get_object_or_404(self.store.connections.all(), api__slug=self.kwargs["api"])
+
+
+_ONE = "tenants/<slug:tenant>/connections/<slug:api>/"
+urlpatterns = [
+    Connections.at("tenants/<slug:tenant>/connections/", "connections", get="list_connections"),
+    Connections.at(_ONE, "connection", get="get_connection", put="save_connection", delete="delete_connection"),
+    Connections.at(f"{_ONE}test/", "connection_test", post="test_connection"),
+]

@@ -1,0 +1,91 @@
+"""The keys that a store's agents present."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+from specs.api.base import StrictModel, Values, operation
+from specs.errors import ConfigError
+from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames
+from tenants.keys import create_key, revoke_key
+from tenants.models import Key
+from tenants.staff import staff_of
+
+_QUOTA = ("per_minute", "per_day", "concurrent")
+
+
+class KeySerializer(StrictModel):
+    owner = serializers.CharField(
+        required=False,
+        allow_null=True,
+        help_text="The username of the person with whose membership it ends: yours unless given. Null for a service.",
+    )
+    toolsets = ToolSetNames(
+        required=False, allow_empty=False, help_text="Narrows it to these of the store's tool sets."
+    )
+
+    class Meta:
+        model = Key
+        fields = [
+            *("id", "name", "prefix", "owner", "read_only", "narrowed", "toolsets", *_QUOTA),
+            *("created_at", "expires_at", "revoked_at", "last_used_at"),
+        ]
+        extra_kwargs = {name: {"min_value": 1} for name in _QUOTA}
+
+
+class NewKeySerializer(serializers.Serializer):
+    secret = serializers.CharField(help_text="What the agent presents. It cannot be read again.")
+    mcp_url = serializers.CharField(source="key.tenant.mcp_url")
+    key = KeySerializer()
+
+
+class KeyFilter(filters.FilterSet):
+    name = filters.CharFilter()
+    state = filters.ChoiceFilter(choices=[(each, each) for each in ("live", "expired", "revoked")], method="in_state")
+
+    def in_state(self, keys: Any, _name: str, state: str) -> Any:
+        kept, expired = Q(revoked_at=None), Q(expires_at__lte=timezone.now())
+        return keys.filter({"live": kept & ~expired, "expired": kept & expired, "revoked": ~kept}[state])
+
+
+@extend_schema(tags=["Keys"])
+class Keys(ScopedEndpoint):
+    queryset = Key.objects.none()
+    filterset_class = KeyFilter
+
+    @operation("List a store's keys", VIEWER, lists=KeySerializer)
+    def list_keys(self) -> Any:
+        return self.store.keys.select_related("owner").prefetch_related("toolsets")
+
+    @operation("Make a key", OPERATOR, takes=KeySerializer, gives=NewKeySerializer, status=201, restricted=True)
+    def create_key(self, values: Values) -> Values:
+        """Makes a key for an agent, and returns its secret this once."""
+        name = values.pop("owner", self.actor.username)
+        owner = self.actor if name == self.actor.username else staff_of(self.store).filter(username=name).first()
+        if name and not owner:
+            raise ConfigError(f"{name} is not on this store's staff.", field="owner")
+        key, secret = create_key(self.store, **values, owner=owner, actor=self.actor)
+        return {"key": key, "secret": secret}
+
+    @operation("Get a key", VIEWER, gives=KeySerializer)
+    def get_key(self) -> Key:
+        return self._key()
+
+    @operation("Revoke a key", OPERATOR)
+    def revoke_key(self) -> None:
+        """It stops working within 2 seconds."""
+        revoke_key(self._key(), actor=self.actor)
+
+    def _key(self) -> Key:
+        return get_object_or_404(self.store.keys.all(), pk=self.kwargs["id"])
+
+
+urlpatterns = [
+    Keys.at("tenants/<slug:tenant>/keys/", "keys", get="list_keys", post="create_key"),
+    Keys.at("tenants/<slug:tenant>/keys/<int:id>/", "key", get="get_key", delete="revoke_key"),
+]

@@ -1,0 +1,114 @@
+"""Stores, which the API calls tenants as the configuration file does."""
+
+from typing import Any
+
+from django.db.models import Q
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+from specs.api.base import STAFF, Need, Strict, StrictModel, Values, operation, texts
+from specs.errors import ConfigError
+from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint, ToolSetNames
+from tenants.models import Tenant
+from tenants.onboarding import SET_UP, copy_set_up
+from tenants.roles import may_add_stores, stores_of
+from tenants.stores import close_tenant, save_tenant, suspend_tenant
+
+ADDER = Need("a person who may add stores", lambda view: may_add_stores(view.actor))
+_SELECTORS = "Selectors: a tool's name, `API:METHOD PATH` with `*` wildcards, `API:*` or `*`."
+
+
+class TenantSerializer(StrictModel):
+    mcp_url = serializers.CharField(read_only=True)
+    toolsets = ToolSetNames(required=False, help_text="The names of tool sets.")
+    enable = texts(required=False, help_text=f"Tools besides those of its tool sets. {_SELECTORS}")
+    disable = texts(required=False, help_text="Selectors of tools that stay off, whatever else enables them.")
+    pinned = texts(required=False, help_text="Selectors of tools that are listed when agents search for the others.")
+
+    class Meta:
+        model = Tenant
+        fields = ["slug", "name", "status", "mcp_url", "toolsets", *SET_UP, "oauth", "created_at"]
+        read_only_fields = ["status"]
+
+
+class TenantChangeSerializer(TenantSerializer):
+    class Meta(TenantSerializer.Meta):
+        read_only_fields = ["status", "slug"]
+
+
+class ClosingSerializer(Strict):
+    confirm = serializers.CharField(help_text="The store's slug again.")
+
+
+class CopyingSerializer(Strict):
+    source = serializers.SlugField(help_text="The slug of the store to copy from.")
+
+
+class TenantFilter(filters.FilterSet):
+    status = filters.ChoiceFilter(choices=Tenant.Status.choices)
+    toolset = filters.CharFilter("toolsets__name", help_text="The name of a tool set that they use.")
+    search = filters.CharFilter(method="with_text", help_text="Part of the name or slug.")
+
+    def with_text(self, stores: Any, _name: str, text: str) -> Any:
+        return stores.filter(Q(name__icontains=text) | Q(slug__icontains=text))
+
+
+@extend_schema(tags=["Stores"])
+class Tenants(ScopedEndpoint):
+    queryset = Tenant.objects.none()
+    filterset_class = TenantFilter
+    ordering = ("slug",)
+
+    @operation("List stores", STAFF, lists=TenantSerializer)
+    def list_tenants(self) -> Any:
+        """The stores in which you have a role."""
+        return stores_of(self.actor).prefetch_related("toolsets")
+
+    @operation("Add a store", ADDER, takes=TenantSerializer, gives=TenantSerializer, status=201)
+    def add_tenant(self, values: Values) -> Tenant:
+        """You become its owner. To serve an agent it also needs a connection, tools and a key."""
+        return save_tenant(Tenant(), values, actor=self.actor)
+
+    @operation("Get a store", VIEWER, gives=TenantSerializer)
+    def get_tenant(self) -> Tenant:
+        return self.store
+
+    @operation("Change a store", OPERATOR, takes=TenantChangeSerializer, gives=TenantSerializer)
+    def update_tenant(self, values: Values) -> Tenant:
+        """Changes its settings, quota or tools. A list replaces the stored one.
+
+        All but `toolsets`, `enable`, `disable`, `pinned` and `listing` take an owner.
+        """
+        return save_tenant(self.store, values, actor=self.actor)
+
+    @operation("Suspend a store", OWNER, gives=TenantSerializer)
+    def suspend_tenant(self) -> Tenant:
+        """It answers no agent, and keeps all that it has."""
+        return suspend_tenant(self.store, True, actor=self.actor)
+
+    @operation("Resume a suspended store", OWNER, gives=TenantSerializer)
+    def resume_tenant(self) -> Tenant:
+        return suspend_tenant(self.store, False, actor=self.actor)
+
+    @operation("Close a store for good", OWNER, takes=ClosingSerializer)
+    def close_tenant(self, values: Values) -> None:
+        """Destroys its credentials and keys. Its log stays, and its slug is never used again."""
+        if values["confirm"] != self.store.slug:
+            raise ConfigError("That is not this store's slug, so nothing was closed.", field="confirm")
+        close_tenant(self.store, actor=self.actor)
+
+    @operation("Copy another store's set-up", OWNER, takes=CopyingSerializer, gives=TenantSerializer)
+    def copy_tenant_setup(self, values: Values) -> Tenant:
+        """Replaces this store's tools, policies and quota. Its name, connections, keys and staff stay."""
+        return copy_set_up(self.store_named(values["source"]), self.store, actor=self.actor)
+
+
+urlpatterns = [
+    Tenants.at("tenants/", "tenants", get="list_tenants", post="add_tenant"),
+    Tenants.at("tenants/<slug:tenant>/", "tenant", get="get_tenant", patch="update_tenant"),
+    Tenants.at("tenants/<slug:tenant>/suspend/", "tenant_suspend", post="suspend_tenant"),
+    Tenants.at("tenants/<slug:tenant>/resume/", "tenant_resume", post="resume_tenant"),
+    Tenants.at("tenants/<slug:tenant>/close/", "tenant_close", post="close_tenant"),
+    Tenants.at("tenants/<slug:tenant>/copy/", "tenant_copy", post="copy_tenant_setup"),
+]

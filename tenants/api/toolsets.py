@@ -1,0 +1,99 @@
+"""Tool sets. Their URLs hold an id, as the name of a pack's set has a slash."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+from specs.api.base import STAFF, SUPERUSER, Strict, StrictModel, Values, operation, texts
+from specs.catalog import catalogs
+from tenants.api.base import ScopedEndpoint
+from tenants.api.selection import SwitchedSerializer, SwitchSerializer
+from tenants.models import ToolSet
+from tenants.selection import in_toolset
+from tenants.switching import Switched, switch_in_toolset
+from tenants.toolsets import copy_toolset, delete_toolset, save_toolset
+
+
+class ToolSetSerializer(StrictModel):
+    name = serializers.CharField(max_length=80, help_text="Lower-case letters, digits, hyphens and underscores.")
+    title = serializers.CharField(read_only=True)
+    api = serializers.SlugRelatedField("slug", read_only=True, allow_null=True, help_text="Of a pack's read-only set.")
+    include = texts(required=False, help_text="Selectors.")
+    exclude = texts(required=False, help_text="Selectors, which win over `include`.")
+
+    class Meta:
+        model = ToolSet
+        fields = ["id", "name", "title", "description", "api", "include", "exclude"]
+
+    def to_representation(self, toolset: ToolSet) -> Any:
+        return super().to_representation(toolset) | {"description": toolset.summary}
+
+
+class ToolSetDetailSerializer(ToolSetSerializer):
+    tools = serializers.SerializerMethodField(help_text="The names of the tools that it holds now.")
+
+    class Meta(ToolSetSerializer.Meta):
+        fields = [*ToolSetSerializer.Meta.fields, "tools"]
+
+    def get_tools(self, toolset: ToolSet) -> list[str]:
+        return sorted(name for catalog in catalogs().values() for name in in_toolset(toolset, catalog))
+
+
+class ToolSetCopySerializer(Strict):
+    name = serializers.CharField(max_length=80, help_text="Of the copy.")
+
+
+class ToolSetFilter(filters.FilterSet):
+    name = filters.CharFilter()
+    api = filters.CharFilter("api__slug", help_text="The slug of the API whose pack brought them.")
+
+
+@extend_schema(tags=["Tool sets"])
+class ToolSets(ScopedEndpoint):
+    queryset = ToolSet.objects.select_related("api")
+    filterset_class = ToolSetFilter
+    ordering = ("name",)
+
+    @operation("List tool sets", STAFF, lists=ToolSetSerializer)
+    def list_toolsets(self) -> Any:
+        return self.get_queryset()
+
+    @operation("Add a tool set", SUPERUSER, takes=ToolSetSerializer, gives=ToolSetDetailSerializer, status=201)
+    def add_toolset(self, values: Values) -> ToolSet:
+        return save_toolset(ToolSet(), values, actor=self.actor)
+
+    @operation("Get a tool set", STAFF, gives=ToolSetDetailSerializer)
+    def get_toolset(self) -> ToolSet:
+        return self._toolset()
+
+    @operation("Change a tool set", SUPERUSER, takes=ToolSetSerializer, gives=ToolSetDetailSerializer)
+    def update_toolset(self, values: Values) -> ToolSet:
+        """A list replaces the stored one, in every store that uses the set."""
+        return save_toolset(self._toolset(), values, actor=self.actor)
+
+    @operation("Delete a tool set", SUPERUSER)
+    def delete_toolset(self) -> None:
+        """Stores and keys lose the tools that they had only through it."""
+        delete_toolset(self._toolset(), actor=self.actor)
+
+    @operation("Copy a tool set", SUPERUSER, takes=ToolSetCopySerializer, gives=ToolSetDetailSerializer, status=201)
+    def copy_toolset(self, values: Values) -> ToolSet:
+        return copy_toolset(self._toolset(), values["name"], actor=self.actor)
+
+    @operation("Switch tools on or off in a tool set", SUPERUSER, takes=SwitchSerializer, gives=SwitchedSerializer)
+    def switch_toolset_tools(self, values: Values) -> Switched:
+        return switch_in_toolset(self._toolset(), **values, actor=self.actor)
+
+    def _toolset(self) -> ToolSet:
+        return get_object_or_404(self.get_queryset(), pk=self.kwargs["id"])
+
+
+urlpatterns = [
+    ToolSets.at("toolsets/", "toolsets", get="list_toolsets", post="add_toolset"),
+    ToolSets.at("toolsets/<int:id>/", "toolset", get="get_toolset", patch="update_toolset", delete="delete_toolset"),
+    ToolSets.at("toolsets/<int:id>/copy/", "toolset_copy", post="copy_toolset"),
+    ToolSets.at("toolsets/<int:id>/switch/", "toolset_switch", post="switch_toolset_tools"),
+]

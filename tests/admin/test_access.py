@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from specs.models import AuditEntry
 from tests.admin import access
 from tests.admin.access import PEOPLE
+from tests.admin.access.api import TOKEN_RULES
 from tests.support.world import secret_of
 
 RULES = {
@@ -34,7 +35,7 @@ def is_let_in(response):
 
 
 def test_every_url_has_a_rule():
-    assert set(url_names(get_resolver())) == set(RULES)
+    assert set(url_names(get_resolver())) == set(RULES) | set(TOKEN_RULES)
 
 
 @pytest.mark.parametrize("name", sorted(RULES))

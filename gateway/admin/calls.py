@@ -15,12 +15,12 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from gateway.admin.call_export import export
+from gateway.admin.field_changes import change_rows
 from gateway.approvals.undoing import changes_of, why_not_undoable
 from gateway.models import NOT_FAILURES, Call, Outcome
 from specs.admin.base import ReadOnly
 from specs.models import Risk
 from specs.pages import page, show, user_of
-from specs.wire.replies import dump_json
 from tenants.admin.logs import LogFilter, StoreChoice
 from tenants.encryption import WrongKey
 from tenants.models import Role
@@ -87,10 +87,7 @@ class CallAdmin(ReadOnly):
         if request.method == "POST":
             raise PermissionDenied
         try:
-            changes = [
-                (each["field"], dump_json(each["before"]).decode(), dump_json(each["after"]).decode())
-                for each in changes_of(call)
-            ]
+            changes = change_rows(changes_of(call))
             obstacle = why_not_undoable(call)
         except WrongKey:
             changes, obstacle = [], str(_("Its earlier values cannot be decrypted with this server's encryption key."))

@@ -111,7 +111,8 @@ def test_a_write_s_page_shows_its_changes_and_leads_operators_to_undo(scene, cal
     url, operator = reverse("admin:gateway_call_change", args=[call.pk]), scene.client("operator")
 
     text = operator.get(url).text
-    assert "<code>1234</code></td><td><code>5678</code>" in text
+    assert '<td class="old"><pre>1234</pre></td>' in text
+    assert '<td class="new"><pre>5678</pre></td>' in text
     assert f'href="{reverse("admin:undo")}?call={call.pk}"' in text
     assert "planted-argument" not in text
     assert "Undo…" not in scene.client("viewer").get(url).text

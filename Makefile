@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+CATALOG := gateway/locale/pt_BR/LC_MESSAGES/django
 
-.PHONY: demo install test lint format lock conformance
+.PHONY: demo install test lint format lock messages conformance
 
 demo: $(INSTALLED)
 	$(BIN)/portaria demo $(ARGS)
@@ -22,6 +23,13 @@ lint: $(INSTALLED)
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix --silent --exit-zero
 	$(BIN)/ruff format
+
+# Needs GNU gettext. The date is dropped so that the files change only when a message does.
+messages: $(INSTALLED)
+	$(BIN)/python -m django makemessages --settings tests.settings --locale pt_BR --no-location --no-wrap --no-obsolete \
+		--ignore tests --ignore benchmarks
+	grep -v '^"\(POT-Creation-Date\|Report-Msgid-Bugs-To\):' $(CATALOG).po | msgcat --no-wrap --output-file $(CATALOG).po -
+	msgfmt --check-format --statistics --output-file $(CATALOG).mo $(CATALOG).po
 
 conformance: $(INSTALLED)
 	$(BIN)/python scripts/conformance.py

@@ -135,6 +135,7 @@ SERVESTATIC_USE_FINDERS = True  # straight from the packages: there is no collec
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português (Brasil)")]
 LOCALE_PATHS = [PACKAGE / "locale"]
+FORMAT_MODULE_PATH = "gateway.locale"
 TIME_ZONE = setting("PORTARIA_TIME_ZONE", "UTC", readers.time_zone)
 USE_TZ = True
 

@@ -1,5 +1,6 @@
 """Runs the web server for `serve` and `demo`."""
 
+import logging
 import os
 import socket
 import tempfile
@@ -17,6 +18,7 @@ from gateway.metrics import SHARED_FOLDER
 from specs.errors import ConfigError, PortariaError
 from specs.locks import exclusive
 
+logger = logging.getLogger(__name__)
 _NEEDS_REDIS = "Quotas are exact across processes only with REDIS_URL."
 
 
@@ -62,21 +64,25 @@ def serve(host: str, port: int, workers: int, announce: Callable[[], None]) -> N
 
 class _Supervisor(Multiprocess):
     failed = False
+    _has_served = False
 
     def keep_subprocess_alive(self) -> None:
-        """uvicorn stops all workers when one cannot start, as none can while the database is away."""
-        if self.should_exit.is_set():
-            return
-        super().keep_subprocess_alive()
-        if not self.should_exit.is_set():
-            return
-        self.failed = not any(process.exitcode is None and process.is_ready() for process in self.processes)
-        if not self.failed:
-            self.should_exit.clear()
-            for index, process in enumerate(self.processes):
-                if process.exitcode == STARTUP_FAILURE:
-                    self.processes[index] = Process(self.config, self.sockets)
-                    self.processes[index].start()
+        """Replaces dead workers.
+
+        uvicorn would stop them all when one cannot start, as none can while the database is away. It would also
+        wait out its health check on one that is dying, deaf to signals meanwhile.
+        """
+        self._has_served = self._has_served or any(p.exitcode is None and p.is_ready(0.5) for p in self.processes)
+        for index, process in enumerate(self.processes):
+            if process.exitcode is None or self.should_exit.is_set():
+                continue
+            if process.exitcode == STARTUP_FAILURE and not self._has_served:
+                self.failed = True
+                self.should_exit.set()
+                return
+            logger.error("Worker %s ended with status %s, and is replaced", process.pid, process.exitcode)
+            self.processes[index] = Process(self.config, self.sockets)
+            self.processes[index].start()
 
     def terminate_all(self) -> None:
         for listener in self.sockets:

@@ -113,7 +113,7 @@ def test_a_worker_that_dies_while_the_database_is_away_takes_no_other_with_it(si
         victim = next(int(line["message"].split()[1]) for line in server.log_lines() if "is serving" in line["message"])
         with postgres.down():
             os.kill(victim, signal.SIGKILL)
-            eventually(lambda: "failed to start" in server.log.read_text(), PATIENCE)
+            eventually(lambda: server.log.read_text().count("is replaced") >= 2, PATIENCE)
             assert not server.agent("respawn").call("shop_list_items").is_error
         eventually(lambda: server.log.read_text().count("is serving") == 3, PATIENCE)
         assert len(received(upstream, "respawn")) == 1

@@ -23,13 +23,14 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Portaria management API",
     "DESCRIPTION": (
         "Adds and runs stores from a script. Make a token under **API tokens** in the admin, and send it as "
-        "`Authorization: Bearer TOKEN`. It can do what you can do in the admin. A tenant is a store."
+        "`Authorization: Bearer TOKEN`. It has your roles. A tenant is a store."
     ),
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],  # choices stay beside their fields
-    "SORT_OPERATIONS": False,
+    # By method, and otherwise as in the URL conf. Unsorted, a route's methods come in a new order in each process.
+    "SORT_OPERATIONS": lambda endpoint: ["GET", "POST", "PUT", "PATCH", "DELETE"].index(endpoint[2]),
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "/static/portaria/logo.svg",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},

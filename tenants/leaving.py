@@ -40,11 +40,12 @@ def end_sessions(user_id: int) -> None:
 @scopes_disabled()
 def end_lost_access() -> None:
     """Ends every key whose person is off its store's staff, and every invitation whose sender is no owner."""
-    keys = Key.objects.filter(revoked_at=None, owner__isnull=False).exclude(_holds("owner", Role.VIEWER))
-    _end(list(keys), list(Invitation.objects.exclude(_holds("invited_by", Role.OWNER))))
+    keys = Key.objects.filter(revoked_at=None, owner__isnull=False).exclude(holds_role("owner", Role.VIEWER))
+    _end(list(keys), list(Invitation.objects.exclude(holds_role("invited_by", Role.OWNER))))
 
 
-def _holds(person: str, role: Role) -> Q:
+def holds_role(person: str, role: Role) -> Q:
+    """Matches the rows whose `person` has at least `role` in the row's own store."""
     member = Exists(Membership.objects.filter(tenant=OuterRef("tenant"), user=OuterRef(person), role__gte=role))
     return Q(**{f"{person}__is_active": True}) & (Q(**{f"{person}__is_superuser": True}) | Q(member))
 

@@ -1,11 +1,12 @@
 import uuid
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from specs.models import Risk
-from tenants.models import Tenant
+from tenants.models import Narrowable, Tenant, TenantOwned
 from tenants.scoping import InScope
 
 
@@ -154,3 +155,27 @@ class ToolUsage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.tool} {self.day}"
+
+
+class Grant(TenantOwned, Narrowable):
+    """A person's consent to one app using one store. It outlives its tokens, and is deleted when it is revoked."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("person"))
+    client = models.ForeignKey(settings.OAUTH2_PROVIDER_APPLICATION_MODEL, models.PROTECT, related_name="grants")
+    client_name = models.CharField(_("app"), max_length=100)  # as the person saw it: an app can rename itself
+    destination = models.CharField(_("sends you back to"), max_length=255)
+    # It starts with a code, which the app trades for the first of a line of refresh tokens.
+    code = models.OneToOneField(settings.OAUTH2_PROVIDER_GRANT_MODEL, models.SET_NULL, null=True, related_name="+")
+    refresh_token = models.OneToOneField(
+        settings.OAUTH2_PROVIDER_REFRESH_TOKEN_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    created_at = models.DateTimeField(_("connected"), default=timezone.now, editable=False)
+    renewed_at = models.DateTimeField(_("last renewed"), null=True, editable=False)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("connected app")
+        verbose_name_plural = _("connected apps")
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.client_name})"[:200]  # the call log's room for a caller

@@ -4,10 +4,12 @@ import asyncio
 import logging
 import math
 import time
+from contextlib import suppress
 
 from django.db.models import Prefetch
 
 from gateway import metrics
+from gateway.oauth.grants import standing_grants
 from gateway.serving.database import DatabaseThread
 from gateway.serving.snapshots import Caller, Snapshot, build_snapshot
 from specs.catalog import Catalog, catalogs
@@ -16,6 +18,8 @@ from tenants.models import Key, Tenant
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.4
+_REST_SECONDS = 0.1  # between polls, however many requests ask for one
+_CATCH_UP_SECONDS = 5
 _BATCH = 100
 
 
@@ -24,6 +28,7 @@ class Directory:
         self.tenants: dict[str, Snapshot] = {}
         self._confirmed = -math.inf  # when the snapshots were last known to be current
         self._thread = DatabaseThread("directory")
+        self._poll_wanted, self._next_poll_done = asyncio.Event(), asyncio.Event()
 
     @property
     def age(self) -> float:
@@ -33,17 +38,25 @@ class Directory:
     def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
         digest, tenant = digest_of(secret), self.tenants.get(slug)
         caller = tenant.callers.get(digest) if tenant else None
-        return (tenant.seen_by(caller), caller) if tenant and caller and caller.expires > time.time() else None
+        return (tenant.seen_by(caller), caller) if tenant and caller and caller.secret_expires > time.time() else None
 
     async def refresh(self) -> None:
         began = time.monotonic()
         await self._thread.run(self._load)
         self._confirmed = max(self._confirmed, began)
 
+    async def catch_up(self) -> None:
+        """Brings the next poll forward and waits for it. All who ask meanwhile share it."""
+        self._poll_wanted.set()
+        await _wait(self._next_poll_done, _CATCH_UP_SECONDS)
+
     async def follow(self) -> None:
         failing = False
         while True:
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(_REST_SECONDS)
+            await _wait(self._poll_wanted, POLL_SECONDS - _REST_SECONDS)
+            self._poll_wanted.clear()
+            done, self._next_poll_done = self._next_poll_done, asyncio.Event()
             try:
                 await self.refresh()
             except Exception:
@@ -53,6 +66,7 @@ class Directory:
                 failing = True
             else:
                 failing = False
+            done.set()
 
     async def close(self) -> None:
         await self._thread.close()
@@ -74,7 +88,9 @@ class Directory:
 
     def _rebuild(self, ids: list[int], current: dict[int, Catalog]) -> None:
         live_keys = Prefetch("keys", Key.objects.filter(revoked_at=None).prefetch_related("toolsets"))
-        for tenant in Tenant.objects.filter(pk__in=ids).prefetch_related("toolsets", "connections", live_keys):
+        grants = standing_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
+        parts = "toolsets", "connections", live_keys, Prefetch("grants", grants)
+        for tenant in Tenant.objects.filter(pk__in=ids).prefetch_related(*parts):
             if any(connection.api_id not in current for connection in tenant.connections.all()):
                 continue  # its API was added after this poll began
             try:
@@ -83,3 +99,9 @@ class Directory:
                 # Its old snapshot may hold a revoked key, and the other tenants must still be served.
                 logger.exception("The store %s cannot be loaded, and is not served", tenant.slug)
                 self.tenants.pop(tenant.slug, None)
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

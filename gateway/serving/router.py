@@ -9,16 +9,20 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 from django.conf import settings
+from django.urls import reverse
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.logs import new_id, request_id
+from gateway.oauth.tokens import ACCESS_PREFIX
+from gateway.serving.directory import Directory
 from gateway.serving.menu import listed_json
 from gateway.serving.probes import PROBES
 from gateway.serving.protocol import VISIT, Visit
 from gateway.serving.runtime import Runtime, running
+from gateway.serving.snapshots import Caller, Snapshot
 from gateway.serving.timer import keeping_schedule
 from gateway.serving.transport import Transport
 
@@ -73,9 +77,10 @@ class Router:
             return foreign
         if self.runtime.directory.age > settings.STALE_SECONDS:
             return refusal(503, "The gateway has lost its database, and cannot check keys.", {"Retry-After": "30"})
-        if (found := self.runtime.directory.authenticate(slug, _presented_key(request))) is None:
+        directory, secret = self.runtime.directory, _presented_key(request)
+        if (found := directory.authenticate(slug, secret) or await _new_token(directory, slug, secret)) is None:
             message = "Send one of this store's keys, as `Authorization: Bearer KEY` or `X-API-Key: KEY`."
-            return refusal(401, message, {"WWW-Authenticate": "Bearer"})
+            return refusal(401, message, {"WWW-Authenticate": _challenge(directory.tenants.get(slug))})
         visit = request.scope[VISIT] = Visit(self.runtime, *found, uid)
         if not visit.tenant.active:
             return refusal(403, "This store is suspended.")
@@ -98,6 +103,20 @@ class Router:
 def _presented_key(request: Request) -> str:
     kind, _, key = request.headers.get("authorization", "").partition(" ")
     return (key if kind.lower() == "bearer" else request.headers.get("x-api-key", "")).strip()
+
+
+async def _new_token(directory: Directory, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
+    """An app uses its token the moment that it is issued, perhaps by another process."""
+    if not (secret.startswith(ACCESS_PREFIX) and (tenant := directory.tenants.get(slug)) and tenant.oauth):
+        return None
+    await directory.catch_up()
+    return directory.authenticate(slug, secret)
+
+
+def _challenge(tenant: Snapshot | None) -> str:
+    if tenant is None or not tenant.oauth:  # some clients ignore their key once they hear of OAuth
+        return "Bearer"
+    return f'Bearer resource_metadata="{settings.PUBLIC_URL}{reverse("oauth:resource", args=[tenant.slug])}"'
 
 
 async def _body(request: Request) -> bytes | None:

@@ -9,6 +9,8 @@ from functools import cached_property
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from gateway.models import Grant
+from gateway.oauth.tokens import idle_limit
 from specs.catalog import Catalog, ServedTool
 from specs.outbound.access import Target
 from specs.outbound.link import Link
@@ -31,12 +33,13 @@ class Allowance:
 
 @dataclass(frozen=True)
 class Caller:
-    """A key, or a person."""
+    """A key, a person, or an app that a person has connected."""
 
     name: str
-    identity: str  # such as `key:7` or `user:3`
+    identity: str  # such as `key:7`, `user:3` or `grant:5`
     key_id: int | None = None
     expires: float = math.inf
+    secret_expires: float = math.inf  # sooner for a grant, whose held writes outlast the token that asked
     read_only: bool = False
     toolsets: tuple[ToolSet, ...] | None = None  # None where it may use all of the store's tools
     allowance: Allowance | None = None
@@ -73,6 +76,7 @@ class Snapshot:
     name: str
     stamp: UUID
     active: bool
+    oauth: bool
     listing: str
     pinned: tuple[str, ...]
     time_zone: str
@@ -82,7 +86,7 @@ class Snapshot:
     result_characters: int
     zone: ZoneInfo
     allowance: Allowance
-    callers: Mapping[str, Caller]  # by the digest of their key
+    callers: Mapping[str, Caller]  # by the digest of their key or access token
     apis: Mapping[str, ApiOffer]
 
     def offer(self, name: str) -> Offer | None:
@@ -114,7 +118,7 @@ class Snapshot:
 
 
 def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Snapshot | None) -> Snapshot:
-    """Makes no query, given a tenant with its tool sets, connections and live keys prefetched."""
+    """Makes no query, given a tenant with its tool sets, connections, live keys and standing grants prefetched."""
     apis = {}
     for connection in tenant.connections.all():
         try:
@@ -128,6 +132,7 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         name=tenant.name,
         stamp=tenant.stamp,
         active=tenant.status == Tenant.Status.ACTIVE,
+        oauth=tenant.oauth and tenant.status != Tenant.Status.CLOSED,
         listing=tenant.listing,
         pinned=tuple(tenant.pinned),
         time_zone=tenant.time_zone,
@@ -139,7 +144,7 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         allowance=Allowance(
             counter_name(tenant.pk, tenant.created_at), tenant.per_minute, tenant.per_day, tenant.concurrent
         ),
-        callers={key.digest: _caller(tenant, key) for key in tenant.keys.all()},
+        callers={key.digest: _caller(tenant, key) for key in tenant.keys.all()} | _apps(tenant),
         apis=apis,
     )
 
@@ -155,16 +160,39 @@ def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previou
 
 def _caller(tenant: Tenant, key: Key) -> Caller:
     limits = key.per_minute, key.per_day, key.concurrent
+    expires = key.expires_at.timestamp() if key.expires_at else math.inf
     return Caller(
         name=key.name,
         identity=f"key:{key.pk}",
         key_id=key.pk,
-        expires=key.expires_at.timestamp() if key.expires_at else math.inf,
+        expires=expires,
+        secret_expires=expires,
         read_only=key.read_only,
         toolsets=tuple(key.toolsets.all()) if key.narrowed else None,
         allowance=Allowance(counter_name(tenant.pk, tenant.created_at, key.pk), *limits)
         if limits != (None,) * 3
         else None,
+    )
+
+
+def _apps(tenant: Tenant) -> dict[str, Caller]:
+    tokens = ((grant, grant.refresh_token and grant.refresh_token.access_token) for grant in tenant.grants.all())
+    # The library's own check of the audience would pass a token that names none, or only our origin.
+    return {
+        token.token_checksum: _app(grant, token.expires)
+        for grant, token in tokens
+        if token and token.resource == [tenant.mcp_url]
+    }
+
+
+def _app(grant: Grant, token_expires: datetime) -> Caller:
+    return Caller(
+        name=str(grant),
+        identity=f"grant:{grant.pk}",
+        expires=(token_expires + idle_limit()).timestamp(),
+        secret_expires=token_expires.timestamp(),
+        read_only=grant.read_only,
+        toolsets=tuple(grant.toolsets.all()) if grant.narrowed else None,
     )
 
 

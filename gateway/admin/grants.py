@@ -1,0 +1,71 @@
+"""The apps that staff have connected to their stores."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from gateway.models import Grant
+from gateway.oauth.grants import grants_of, revoke_grant
+from specs.admin.base import ReadOnly
+from specs.pages import page, show, user_of
+
+_COLUMNS = ("app", "store", "user", "reaches", "renewed_at")
+
+
+@admin.register(Grant)
+class GrantAdmin(ReadOnly):
+    list_display = [*_COLUMNS, "revoke_link"]
+    list_display_links = None
+    list_select_related = ["tenant", "user"]
+    search_fields = ["client_name", "destination", "tenant__name", "tenant__slug", "user__username"]
+    fields = [*_COLUMNS, "created_at"]
+    change_list_template = "oauth/grant_list.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Grant]:
+        return grants_of(user_of(request)).prefetch_related("toolsets__api")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
+
+    def audit_filter(self, grant: Grant) -> dict[str, str]:
+        return {**super().audit_filter(grant), "tenant_slug": grant.tenant.slug}
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": _("Connected apps")})
+
+    @admin.display(description=_("App"), ordering="client_name")
+    def app(self, grant: Grant) -> str:
+        return format_html('<b>{}</b><div class="hint">{}</div>', grant.client_name, grant.destination)
+
+    @admin.display(description=_("Store"), ordering="tenant__name")
+    def store(self, grant: Grant) -> str:
+        return format_html('<a href="{}">{}</a>', reverse("admin:store", args=[grant.tenant_id]), grant.tenant)
+
+    @admin.display(description=_("Reaches"))
+    def reaches(self, grant: Grant) -> Any:
+        titles = ", ".join(toolset.title for toolset in grant.toolsets.all())
+        tools = (titles or _("No tools")) if grant.narrowed else _("All tools")
+        return (
+            format_html('{} <span class="badge info">{}</span>', tools, _("Reads only")) if grant.read_only else tools
+        )
+
+    @admin.display(description="")
+    def revoke_link(self, grant: Grant) -> str:
+        url = reverse("admin:grant_revoke", args=[grant.pk])
+        return format_html('<a class="button danger" href="{}">{}</a>', url, _("Revoke"))
+
+
+@page("gateway/grant/<int:grant_id>/revoke/", "grant_revoke")
+def revoke(request: HttpRequest, grant_id: int) -> HttpResponse:
+    grant = get_object_or_404(grants_of(user_of(request)), pk=grant_id)
+    if request.method != "POST":
+        return show(request, "oauth/revoke.html", _("Revoke %(name)s?") % {"name": grant}, grant=grant)
+    revoke_grant(grant, actor=user_of(request))
+    messages.success(request, _("%(name)s is disconnected.") % {"name": grant})
+    return redirect("admin:gateway_grant_changelist")

@@ -1,0 +1,10 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class OAuthConfig(AppConfig):
+    name = "gateway.oauth"
+
+    def ready(self) -> None:
+        import_module("gateway.oauth.signals")

@@ -1,0 +1,131 @@
+"""The page on which a signed-in person lets an app use a store."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+from django import forms
+from django.conf import settings
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+from oauth2_provider.exceptions import OAuthToolkitError
+from oauth2_provider.models import Application
+from oauth2_provider.oauth2_backends import get_oauthlib_core
+
+from gateway.oauth import clients
+from gateway.oauth.grants import create_grant, oauth_stores
+from gateway.oauth.tokens import SCOPE
+from specs.errors import ConfigError
+from specs.pages import show, user_of
+from tenants.admin.keys import ToolSetsField
+from tenants.models import Role, Tenant, ToolSet
+from tenants.roles import has_role
+
+_UNUSED = dict.fromkeys(["response_mode", "nonce", "claims"])  # OpenID's, which the library would obey or store
+
+
+class ConsentForm(forms.Form):
+    read_only = forms.BooleanField(
+        label=_("Reads only"), required=False, help_text=_("The app can look things up, and change nothing.")
+    )
+    toolsets = ToolSetsField(
+        ToolSet.objects.none(),
+        label=_("Only these tool sets"),
+        required=False,
+        help_text=_("With none ticked, the app reaches all of the store's tools."),
+    )
+
+    def __init__(self, data: Any, store: Tenant, may_write: bool) -> None:
+        super().__init__(data, initial={"read_only": not may_write})
+        fields: dict[str, Any] = self.fields
+        fields["toolsets"].queryset = store.toolsets.select_related("api")
+        if not may_write:
+            fields["read_only"].disabled = True
+            fields["read_only"].help_text = _("You are a viewer in this store, so the app can change nothing.")
+
+
+def authorize(request: HttpRequest) -> HttpResponse:
+    """A faulty request is explained here. Anyone can register an address, so nobody is sent to one unasked."""
+    try:
+        store = _store(request)
+        _check_query(request)
+        return _ask(request, store, _client(request))
+    except Http404 as error:
+        problem, status = str(error), 404
+    except ConfigError as error:
+        problem, status = str(error), 400
+    except OAuthToolkitError as error:
+        problem, status = f"{error.oauthlib_error.error}: {error.oauthlib_error.description}", 400
+    response = show(request, "oauth/refused.html", _("This app cannot be connected"), problem=problem)
+    response.status_code = status
+    return response
+
+
+def _ask(request: HttpRequest, store: Tenant, client: Application) -> HttpResponse:
+    core, user = get_oauthlib_core(), user_of(request)
+    request.META["QUERY_STRING"] = request.GET.urlencode()  # the library fails on a stray % sign
+    _scopes, asked = core.validate_authorization_request(request)
+    uri, destination = asked["redirect_uri"], clients.destination_of(asked["redirect_uri"])
+    form = ConsentForm(request.POST or None, store, has_role(user, store, Role.OPERATOR))
+    if form.is_bound and "allow" not in request.POST:
+        state = {"state": asked["state"]} if asked["state"] else {}
+        return _back_to(uri, error="access_denied", **state)
+    if form.is_valid():
+        with transaction.atomic():
+            grant = create_grant(store, client, destination, actor=user, **form.cleaned_data)
+            agreed = {"redirect_uri": uri, "grant": grant, "resource": [store.mcp_url], **_UNUSED}
+            return _back_to(core.create_authorization_response(request, [SCOPE], agreed, allow=True)[0])
+    return show(
+        request,
+        "oauth/consent.html",
+        _("Connect an app"),
+        form=form,
+        store=store,
+        client_name=client.name,
+        publisher=urlsplit(client.client_id).netloc,
+        destination=destination,
+        is_local=clients.is_on_this_computer(uri),
+    )
+
+
+def _check_query(request: HttpRequest) -> None:
+    """What the library lets through, or fails on."""
+    if len(request.GET.urlencode()) > 8000 or "%00" in request.GET.urlencode():
+        raise ConfigError(_("The request is too long, or holds a null character."))
+    if "redirect_uri" in request.GET and not clients.is_redirect_address(request.GET["redirect_uri"]):
+        raise ConfigError(_("redirect_uri is not an address that an app can be reached at."))
+    challenge, method = request.GET.get("code_challenge", ""), request.GET.get("code_challenge_method")
+    if method != "S256" or not re.fullmatch(r"[\w-]{43}", challenge, re.A):
+        raise ConfigError(_("The app must send a code_challenge, with S256 as its code_challenge_method."))
+    if repeated := [name for name, values in request.GET.lists() if len(values) > 1]:
+        raise ConfigError(_("The request repeats %(name)s.") % {"name": repeated[0]})
+    if request.GET.get("response_type") != "code":
+        raise ConfigError(_("response_type must be code."))
+
+
+def _store(request: HttpRequest) -> Tenant:
+    resources = request.GET.getlist("resource")
+    named = re.fullmatch(r".*/t/([a-z0-9_-]+)/mcp", resources[0]) if len(resources) == 1 else None
+    if named is None or named[0] != Tenant(slug=named[1]).mcp_url:
+        message = _("The app must send one resource: the store's MCP URL, exactly as Portaria shows it.")
+        raise ConfigError(f"invalid_target: {message}")
+    store = oauth_stores().filter(slug=named[1]).first()
+    if store is None or not has_role(user_of(request), store, Role.VIEWER):
+        raise Http404(_("You are not on this store's staff, or its sign-in for chat apps is switched off."))
+    return store
+
+
+def _client(request: HttpRequest) -> Application:
+    client_id = request.GET.get("client_id", "")
+    if clients.has_document(client_id) and request.method != "POST":  # the answer is to what the page showed
+        return clients.load_client_document(client_id)
+    if client := Application.objects.filter(client_id=client_id).first():
+        return client
+    raise ConfigError(_("This client_id is not known here. Remove the connection in the app, and add it again."))
+
+
+def _back_to(uri: str, **parameters: str) -> HttpResponse:
+    location = httpx.URL(uri).copy_merge_params(parameters | {"iss": settings.PUBLIC_URL})
+    return HttpResponse(status=303, headers={"Location": str(location)})  # Django's redirect refuses cursor://

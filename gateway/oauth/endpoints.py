@@ -1,0 +1,118 @@
+"""What an app calls by itself: discovery, registration and tokens."""
+
+import math
+from typing import Any
+
+from django.conf import settings
+from django.db import DataError, transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+from django_scopes import scopes_disabled
+from oauth2_provider.oauth2_backends import get_oauthlib_core
+from rest_framework.throttling import SimpleRateThrottle
+
+from gateway.oauth.clients import register_client
+from gateway.oauth.grants import oauth_stores
+from gateway.oauth.tokens import SCOPE
+from specs.errors import ConfigError
+
+_GRANT_TYPES = ["authorization_code", "refresh_token"]
+
+
+class Registrations(SimpleRateThrottle):
+    rate = "60/hour"
+
+    def get_cache_key(self, request: Any, view: Any) -> str:
+        return f"oauth-registrations:{request.META.get('REMOTE_ADDR')}"
+
+
+@require_safe
+def resource_metadata(request: HttpRequest, slug: str) -> HttpResponse:
+    """RFC 9728."""
+    if (store := oauth_stores().filter(slug=slug).first()) is None:
+        return _switched_off()
+    return JsonResponse(
+        {
+            "resource": store.mcp_url,
+            "authorization_servers": [settings.PUBLIC_URL],
+            "scopes_supported": [SCOPE],
+            "bearer_methods_supported": ["header"],
+        }
+    )
+
+
+@require_safe
+def server_metadata(request: HttpRequest) -> HttpResponse:
+    """RFC 8414."""
+    if not oauth_stores().exists():
+        return _switched_off()
+    return JsonResponse(
+        {
+            "issuer": settings.PUBLIC_URL,
+            "authorization_endpoint": settings.PUBLIC_URL + reverse("oauth:authorize"),
+            "token_endpoint": settings.PUBLIC_URL + reverse("oauth:token"),
+            "registration_endpoint": settings.PUBLIC_URL + reverse("oauth:register"),
+            "scopes_supported": [SCOPE],
+            "response_types_supported": ["code"],
+            "response_modes_supported": ["query"],
+            "grant_types_supported": _GRANT_TYPES,
+            "token_endpoint_auth_methods_supported": ["none"],
+            "code_challenge_methods_supported": ["S256"],
+            "client_id_metadata_document_supported": True,
+            "authorization_response_iss_parameter_supported": True,
+        }
+    )
+
+
+@csrf_exempt
+@require_POST
+@never_cache
+def register(request: Any) -> HttpResponse:
+    """RFC 7591."""
+    if not oauth_stores().exists():
+        return _switched_off()
+    if not (throttle := Registrations()).allow_request(request, None):
+        response = _error("temporarily_unavailable", f"An address may register {throttle.rate} at most.", 429)
+        response["Retry-After"] = math.ceil(throttle.wait() or 1)
+        return response
+    try:
+        client = register_client(request.body)
+    except ConfigError as error:
+        return _error("invalid_redirect_uri" if error.field else "invalid_client_metadata", str(error))
+    registered = {
+        "client_id": client.client_id,
+        "client_id_issued_at": int(client.created.timestamp()),
+        "client_name": client.name,
+        "redirect_uris": client.redirect_uris.split(),
+        "grant_types": _GRANT_TYPES,
+        "response_types": ["code"],
+        "token_endpoint_auth_method": "none",
+    }
+    return JsonResponse(registered, status=201)
+
+
+@csrf_exempt
+@require_POST
+@never_cache
+def token(request: HttpRequest) -> HttpResponse:
+    if request.GET:
+        return _error("invalid_request", "Send the parameters as a form in the body, and none in the URL.")
+    if request.POST.get("grant_type") not in _GRANT_TYPES:
+        return _error("unsupported_grant_type", f"Send a form whose grant_type is {' or '.join(_GRANT_TYPES)}.")
+    try:
+        with scopes_disabled(), transaction.atomic():  # nobody is signed in: the code or token names the store
+            _uri, headers, body, status = get_oauthlib_core().create_token_response(request)
+    except (ValueError, DataError):
+        return _error("invalid_request", "A parameter or header is malformed.")
+    return HttpResponse(body, status=status, headers={**headers, "Content-Type": "application/json"})
+
+
+def _switched_off() -> HttpResponse:
+    return _error("not_found", "OAuth is not switched on here. Use a key.", 404)
+
+
+def _error(code: str, description: str, status: int = 400) -> HttpResponse:
+    return JsonResponse({"error": code, "error_description": description}, status=status)

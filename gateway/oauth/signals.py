@@ -1,0 +1,45 @@
+"""Keeps grants in step with the people, stores and tool sets that they rest on, however those are changed."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models.signals import post_delete, post_save, pre_delete
+from django.dispatch import receiver
+from django_scopes import scopes_disabled
+
+from gateway.models import Grant
+from gateway.oauth.grants import PORTARIA, review_grants, revoke_grant
+from tenants.models import Membership, Person, Tenant, ToolSet
+
+
+@receiver(post_save, sender=User)
+@receiver(post_save, sender=Person)
+def _person_saved(instance: User, created: bool, update_fields: Any, **_: Any) -> None:
+    if not created and update_fields != {"last_login"}:
+        review_grants(user=instance)
+        Tenant.touch(grants__user=instance)  # the log takes their name from the snapshot
+
+
+@receiver(pre_delete, sender=User)
+@receiver(pre_delete, sender=Person)
+def _person_deleted(instance: User, **_: Any) -> None:
+    with scopes_disabled():
+        for grant in Grant.objects.filter(user=instance):
+            revoke_grant(grant, actor=PORTARIA)
+
+
+@receiver([post_save, post_delete], sender=Membership)
+def _role_changed(instance: Membership, created: bool = False, **_: Any) -> None:
+    if not created:
+        review_grants(tenant=instance.tenant_id)
+
+
+@receiver(post_save, sender=Tenant)
+def _store_saved(instance: Tenant, created: bool, **_: Any) -> None:
+    if not created and (not instance.oauth or instance.status == Tenant.Status.CLOSED):
+        review_grants(tenant=instance)
+
+
+@receiver([post_save, pre_delete], sender=ToolSet)
+def _toolset_changed(instance: ToolSet, **_: Any) -> None:
+    Tenant.touch(grants__toolsets=instance)

@@ -1,0 +1,72 @@
+import base64
+import hashlib
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+from django.core.cache import cache
+from django.test import Client
+
+from tests.support.serving import Agent
+
+BACK = "https://chat.example/back"
+VERIFIER = "v" * 50
+CHALLENGE = base64.urlsafe_b64encode(hashlib.sha256(VERIFIER.encode()).digest()).decode().rstrip("=")
+
+
+def register(**metadata):
+    return Client().post("/oauth/register", {"redirect_uris": [BACK]} | metadata, content_type="application/json")
+
+
+def query_of(url):
+    return dict(parse_qsl(urlsplit(url).query))
+
+
+class App:
+    """A chat app. It reads no redirect's target: `chat.example` is never contacted."""
+
+    def __init__(self, scene, client_id, back=BACK):
+        self.scene, self.client_id, self.back = scene, client_id, back
+
+    def consent_url(self, **changes):
+        query = {
+            "client_id": self.client_id,
+            "redirect_uri": self.back,
+            "response_type": "code",
+            "state": "a b&c",
+            "scope": "offline_access invented",
+            "resource": self.scene.store.mcp_url,
+            "code_challenge": CHALLENGE,
+            "code_challenge_method": "S256",
+        } | changes
+        return "/oauth/authorize?" + urlencode({name: each for name, each in query.items() if each}, doseq=True)
+
+    def code(self, person="operator", **choices):
+        return query_of(self.scene.client(person).post(self.consent_url(), {"allow": ""} | choices)["Location"])["code"]
+
+    def ask(self, **form):
+        return Client().post("/oauth/token", {"client_id": self.client_id} | form)
+
+    def trade(self, code, **changes):
+        form = {"grant_type": "authorization_code", "code": code, "code_verifier": VERIFIER, "redirect_uri": self.back}
+        return self.ask(**form | changes)
+
+    def refresh(self, tokens, **changes):
+        return self.ask(grant_type="refresh_token", refresh_token=tokens["refresh_token"], **changes)
+
+    def connect(self, person="operator", **choices):
+        return self.trade(self.code(person, **choices)).json()
+
+    def agent(self, tokens, slug="acme"):
+        return Agent(f"{self.scene.world.gateway.url}/t/{slug}/mcp", tokens["access_token"])
+
+    def status(self, tokens, slug="acme"):
+        self.scene.world.settle()
+        return self.agent(tokens, slug).post("tools/list").status_code
+
+
+@pytest.fixture
+def app(scene):
+    cache.clear()  # its table, which counts registrations, outlives a test
+    scene.store = scene.world.change_store(oauth=True)
+    assert scene.world.gateway.url in scene.store.mcp_url
+    return App(scene, register(client_name="Chat").json()["client_id"])

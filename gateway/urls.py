@@ -10,6 +10,7 @@ from gateway.accounts.urls import urlpatterns as account_urls
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index"), name="home"),
     path("api/v1/", include("gateway.api.urls")),
+    path("", include("gateway.oauth.urls")),
     path("admin/language/", set_language, name="set_language"),
     path("admin/", include(account_urls)),  # first, as it takes over the admin's own login/ and logout/
     path("admin/", admin.site.urls),

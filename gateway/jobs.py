@@ -7,6 +7,7 @@ from django.utils import timezone
 from django_scopes import scopes_disabled
 
 from gateway.approvals.deciding import expire_and_recover
+from gateway.oauth.grants import tidy_grants
 from gateway.retention import prune
 from specs.models import Api
 from specs.refresh.runs import fail_abandoned_runs, refresh_api, refreshable
@@ -27,6 +28,7 @@ def tidy() -> None:
     fail_abandoned_runs()
     expire_and_recover()
     end_lost_access()
+    tidy_grants()
     prune()
 
 

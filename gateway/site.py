@@ -8,8 +8,12 @@ from django.urls import path
 
 from specs.pages import PAGES
 
-_APP_ORDER = ["tenants", "specs", "gateway"]
-_FIRST_MODELS = ["Tenant", "Api", "Approval", "Call"]
+_APP_ORDER = ["tenants", "gateway", "specs"]  # what is used daily comes first
+_MODEL_ORDER = ["Tenant", "ToolSet", "Key", "Person", "Approval", "Call", "Api", "Tool"]  # the same in any language
+
+
+def _place(name: str, order: list[str]) -> int:
+    return order.index(name) if name in order else len(order)
 
 
 class PortariaSite(admin.AdminSite):
@@ -22,10 +26,9 @@ class PortariaSite(admin.AdminSite):
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         apps = super().get_app_list(request, app_label)
         for app in apps:
-            app["models"].sort(key=lambda entry: entry["object_name"] not in _FIRST_MODELS)
+            app["models"].sort(key=lambda entry: _place(entry["object_name"], _MODEL_ORDER))
             app["models"] = [link for entry in app["models"] for link in self._menu_entries(request, entry)]
-        order = {label: place for place, label in enumerate(_APP_ORDER)}
-        return sorted((app for app in apps if app["models"]), key=lambda app: order.get(app["app_label"], len(order)))
+        return sorted((app for app in apps if app["models"]), key=lambda app: _place(app["app_label"], _APP_ORDER))
 
     def _menu_entries(self, request: HttpRequest, entry: dict[str, Any]) -> list[dict[str, Any]]:
         model_admin: Any = self.get_model_admin(entry["model"])

@@ -64,7 +64,7 @@ class ApprovalAdmin(ReadOnly):
         return {"tenant_slug": obj.tenant.slug}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        response = super().changelist_view(request, {"title": _("Approvals")})
+        response = super().changelist_view(request)
         if "cl" in (context := getattr(response, "context_data", {})):
             operated = _operated(user_of(request))
             context["cards"] = [_summary(approval, operated) for approval in context["cl"].result_list]

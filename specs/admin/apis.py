@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -52,8 +53,8 @@ class ApiAdmin(ServiceAdmin):
         return str(api)
 
     @admin.display(description=_("Tools"))
-    def tools(self, api: Any) -> int:
-        return api.tool_count
+    def tools(self, api: Any) -> str:
+        return intcomma(api.tool_count)
 
     @admin.display(description=_("Last import"))
     def last_result(self, api: Any) -> str | None:

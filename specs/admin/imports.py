@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
+from specs.admin.actors import actor_name
 from specs.admin.base import ReadOnly
 from specs.errors import PortariaError
 from specs.models import Change, ImportRun, Revision
@@ -48,7 +49,8 @@ def changes_by_status(run: ImportRun) -> list[tuple[str, Any, int]]:
 
 @admin.register(ImportRun)
 class ImportRunAdmin(ReadOnly):
-    list_display = ["started_at", "slug", "result", "short_cause", "actor", "rolled_back_at"]
+    in_menu = False  # the list of APIs leads here
+    list_display = ["started_at", "slug", "result", "short_cause", "started_by", "rolled_back_at"]
     list_filter = ["status", "slug"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ImportRun]:
@@ -57,6 +59,10 @@ class ImportRunAdmin(ReadOnly):
     def audit_filter(self, obj: ImportRun) -> dict[str, str]:
         return {"target": obj.slug}
 
+    @admin.display(description=_("started by"), ordering="actor")
+    def started_by(self, run: ImportRun) -> str:
+        return actor_name(run.actor)
+
     @admin.display(description=_("result"), ordering="status")
     def result(self, run: ImportRun) -> str:
         return result_badge(run.status)
@@ -64,9 +70,6 @@ class ImportRunAdmin(ReadOnly):
     @admin.display(description=_("cause"))
     def short_cause(self, run: ImportRun) -> str:
         return Truncator(run.cause).chars(140)
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Import history")})
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -83,6 +86,7 @@ class ImportRunAdmin(ReadOnly):
             (_("Adding %(api)s") if is_new else _("Refresh of %(api)s")) % {"api": run.slug},
             run=run,
             is_new=is_new,
+            started_by=actor_name(run.actor),
             badge=result_badge(run.status),
             changes=changes_by_status(run),
             live=run.changes.filter(status__in=(Change.Status.APPLIED, Change.Status.ACCEPTED)).count(),

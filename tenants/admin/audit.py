@@ -5,10 +5,11 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
+from specs.admin.actors import actors_named
 from specs.admin.base import ReadOnly
 from specs.models import AuditEntry
 from specs.pages import show, user_of
@@ -33,7 +34,9 @@ class AuditFilter(LogFilter):
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         actor = self.cleaned_data["actor"]
-        return super().narrow(rows.filter(actor__icontains=actor) if actor else rows)
+        return super().narrow(
+            rows.filter(Q(actor__icontains=actor) | Q(actor__in=actors_named(actor))) if actor else rows
+        )
 
 
 @admin.register(AuditEntry)

@@ -11,6 +11,7 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from specs.admin.actors import actor_name
 from specs.models import Api, AuditEntry, Tool
 from tenants.models import Connection, Key, Role, Tenant, ToolSet
 
@@ -101,6 +102,10 @@ class Told:
     action: Any
     lines: list[Line]
     store: str
+
+    @property
+    def actor(self) -> str:
+        return actor_name(self.entry.actor)
 
 
 def tell(entry: AuditEntry, store: str = "") -> Told:

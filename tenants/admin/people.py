@@ -55,15 +55,13 @@ class PersonForm(forms.ModelForm):
 class PersonAdmin(ServiceAdmin):
     form = PersonForm
     list_display = ["username", "email", "is_active", "superuser", "adds_stores", "two_factor", "last_login"]
-    list_filter = ["is_active", "is_superuser"]
     search_fields = ["username", "email"]
     ordering = ["username"]
-    fixed_fields = ["username"]
     readonly_fields = ["stores"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         rights = ["is_active", "is_superuser", "may_add_stores"]
-        return ["username", "email", *rights, "stores"] if obj else ["username", "email", "password", *rights]
+        return ["email", *rights, "stores"] if obj else ["username", "email", "password", *rights]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
         grants = User.user_permissions.through.objects.filter(

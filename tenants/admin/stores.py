@@ -37,6 +37,10 @@ class ConnectionFilter(admin.SimpleListFilter):
 
 
 class ToolSetFilter(admin.RelatedFieldListFilter):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.empty_value_display = _("None")
+
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         used = ToolSet.objects.filter(tenants__in=stores_of(user_of(request))).select_related("api").distinct()
         return [(toolset.pk, toolset.title) for toolset in used]
@@ -101,9 +105,6 @@ class TenantAdmin(SelectorAdmin):
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **options: Any) -> HttpResponse:
         context |= store_context(request, options["obj"], "settings") | {"title": _("Settings"), "subtitle": None}
         return super().render_change_form(request, context, *args, **options)
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Stores")})
 
     def response_post_save_change(self, request: HttpRequest, obj: Any) -> Any:
         return redirect("admin:tenants_tenant_change", obj.pk)

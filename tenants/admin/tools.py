@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce, NullIf
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -53,9 +53,6 @@ class ToolAdmin(ServiceAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tool]:
         tools = Tool.objects.select_related("serving", "api").defer("serving__definition", "api__overlay")
         return tools.annotate(served_risk=Coalesce(NullIf("risk", Value("")), "serving__risk"))
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Tools")})
 
     @admin.display(description=_("Title"))
     def served_title(self, tool: Tool) -> str:

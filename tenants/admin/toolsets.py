@@ -55,9 +55,6 @@ class ToolSetAdmin(SelectorAdmin):
             toolset.size = sum(len(in_toolset(toolset, catalog)) for catalog in known)
         return listed
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Tool sets")})
-
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.name == "name":
             options["help_text"] = _NAME_HELP

@@ -48,7 +48,7 @@ def test_an_action_with_no_wording_is_shown_by_its_name(scene):
         ("connection.changed", {"credentials": ["id", "token"]}, [("credentials entered", None, "id, token")]),
         ("connection.changed", {"variables": [{}, {"account": "a"}]}, [("variables", "(none)", "account: a")]),
         ("key.created", {"toolsets": ["a", "b"]}, [("only these tool sets", None, "a, b")]),
-        ("key.created", {"expires_at": "2027-01-05T10:30:00-03:00"}, [("expires", None, "Jan. 5, 2027, 1:30 p.m.")]),
+        ("key.created", {"expires_at": "2027-01-05T10:30:00-03:00"}, [("expires", None, "5 Jan 2027 13:30")]),
         ("staff.changed", {"role": ["viewer", "owner"]}, [("role", "Viewer", "Owner")]),
         ("call.settled", {"happened": False}, [("the write took effect", None, "No")]),
     ],

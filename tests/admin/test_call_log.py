@@ -11,6 +11,7 @@ from gateway.admin import call_export
 from gateway.jobs import tidy
 from gateway.models import Call, DailyUsage, Outcome, ToolUsage
 from tenants.admin import logs
+from tenants.encryption import encrypt_json
 from tests.support import documents
 from tests.support.browser import sign_in
 from tests.support.upstream import Answer
@@ -119,6 +120,15 @@ def test_a_write_s_page_shows_its_changes_and_leads_operators_to_undo(scene, cal
     assert operator.get(LOG).context["undoable"] == {call.pk}
     assert scene.client("viewer").get(LOG).context["undoable"] == set()
     assert "Tick the writes" in operator.post(LOG, follow=True).text
+
+
+def test_a_derived_field_s_new_value_is_not_shown_as_null(scene):
+    change = {"field": "base", "before": 100, "after": None, "derived": True}
+    Call.objects.update(risk="write", encrypted_changes=encrypt_json({"shown": {"changes": [change]}}))
+
+    text = scene.client("viewer").get(reverse("admin:gateway_call_change", args=[scene.call.pk])).text
+
+    assert '<td class="new"><pre>(worked out from the others)</pre></td>' in text
 
 
 def test_a_person_filters_the_log_and_takes_a_write_to_undo(scene, call, page):

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import polib
 import pytest
+from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.translation import override
 
 from gateway.models import Call
 
@@ -89,3 +91,44 @@ def test_a_page_has_brazilian_words_dates_and_numbers(scene):
     assert "Histórico de chamadas" in text
     assert "25/03/2026, 17:05" in text
     assert "12.345 ms" in text
+
+
+def test_the_language_switch_names_the_other_language_in_its_own_words(scene):
+    client = scene.client("viewer")
+
+    assert ">English</button>" in client.get(reverse("admin:password_change"), headers=PORTUGUESE).text
+    client.post(reverse("set_language"), {"language": "pt-br"})
+    assert "<h1>Painel</h1>" in client.get(reverse("admin:index")).text
+
+
+def test_the_menu_has_one_order_in_both_languages(scene):
+    def menu(headers):
+        apps = scene.client("superuser").get(reverse("admin:index"), headers=headers).context["available_apps"]
+        return [entry["admin_url"] for app in apps for entry in app["models"]]
+
+    assert menu(PORTUGUESE) == menu({})
+
+
+def test_the_command_line_is_named_and_found_in_portuguese(scene):
+    url = reverse("admin:specs_auditentry_changelist")
+
+    text = scene.client("viewer").get(url, {"actor": "linha de"}, headers=PORTUGUESE).text
+
+    assert "<td>linha de comando</td>" in text
+
+
+@pytest.mark.parametrize(
+    ("person", "status", "heading"),
+    [("stranger", 404, "Página não encontrada"), ("viewer", 403, "A sua função não permite isto")],
+)
+def test_a_refusal_is_explained_and_leads_back(scene, person, status, heading):
+    response = scene.client(person).get(reverse("admin:store_close", args=[scene.store.pk]), headers=PORTUGUESE)
+
+    assert response.status_code == status
+    assert f"<h1>{heading}</h1>" in response.text
+    assert "Ir para o painel" in response.text
+
+
+def test_the_page_for_a_fault_needs_no_request_or_database():
+    with override("pt-br"):
+        assert "<h1>Algo deu errado</h1>" in render_to_string("500.html")

@@ -78,4 +78,3 @@ def test_no_generated_request_is_a_server_error(scene, script, schema, upstream)
 
     assert {200, 201, 204, 400, 404} <= set(statuses)
     assert upstream.received == []
-    print(len(statuses), "requests")

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from specs.pages import user_of
@@ -39,7 +39,7 @@ class ConnectionFilter(admin.SimpleListFilter):
 class ToolSetFilter(admin.RelatedFieldListFilter):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.empty_value_display = _("None")
+        self.empty_value_display = escape(_("None"))
 
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         used = ToolSet.objects.filter(tenants__in=stores_of(user_of(request))).select_related("api").distinct()

@@ -59,6 +59,10 @@ class Call(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["tenant", "at"], name="call_by_tenant"),
+            models.Index(fields=["tool", "at"], name="call_by_tool"),
+            models.Index(fields=["caller", "at"], name="call_by_caller"),
+            models.Index(fields=["risk", "at"], name="call_by_risk"),
+            models.Index(fields=["tenant", "tool"], name="call_with_detail", condition=~models.Q(detail="")),
             models.Index(fields=["outcome", "at"], name="call_not_ok", condition=~models.Q(outcome="ok")),
             models.Index(fields=["at"], name="call_with_changes", condition=~models.Q(encrypted_changes="")),
         ]

@@ -40,7 +40,7 @@ class SearchForm(forms.Form):
     def __init__(self, request: HttpRequest, snapshot: Snapshot) -> None:
         super().__init__(request.GET)
         self.snapshot = snapshot
-        self.callers = {str(caller.key_id): caller for caller in snapshot.callers.values()}
+        self.callers = {str(caller.key_id): caller for caller in snapshot.callers.values() if caller.key_id}
         keys = [(pk, caller.name) for pk, caller in self.callers.items()]
         self.fields["key"].choices = [("", _("A key with all of the store's tools")), *keys]  # type: ignore[attr-defined]
 

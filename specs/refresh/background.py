@@ -8,7 +8,9 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
+from kombu.exceptions import OperationalError
 
 from specs.audit import Actor, require_superuser
 from specs.errors import ConfigError
@@ -53,7 +55,16 @@ def _start(target: Api, upload: Upload | None, actor: Actor, **fields: Any) -> I
         raise ConfigError(_("Give a URL, a pack or a file."), field="source")
     run = new_run(target.slug, actor, **fields)
     if settings.REDIS_URL:
-        transaction.on_commit(lambda: run_import.delay(run.pk))
+        transaction.on_commit(lambda: _queue(run))
     else:
         transaction.on_commit(lambda: in_child_process("run_import", str(run.pk)))
     return run
+
+
+def _queue(run: ImportRun) -> None:
+    try:
+        run_import.delay(run.pk)
+    except OperationalError:
+        run.status, run.finished_at, run.upload = ImportRun.Status.FAILED, timezone.now(), b""
+        run.cause = "Redis cannot be reached, so the import could not be handed to a worker. Try again when it is back."
+        run.save()

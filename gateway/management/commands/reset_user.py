@@ -3,7 +3,11 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from django.db import transaction
+
 from gateway.management import base
+from gateway.models import Grant
+from gateway.oauth.grants import revoke_grant
 from specs.audit import COMMAND_LINE
 from specs.errors import ConfigError
 from tenants.people import reset_person
@@ -20,7 +24,11 @@ class Command(base.Command):
         if (user := User.objects.filter(username=name).first()) is None:
             names = ", ".join(User.objects.order_by("username").values_list("username", flat=True))
             raise ConfigError(f"Nobody has the username {name}. The usernames are: {names or 'none'}.")
-        self.stdout.write(reset_person(user, actor=COMMAND_LINE))
-        self.stderr.write(f"That is the new password of {user}. Two-factor is off; their sessions and tokens ended.")
+        with transaction.atomic():
+            password = reset_person(user, actor=COMMAND_LINE)
+            for grant in Grant.objects.filter(user=user):  # whoever took the account over may have connected an app
+                revoke_grant(grant, actor=COMMAND_LINE)
+        self.stdout.write(password)
+        self.stderr.write(f"That is the new password of {user}. Two-factor is off; sessions, tokens and apps ended.")
         if not user.is_active:
             self.stderr.write("The account is inactive. A superuser can activate it under People.")

@@ -34,7 +34,7 @@ messages: $(INSTALLED)
 conformance: $(INSTALLED)
 	$(BIN)/python scripts/conformance.py
 
-lock: $(INSTALLED)
+lock:
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate \
 		--quiet -o requirements.lock $(ARGS)
 

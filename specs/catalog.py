@@ -93,13 +93,16 @@ class Catalog:
         return max(reads, key=lambda tool: tool.operation.route.document == operation.route.document, default=None)
 
     @cached_property
+    def needs(self) -> dict[str, bytes]:
+        """For each tool, a key for what it needs of a connection. Few differ, so each is worked out once."""
+        shared: dict[bytes, bytes] = {}
+        return {name: shared.setdefault(key := _needs(tool.operation), key) for name, tool in self.tools.items()}
+
+    @cached_property
     def by_needs(self) -> list[list[ServedTool]]:
-        """Tools grouped by what they need of a connection, which is then worked out once a group."""
         groups = defaultdict(list)
-        for tool in self.tools.values():
-            operation = tool.operation
-            bound = sorted({parameter.variable for parameter in operation.parameters})
-            groups[msgspec.json.encode([operation.server, operation.security, bound])].append(tool)
+        for name, key in self.needs.items():
+            groups[key].append(self.tools[name])
         return list(groups.values())
 
     @cached_property
@@ -149,6 +152,11 @@ def _may_spell(tool: ServedTool, other: ServedTool) -> bool:
     start, other_start = tool.template.partition("{}")[0], other.template.partition("{}")[0]
     alike = other_start.startswith(start) or ("{}" in other.template and start.startswith(other_start))
     return alike and not other.answers_at(_segments(tool.template))
+
+
+def _needs(operation: Operation) -> bytes:
+    bound = sorted({parameter.variable for parameter in operation.parameters})
+    return msgspec.json.encode([operation.server, operation.security, bound])
 
 
 def _routes(tool: ServedTool, granting: bool) -> list[Route]:

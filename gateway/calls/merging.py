@@ -124,7 +124,7 @@ async def _read(plan: Plan, send: Send) -> Record | None:
         raise Stop(Outcome.REFUSED, f"{_NOT_SENT} The read that this tool is paired with is not available.")
     request = prepare(tool.operation, _read_arguments(plan, tool.operation), api.link.access.variables, NO_BODY)
     reads = [tool, *api.catalog.specialisations(tool, request.path)]
-    if barred := [read.name for read in reads if read.operation.restricted and read.name not in api.targets]:
+    if barred := [read.name for read in reads if read.operation.restricted and read.name not in api.offered]:
         # A preview would show what that tool returns.
         raise Stop(Outcome.REFUSED, f"{_NOT_SENT} That takes {barred[0]}, which is restricted and not switched on.")
     plan.operations += [read.operation for read in reads]

@@ -53,7 +53,7 @@ class Order:
 
 
 def not_offered(tenant: Snapshot, name: str) -> Stop:
-    close = nearest(name, [offered for api in tenant.apis.values() for offered in api.targets])
+    close = nearest(name, [offered for api in tenant.apis.values() for offered in api.offered])
     advice = f" The nearest are: {', '.join(close)}." if close else ""
     return Stop(Outcome.NOT_OFFERED, f"This store offers no tool named {name[:64]}.{advice}", "")
 

@@ -113,7 +113,7 @@ def _operations_spelt(offer: Offer, prepared: Prepared) -> list[Operation]:
     for other in others:
         riskier = RISKS.index(other.operation.risk) > RISKS.index(offer.tool.operation.risk)
         if riskier or other.operation.restricted or other.name in offer.api.disabled:
-            advice = f" Use {other.name}." if other.name in offer.api.targets else ""
+            advice = f" Use {other.name}." if other.name in offer.api.offered else ""
             raise ArgumentError(f"path: these arguments spell the route of another operation.{advice}")
     return [other.operation for other in others]
 

@@ -4,27 +4,28 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('gateway', '0003_grants'),
-        ('tenants', '0004_staff_tokens_and_oauth'),
+        ("gateway", "0003_grants"),
+        ("tenants", "0004_staff_tokens_and_oauth"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='call',
-            index=models.Index(fields=['tool', 'at'], name='call_by_tool'),
+            model_name="call",
+            index=models.Index(fields=["tool", "at"], name="call_by_tool"),
         ),
         migrations.AddIndex(
-            model_name='call',
-            index=models.Index(fields=['caller', 'at'], name='call_by_caller'),
+            model_name="call",
+            index=models.Index(fields=["caller", "at"], name="call_by_caller"),
         ),
         migrations.AddIndex(
-            model_name='call',
-            index=models.Index(fields=['risk', 'at'], name='call_by_risk'),
+            model_name="call",
+            index=models.Index(fields=["risk", "at"], name="call_by_risk"),
         ),
         migrations.AddIndex(
-            model_name='call',
-            index=models.Index(condition=models.Q(('detail', ''), _negated=True), fields=['tenant', 'tool'], name='call_with_detail'),
+            model_name="call",
+            index=models.Index(
+                condition=models.Q(("detail", ""), _negated=True), fields=["tenant", "tool"], name="call_with_detail"
+            ),
         ),
     ]

@@ -24,7 +24,7 @@ def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
     if not query.strip() or len(query) > LONGEST_QUERY:
         raise ArgumentError(f"query: give a few words, such as `list orders`, in at most {LONGEST_QUERY} characters")
     hits = [
-        hit for api in tenant.apis.values() if api.targets for hit in index_of(api.catalog).search(query, api.targets)
+        hit for api in tenant.apis.values() if api.offered for hit in index_of(api.catalog).search(query, api.offered)
     ]
     hits.sort(key=lambda hit: (hit[1].name != query.strip(), -hit[0], hit[1].name))
     distinct: dict[tuple[str, ...], ServedTool] = {}

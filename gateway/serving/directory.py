@@ -6,7 +6,8 @@ import math
 import time
 from contextlib import suppress
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from gateway import metrics
 from gateway.oauth.grants import standing_grants
@@ -26,6 +27,9 @@ _BATCH = 100
 class Directory:
     def __init__(self) -> None:
         self.tenants: dict[str, Snapshot] = {}
+        # Each tenant's stamp and rows, so that a change to an API needs no query for each of its tenants.
+        self._rows: dict[str, tuple[str, Tenant]] = {}
+        self._catalogs: dict[int, Catalog] = {}
         self._confirmed = -math.inf  # when the snapshots were last known to be current
         self._thread = DatabaseThread("directory")
         self._poll_wanted, self._next_poll_done = asyncio.Event(), asyncio.Event()
@@ -72,33 +76,39 @@ class Directory:
         await self._thread.close()
 
     def _load(self) -> None:
-        current, changed, affected = {catalog.id: catalog for catalog in catalogs().values()}, [], []
-        rows = list(Tenant.objects.order_by().values_list("pk", "slug", "stamp"))
-        for slug in self.tenants.keys() - {row[1] for row in rows}:  # an older backup has been restored
-            del self.tenants[slug]
-        for pk, slug, stamp in rows:
-            snapshot = self.tenants.get(slug)
-            if snapshot is None or snapshot.stamp != stamp:
-                changed.append(pk)
-            elif any(api.catalog is not current[api.catalog.id] for api in snapshot.apis.values()):
-                affected.append(pk)
-        stale = changed + affected  # a revoked key does not wait behind a refreshed API's many tenants
-        for start in range(0, len(stale), _BATCH):
-            self._rebuild(stale[start : start + _BATCH], current)
+        current = {catalog.id: catalog for catalog in catalogs().values()}
+        stamps = dict(Tenant.objects.order_by().values_list("slug", Cast("stamp", TextField())))
+        for slug in self._rows.keys() - stamps.keys():  # an older backup has been restored
+            del self._rows[slug]
+            self.tenants.pop(slug, None)
+        changed = [slug for slug, stamp in stamps.items() if slug not in self._rows or self._rows[slug][0] != stamp]
+        for start in range(0, len(changed), _BATCH):
+            for tenant in _read_tenants(changed[start : start + _BATCH]):
+                # If not, its API was added after this poll began, and the next one loads it.
+                if all(connection.api_id in current for connection in tenant.connections.all()):
+                    self._rows[tenant.slug] = stamps[tenant.slug], tenant
+                    self._rebuild(tenant, current)
+        if current != self._catalogs:
+            for slug, snapshot in list(self.tenants.items()):
+                if any(api.catalog is not current.get(api.catalog.id) for api in snapshot.apis.values()):
+                    self._rebuild(self._rows[slug][1], current)
+            self._catalogs = current
 
-    def _rebuild(self, ids: list[int], current: dict[int, Catalog]) -> None:
-        live_keys = Prefetch("keys", Key.objects.filter(revoked_at=None).prefetch_related("toolsets"))
-        grants = standing_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
-        parts = "toolsets", "connections", live_keys, Prefetch("grants", grants)
-        for tenant in Tenant.objects.filter(pk__in=ids).prefetch_related(*parts):
-            if any(connection.api_id not in current for connection in tenant.connections.all()):
-                continue  # its API was added after this poll began
-            try:
-                self.tenants[tenant.slug] = build_snapshot(tenant, current, self.tenants.get(tenant.slug))
-            except Exception:
-                # Its old snapshot may hold a revoked key, and the other tenants must still be served.
-                logger.exception("The store %s cannot be loaded, and is not served", tenant.slug)
-                self.tenants.pop(tenant.slug, None)
+    def _rebuild(self, tenant: Tenant, current: dict[int, Catalog]) -> None:
+        try:
+            self.tenants[tenant.slug] = build_snapshot(tenant, current, self.tenants.get(tenant.slug))
+        except Exception:
+            # Its old snapshot may hold a revoked key, and the other tenants must still be served.
+            logger.exception("The store %s cannot be loaded, and is not served", tenant.slug)
+            self.tenants.pop(tenant.slug, None)
+
+
+def _read_tenants(slugs: list[str]) -> QuerySet[Tenant]:
+    live_keys = Prefetch("keys", Key.objects.filter(revoked_at=None).prefetch_related("toolsets"))
+    grants = standing_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
+    return Tenant.objects.filter(slug__in=slugs).prefetch_related(
+        "toolsets", "connections", live_keys, Prefetch("grants", grants)
+    )
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

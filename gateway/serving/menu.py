@@ -19,7 +19,7 @@ _encoded: WeakKeyDictionary[ServedTool, bytes] = WeakKeyDictionary()
 
 def searches(tenant: Snapshot) -> bool:
     if tenant.listing == Tenant.Listing.AUTO:
-        return sum(len(api.targets) for api in tenant.apis.values()) > MOST_LISTED
+        return sum(len(api.offered) for api in tenant.apis.values()) > MOST_LISTED
     return tenant.listing == Tenant.Listing.SEARCH
 
 

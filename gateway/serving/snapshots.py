@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from uuid import UUID
+from typing import cast
 from zoneinfo import ZoneInfo
 
 from gateway.models import Grant
 from gateway.oauth.tokens import idle_limit
 from specs.catalog import Catalog, ServedTool
-from specs.outbound.access import Target
+from specs.outbound.access import Target, Unavailable
 from specs.outbound.link import Link
 from tenants.encryption import WrongKey
 from tenants.models import Connection, Key, Tenant, ToolSet
-from tenants.selection import access_of, disabled, in_toolsets, selected, targets
+from tenants.selection import access_of, disabled, in_toolsets, selected
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,8 @@ class ApiOffer:
     connection_id: int
     paced: bool
     link: Link
-    targets: Mapping[str, Target]
+    by_needs: Mapping[bytes, Target | Unavailable]  # kept while the connection is the same, through API changes
+    offered: frozenset[str]
     disabled: frozenset[str]
 
 
@@ -74,7 +75,6 @@ class Snapshot:
     id: int
     slug: str
     name: str
-    stamp: UUID
     active: bool
     oauth: bool
     listing: str
@@ -91,9 +91,9 @@ class Snapshot:
 
     def offer(self, name: str) -> Offer | None:
         api = self.apis.get(name.partition("_")[0])
-        if api is None or name not in api.targets:
+        if api is None or name not in api.offered:
             return None
-        return Offer(api.catalog.tools[name], api.targets[name], api)
+        return Offer(api.catalog.tools[name], cast(Target, api.by_needs[api.catalog.needs[name]]), api)
 
     def needs_approval(self, risk: str) -> bool:
         if self.writes == Tenant.Writes.APPROVE_DESTRUCTIVE:
@@ -114,7 +114,7 @@ class Snapshot:
         return {}
 
     def tools(self) -> list[ServedTool]:
-        return [api.catalog.tools[name] for _, api in sorted(self.apis.items()) for name in sorted(api.targets)]
+        return [api.catalog.tools[name] for _, api in sorted(self.apis.items()) for name in sorted(api.offered)]
 
 
 def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Snapshot | None) -> Snapshot:
@@ -130,7 +130,6 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         id=tenant.pk,
         slug=tenant.slug,
         name=tenant.name,
-        stamp=tenant.stamp,
         active=tenant.status == Tenant.Status.ACTIVE,
         oauth=tenant.oauth and tenant.status != Tenant.Status.CLOSED,
         listing=tenant.listing,
@@ -152,10 +151,23 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
 def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previous: Snapshot | None) -> ApiOffer:
     access = access_of(connection, catalog)
     earlier = previous.apis.get(catalog.slug) if previous else None
-    link = earlier.link if earlier and earlier.link.access == access else Link(access)
-    found = targets(access, catalog)
-    offered = {name: target for name in selected(tenant, catalog) if isinstance(target := found[name], Target)}
-    return ApiOffer(catalog, connection.pk, connection.paced, link, offered, frozenset(disabled(tenant, catalog)))
+    known = earlier.by_needs if earlier and earlier.link.access == access else None
+    link = earlier.link if earlier and known is not None else Link(access)
+    offered, by_needs = selected(tenant, catalog), {}
+    for group in catalog.by_needs:
+        key = catalog.needs[group[0].name]
+        by_needs[key] = (known or {}).get(key) or access.target(group[0].operation)
+        if not isinstance(by_needs[key], Target):
+            offered.difference_update([tool.name for tool in group])
+    return ApiOffer(
+        catalog,
+        connection.pk,
+        connection.paced,
+        link,
+        by_needs,
+        frozenset(offered),
+        frozenset(disabled(tenant, catalog)),
+    )
 
 
 def _caller(tenant: Tenant, key: Key) -> Caller:
@@ -197,9 +209,9 @@ def _app(grant: Grant, token_expires: datetime) -> Caller:
 
 
 def _narrow(api: ApiOffer, caller: Caller) -> ApiOffer:
-    names = set(api.targets)
+    names = set(api.offered)
     if caller.toolsets is not None:
         names &= in_toolsets(caller.toolsets, api.catalog)
     if caller.read_only:
         names = {name for name in names if api.catalog.tools[name].operation.risk == "read"}
-    return replace(api, targets={name: api.targets[name] for name in names})
+    return replace(api, offered=frozenset(names))

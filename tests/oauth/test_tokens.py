@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from io import StringIO
 
 import httpx
 import pytest
 from django.core import serializers
+from django.core.management import call_command
 from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 from oauth2_provider.models import AccessToken, Application, RefreshToken
@@ -190,3 +192,11 @@ def test_tidying_clears_what_has_lapsed_and_keeps_the_rest(app):
     assert [model.objects.count() for model in (Grant, AccessToken, RefreshToken, Code)] == [1, 1, 1, 0]
     assert {client.client_id for client in Application.objects.all()} == {app.client_id, new}
     assert app.status(app.refresh(live).json()) == 200
+
+
+def test_resetting_a_person_ends_their_apps(app):
+    tokens = app.connect("operator")
+
+    call_command("reset_user", "operator", stdout=StringIO(), stderr=StringIO())
+
+    assert app.status(tokens) == 401

@@ -1,6 +1,10 @@
 import pytest
 
+from gateway.serving import directory
+from specs.audit import COMMAND_LINE
 from specs.errors import ConfigError
+from specs.importing import override_tool
+from specs.models import Tool
 from tests.support.documents import document, overlay, parameter, shop, traits
 
 KEY = {"credentials": {"key": "value"}}
@@ -116,3 +120,12 @@ def test_sending_elsewhere_needs_the_credentials_again(world, change):
     with pytest.raises(ConfigError, match="enter the credentials again: key"):
         world.change_store(connections={"shop": change})
     assert "offers 5 tools" in world.apply({"tenants": {"acme": {"connections": {"shop": change | KEY}}}})[-1]
+
+
+def test_a_change_to_an_api_reaches_its_stores_without_reading_them_again(world, agent, monkeypatch):
+    monkeypatch.setattr(directory, "_read_tenants", None)
+
+    override_tool(Tool.objects.get(name="shop_get_item"), {"title": "Fetch one"}, actor=COMMAND_LINE)
+    world.settle()
+
+    assert agent.tools()["shop_get_item"]["title"] == "Fetch one"

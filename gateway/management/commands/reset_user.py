@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.contrib.auth.models import User
-
 from django.db import transaction
 
 from gateway.management import base

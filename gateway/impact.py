@@ -11,7 +11,7 @@ from django.db.models import Prefetch, Sum
 from django.utils import timezone
 
 from gateway.models import ToolUsage
-from specs.catalog import Catalog, ServedTool, catalogs
+from specs.catalog import Catalog, ServedTool, catalogs, needs_of
 from specs.compiler.operation import Operation
 from specs.models import Change
 from specs.outbound.access import Access, Target
@@ -68,8 +68,7 @@ class _Needs:
 
 
 def _needs(operation: Operation, new_hosts: list[str]) -> _Needs:
-    bound = sorted({parameter.variable for parameter in operation.parameters})
-    return _Needs(operation, new_hosts, msgspec.json.encode([operation.server, operation.security, bound, new_hosts]))
+    return _Needs(operation, new_hosts, needs_of(operation) + msgspec.json.encode(new_hosts))
 
 
 def _offered(access: Access, needs: dict[str, _Needs], names: set[str], reachable: dict[bytes, bool]) -> set[str]:

@@ -32,13 +32,9 @@ class Totals:
         return 100 * self.errors / self.calls if self.calls else 0
 
 
-def today_in(store: Tenant) -> date:
-    return timezone.localdate(timezone=store.zone)
-
-
 def last_days(stores: Sequence[Tenant], count: int) -> list[date]:
     """They end on the latest day that has begun in any of the stores."""
-    last = max(map(today_in, stores), default=timezone.localdate())
+    last = max((store.today() for store in stores), default=timezone.localdate())
     return [last - timedelta(days=ago) for ago in reversed(range(count))]
 
 
@@ -60,7 +56,7 @@ def calls_a_day(stores: Sequence[Tenant], days: list[date]) -> dict[int, list[in
 
 def quota_spent_today(stores: Sequence[Tenant]) -> dict[int, int]:
     """By store id, as a percentage of the daily quota."""
-    today = {store.pk: today_in(store) for store in stores}
+    today = {store.pk: store.today() for store in stores}
     rows = DailyUsage.objects.filter(day__in=set(today.values())).values_list("tenant", "day", "charged")
     charged = {pk: count for pk, day, count in rows if today.get(pk) == day}
     return {store.pk: percent(charged.get(store.pk, 0), store.per_day) for store in stores}

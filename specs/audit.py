@@ -13,6 +13,7 @@ from specs.models import AuditEntry
 # A person, or the name of what acted without one.
 Actor = User | str
 COMMAND_LINE = "command line"
+PORTARIA = "Portaria"  # for what follows by itself from another change
 
 
 def require_superuser(actor: Actor) -> None:

@@ -96,7 +96,7 @@ class Catalog:
     def needs(self) -> dict[str, bytes]:
         """For each tool, a key for what it needs of a connection. Few differ, so each is worked out once."""
         shared: dict[bytes, bytes] = {}
-        return {name: shared.setdefault(key := _needs(tool.operation), key) for name, tool in self.tools.items()}
+        return {name: shared.setdefault(key := needs_of(tool.operation), key) for name, tool in self.tools.items()}
 
     @cached_property
     def by_needs(self) -> list[list[ServedTool]]:
@@ -140,6 +140,12 @@ class Catalog:
         return frozenset(tool.name for tool in found if named or not granting or not tool.operation.restricted)
 
 
+def needs_of(operation: Operation) -> bytes:
+    """Equal for operations that ask the same of a connection."""
+    bound = sorted({parameter.variable for parameter in operation.parameters})
+    return msgspec.json.encode([operation.server, operation.security, bound])
+
+
 def _segments(path: str) -> tuple[str, ...]:
     return tuple(path.rstrip("/").split("/"))
 
@@ -152,11 +158,6 @@ def _may_spell(tool: ServedTool, other: ServedTool) -> bool:
     start, other_start = tool.template.partition("{}")[0], other.template.partition("{}")[0]
     alike = other_start.startswith(start) or ("{}" in other.template and start.startswith(other_start))
     return alike and not other.answers_at(_segments(tool.template))
-
-
-def _needs(operation: Operation) -> bytes:
-    bound = sorted({parameter.variable for parameter in operation.parameters})
-    return msgspec.json.encode([operation.server, operation.security, bound])
 
 
 def _routes(tool: ServedTool, granting: bool) -> list[Route]:

@@ -9,16 +9,16 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, signals
+from django.db.models import signals
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
+from specs.audit import PORTARIA
 from tenants.invitations import cancel_invitation
 from tenants.keys import revoke_key
 from tenants.models import Invitation, Key, Membership, Person, Role
+from tenants.roles import holds_role
 from tenants.tokens import revoke_tokens_of
-
-_ACTOR = "Portaria"
 
 
 def watch_people() -> None:
@@ -44,18 +44,12 @@ def end_lost_access() -> None:
     _end(list(keys), list(Invitation.objects.exclude(holds_role("invited_by", Role.OWNER))))
 
 
-def holds_role(person: str, role: Role) -> Q:
-    """Matches the rows whose `person` has at least `role` in the row's own store."""
-    member = Exists(Membership.objects.filter(tenant=OuterRef("tenant"), user=OuterRef(person), role__gte=role))
-    return Q(**{f"{person}__is_active": True}) & (Q(**{f"{person}__is_superuser": True}) | Q(member))
-
-
 def _end(keys: list[Key], invitations: list[Invitation]) -> None:
     with transaction.atomic(savepoint=False):
         for key in keys:
-            revoke_key(key, actor=_ACTOR)
+            revoke_key(key, actor=PORTARIA)
         for invitation in invitations:
-            cancel_invitation(invitation, actor=_ACTOR)
+            cancel_invitation(invitation, actor=PORTARIA)
 
 
 def _lower_email(instance: User, **_: Any) -> None:
@@ -68,7 +62,7 @@ def _person_saved(instance: User, created: bool, update_fields: Any, **_: Any) -
     end_lost_access()
     if not instance.is_active:
         end_sessions(instance.pk)
-        revoke_tokens_of(instance, actor=_ACTOR)
+        revoke_tokens_of(instance, actor=PORTARIA)
 
 
 @scopes_disabled()

@@ -1,5 +1,6 @@
 import json
 import zoneinfo
+from datetime import date
 from typing import Any
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from specs.compiler.packs import in_language
+from specs.compiler.packs import StarterSet, in_language
 from specs.models import Api, Stamped
 from specs.outbound.credentials import Credential
 from tenants.encryption import decrypt, encrypt_json
@@ -61,14 +62,16 @@ class ToolSet(models.Model):
         return self.name.partition("/")[2]
 
     @property
+    def _starter(self) -> StarterSet | None:
+        return self.api.pack.toolsets.get(self.starter_name) if self.api else None
+
+    @property
     def title(self) -> str:
-        starter = self.api.pack.toolsets.get(self.starter_name) if self.api else None
-        return in_language(starter.title, get_language()) if starter else self.name
+        return in_language(self._starter.title, get_language()) if self._starter else self.name
 
     @property
     def summary(self) -> str:
-        starter = self.api.pack.toolsets.get(self.starter_name) if self.api else None
-        return in_language(starter.description, get_language()) if starter else self.description
+        return in_language(self._starter.description, get_language()) if self._starter else self.description
 
 
 class Tenant(Stamped):
@@ -150,6 +153,9 @@ class Tenant(Stamped):
     @property
     def zone(self) -> zoneinfo.ZoneInfo:
         return zoneinfo.ZoneInfo(self.time_zone or "UTC")
+
+    def today(self) -> date:
+        return timezone.localdate(timezone=self.zone)
 
     @property
     def mcp_url(self) -> str:

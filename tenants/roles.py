@@ -7,7 +7,7 @@ A superuser owns every store.
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django_scopes import scopes_disabled
 
 from specs.audit import Actor
@@ -32,6 +32,12 @@ def has_role(actor: Actor, tenant: Tenant, role: int) -> bool:
     if isinstance(actor, str):
         return True
     return actor.is_active and (actor.is_superuser or stores_of(actor, role).filter(pk=tenant.pk).exists())
+
+
+def holds_role(person: str, role: Role) -> Q:
+    """Matches the rows whose `person` has at least `role` in the row's own store."""
+    member = Exists(Membership.objects.filter(tenant=OuterRef("tenant"), user=OuterRef(person), role__gte=role))
+    return Q(**{f"{person}__is_active": True}) & (Q(**{f"{person}__is_superuser": True}) | Q(member))
 
 
 def require_role(actor: Actor, tenant: Tenant, role: Role) -> None:

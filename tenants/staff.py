@@ -12,6 +12,7 @@ from specs.audit import Actor, assign, record
 from specs.errors import ConfigError
 from tenants.models import Membership, Role, Tenant
 from tenants.roles import require_role, stores_of
+from tenants.stores import refuse_if_closed
 
 
 @scopes_disabled()
@@ -39,8 +40,8 @@ def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Acto
         return False
     if role is not None and role not in Role.values:
         raise ConfigError(_("Choose viewer, operator or owner."), field="role")
-    if role is not None and tenant.status == Tenant.Status.CLOSED:  # people can still be taken off its log
-        raise ConfigError(_("The store %(name)s is closed, and cannot be changed.") % {"name": tenant})
+    if role is not None:  # people can still be taken off a closed store's log
+        refuse_if_closed(tenant)
     if not isinstance(actor, str) and not actor.is_superuser:
         _check_owners_change(tenant, user, before, actor)
     if role is None:

@@ -59,9 +59,13 @@ def open_tenant(tenant: Tenant, actor: Actor, role: Role) -> Tenant:
     """The tenant, locked for a change that takes `role`. A closed one takes none."""
     require_role(actor, tenant, role)
     tenant = tenant.locked()
+    refuse_if_closed(tenant)
+    return tenant
+
+
+def refuse_if_closed(tenant: Tenant) -> None:
     if tenant.status == Tenant.Status.CLOSED:
         raise ConfigError(_("The store %(name)s is closed, and cannot be changed.") % {"name": tenant})
-    return tenant
 
 
 def suspend_tenant(tenant: Tenant, suspended: bool, *, actor: Actor) -> Tenant:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from gateway.calls.cutting import as_json
-from gateway.calls.outcomes import Result, Stop
+from gateway.calls.outcomes import Result, Stop, with_notes
 from gateway.calls.plans import Plan
 from gateway.calls.results import View
 from gateway.calls.showing import as_staff_see, kept_for_staff, shown_arguments, shown_changes, shown_request
@@ -88,7 +88,7 @@ def report(tenant: Snapshot, caller: Caller, request_id: str) -> Result:
     if approval.reason:
         answer["reason"] = approval.reason
     result = result_of(approval)
-    return Result([as_json(answer), *filter(None, ["\n".join(result.blocks if result else [])])])
+    return Result(with_notes(as_json(answer), result.blocks if result else []))
 
 
 def status_of(approval: Approval) -> Approval.Status:

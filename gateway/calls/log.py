@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ from django.db import DataError, Error, IntegrityError, ProgrammingError, connec
 from gateway import metrics
 from gateway.models import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
 from gateway.serving.database import DatabaseThread
+from specs.compiler.text import UNSTORABLE
 from tenants.models import Connection, Key
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,6 @@ FLUSH_SECONDS = 0.5
 _WRITE_SECONDS = 10  # that a write waits for its row
 _MOST_WAITING = 200_000  # rows kept while the database is away
 _KEY_USE_SECONDS = 60  # how finely a key's last use is kept
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 @dataclass(slots=True)
@@ -57,7 +56,7 @@ class Entry:
 
     def row(self) -> tuple[Any, ...]:
         uid = self.uid if connection.features.has_native_uuid_field else self.uid.hex
-        tool, detail = _UNSTORABLE.sub("", self.tool)[:64], _UNSTORABLE.sub("", self.detail)[:300]
+        tool, detail = UNSTORABLE.sub("", self.tool)[:64], UNSTORABLE.sub("", self.detail)[:300]
         return uid, connection.ops.adapt_datetimefield_value(self.at), tool, detail, str(self.outcome), *_plain(self)
 
 

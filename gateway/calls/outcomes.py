@@ -20,6 +20,12 @@ class Result:
         return self.outcome not in (Outcome.OK, Outcome.PREVIEW)
 
 
+def with_notes(body: str, notes: list[str]) -> list[str]:
+    """A result's blocks: the body, then one for its notes if there are any."""
+    text = "\n".join(notes)
+    return [body, text] if text else [body]
+
+
 class Stop(Exception):
     """Ends a call early with a tool error."""
 

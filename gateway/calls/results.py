@@ -6,7 +6,7 @@ from typing import Any
 
 from gateway.calls.cutting import Cut, Cutter, as_json
 from gateway.calls.masking import MASK, SecretMask, field_mask
-from gateway.calls.outcomes import Result
+from gateway.calls.outcomes import Result, with_notes
 from gateway.calls.selecting import Selection
 from gateway.models import Outcome
 from specs.compiler.operation import Operation
@@ -51,12 +51,12 @@ def shape(reply: Reply, operation: Operation, view: View) -> Result:
     if succeeded:
         notes = _header_notes(reply, view)
         body = _body(content, reply, view, view.characters, notes, _READ_LESS if operation.risk == "read" else "")
-        return Result([body or f"Done: status {reply.status}, with no content.", *filter(None, ["\n".join(notes)])])
+        return Result(with_notes(body or f"Done: status {reply.status}, with no content.", notes))
     outcome, advice = _failure(reply, operation, view)
     status, notes = f"The upstream answered {reply.status}{_PHRASES.get(reply.status, '')}", [*filter(None, [advice])]
     room = min(_ERROR_ROOM, view.characters) - len(status) - 2
     body = _body(content, reply, replace(view, selection=None), room, notes, "")
-    return Result([f"{status}: {body}" if body else f"{status}.", *filter(None, ["\n".join(notes)])], outcome, status)
+    return Result(with_notes(f"{status}: {body}" if body else f"{status}.", notes), outcome, status)
 
 
 def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str], advice: str) -> str:

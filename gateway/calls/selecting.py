@@ -4,6 +4,7 @@ A running expression cannot be stopped from outside, so one that could multiply 
 and the rest count their own steps.
 """
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -94,10 +95,7 @@ def _growth(node: Node) -> float:
     children = [child for child in node["children"] if isinstance(child, dict)]
     growths = [_growth(child) for child in children]
     if kind in _CHAINS:
-        total = 1.0
-        for growth in growths:
-            total *= growth
-        return total
+        return math.prod(growths)
     if kind == "function_expression":
         _check_function(node["value"], children)
         if node["value"] == "to_string":  # escapes double each time that text is quoted again
@@ -129,7 +127,7 @@ def _source(node: Node) -> tuple[str, ...] | None:
         return _source(node["children"][0])
     if kind == "index":
         return (str(node["value"]),) if node["value"] >= 0 else ()
-    if kind in ("identity", "slice") or kind not in _CHAINS:
+    if kind not in _CHAINS:
         return ()
     path: tuple[str, ...] = ()
     for child in node["children"][:2]:

@@ -13,14 +13,11 @@ from oauth2_provider.models import Application, RefreshToken, clear_expired
 
 from gateway.models import Grant
 from gateway.oauth.tokens import idle_limit
-from specs.audit import Actor, record
+from specs.audit import PORTARIA, Actor, record
 from specs.errors import ConfigError
-from tenants.leaving import holds_role
 from tenants.models import Role, Tenant, ToolSet
-from tenants.roles import has_role, require_role, stores_of
+from tenants.roles import has_role, holds_role, require_role, stores_of
 from tenants.stores import open_tenant
-
-PORTARIA = "Portaria"
 
 
 def oauth_stores() -> QuerySet[Tenant]:

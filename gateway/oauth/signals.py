@@ -8,7 +8,8 @@ from django.dispatch import receiver
 from django_scopes import scopes_disabled
 
 from gateway.models import Grant
-from gateway.oauth.grants import PORTARIA, review_grants, revoke_grant
+from gateway.oauth.grants import review_grants, revoke_grant
+from specs.audit import PORTARIA
 from tenants.models import Membership, Person, Tenant, ToolSet
 
 

@@ -9,7 +9,8 @@ from oauth2_provider.models import RefreshToken
 from oauth2_provider.oauth2_backends import OAuthLibCore
 from oauth2_provider.oauth2_validators import OAuth2Validator
 
-from gateway.oauth.grants import PORTARIA, locked_grant, revoke_grant, standing_grants
+from gateway.oauth.grants import locked_grant, revoke_grant, standing_grants
+from specs.audit import PORTARIA
 from tenants.keys import digest_of
 
 # Any other would become an attribute of the library's request, where it could stand in for one of its own.

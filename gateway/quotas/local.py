@@ -33,7 +33,7 @@ def stored_use() -> dict[str, Use]:
         found[counter_name(tenant, created)] = Use(day, charged)
     charged_calls = Call.objects.filter(charged=True).order_by()
     for key in Key.objects.filter(revoked_at=None, per_day__isnull=False).select_related("tenant"):
-        today = now.astimezone(key.tenant.zone).date()
+        today = key.tenant.today()
         since = datetime.combine(today, datetime.min.time(), key.tenant.zone)
         count = charged_calls.filter(tenant=key.tenant, at__gte=since, key_id=key.pk).count()
         found[counter_name(key.tenant_id, key.tenant.created_at, key.pk)] = Use(today, count)

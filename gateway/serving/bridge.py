@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from gateway.calls.merging import Clearance
@@ -91,7 +90,7 @@ class QuotaUse:
 
 def quota_use(tenant: Tenant, keys: Sequence[Key] = ()) -> list[QuotaUse]:
     """The live counts of a store, then of each of `keys`. A key is counted only while it has a quota of its own."""
-    day = timezone.now().astimezone(tenant.zone).date()
+    day = tenant.today()
     day_resets = datetime.fromtimestamp(day_ends(day, tenant.zone), UTC)
     counters = [counter_name(tenant.pk, tenant.created_at, key_id) for key_id in (None, *(key.pk for key in keys))]
 

@@ -15,6 +15,7 @@ from gateway.calls.pipeline import Order, not_offered
 from gateway.models import Outcome
 from gateway.search.answers import details, find, summary
 from gateway.serving.runtime import Runtime
+from specs.compiler.naming import OWN_ARGUMENTS
 from specs.compiler.values import convert, json_type
 from specs.errors import ArgumentError
 
@@ -128,18 +129,15 @@ def _passed_on(order: Order) -> Order:
     ):
         other = "call_write_tool" if order.tool == "call_read_tool" else "call_read_tool"
         raise ArgumentError(f"name: the risk of {name} is {offer.tool.operation.risk}. Run it with {other}")
-    beside = {key: given[key] for key in _MISPLACED if key in given}
+    beside = {key: given[key] for key in OWN_ARGUMENTS if key in given}
     return replace(order, tool=name, arguments=given.get("arguments", {}) | beside)
-
-
-_MISPLACED = ("_select", "_preview", "_clear")  # models put these beside `arguments` too
 
 
 def _checked(order: Order) -> dict[str, Any]:
     schema = BUILT_INS[order.tool]["inputSchema"]
     fields, checked = schema["properties"], {}
     for name, value in order.arguments.items():
-        if name in _MISPLACED and "arguments" in fields:
+        if name in OWN_ARGUMENTS and "arguments" in fields:  # models put these beside `arguments` too
             checked[name] = value
         elif name not in fields:
             raise ArgumentError(f"{name[:100]}: unknown argument. The arguments are: {', '.join(fields)}")

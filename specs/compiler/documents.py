@@ -28,8 +28,6 @@ def sequence(value: Any) -> list[Any]:
 
 
 def candidates(bundle: Bundle) -> list[str]:
-    if bundle.entry:
-        return [bundle.entry]
     return sorted(path for path in bundle.files if path.lower().endswith((".json", ".yaml", ".yml")))
 
 

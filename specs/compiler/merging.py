@@ -7,8 +7,8 @@ from specs.compiler.operation import Schema, encode
 
 Both = Callable[[Schema, Schema], Schema]
 NOTES = {"description", "default", "format"}
-_LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
-_UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
+UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _MOST_BRANCHES = 64
 
 
@@ -49,9 +49,9 @@ def _combine(key: str, one: Any, other: Any, both: Both) -> Any:
         return both(one, other)
     if key == "anyOf" and len(one) * len(other) <= _MOST_BRANCHES:
         return [both(left, right) for left in one for right in other]
-    if key in _LOWER_BOUNDS:
+    if key in LOWER_BOUNDS:
         return max(one, other)
-    if key in _UPPER_BOUNDS:
+    if key in UPPER_BOUNDS:
         return min(one, other)
     return other
 

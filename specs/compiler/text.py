@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 DESCRIPTION_LENGTH = 1024
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # a database refuses these
 _READ_AT_MOST = 20_000  # characters of one description; keeps the patterns below quick on any input
 
 _TAGS = (

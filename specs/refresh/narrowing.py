@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from specs.compiler.merging import types_of
+from specs.compiler.merging import LOWER_BOUNDS, UPPER_BOUNDS, types_of
 from specs.compiler.operation import Schema, encode
 from specs.compiler.schemas import DEFS
 from specs.compiler.values import as_text
 
 Finding = tuple[str, str, str, str]  # kind, argument, before, after
-_LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains")
-_UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+_LOWER = (*LOWER_BOUNDS, "minContains")
+_LEAST_COUNTS = ("minLength", "minItems", "minProperties", "minContains")  # at 0, these refuse nothing
 # Whether one of these is looser than another cannot be told, so any new or changed one counts as narrower.
 _OPAQUE = (
     *("pattern", "multipleOf", "uniqueItems", "prefixItems", "contains", "propertyNames"),
@@ -76,7 +76,7 @@ class SchemaComparison:
         if old.get("enum") != new.get("enum"):
             lost = "enum" in new and ("enum" not in old or any(value not in new["enum"] for value in old["enum"]))
             self._note("narrower" if lost else "looser", path, _show("enum", old), _show("enum", new))
-        for key in (key for key in (*_LOWER, *_UPPER, *_OPAQUE) if old.get(key) != new.get(key)):
+        for key in (key for key in (*_LOWER, *UPPER_BOUNDS, *_OPAQUE) if old.get(key) != new.get(key)):
             self._note(
                 "narrower" if _tightens(key, old.get(key), new.get(key)) else "looser",
                 path,
@@ -121,8 +121,10 @@ def _accepted_types(schema: Schema) -> set[str]:
 
 
 def _tightens(key: str, before: Any, after: Any) -> bool:
-    if after is None or before is None or key in _OPAQUE:
-        return after is not None and not (key in _LOWER and key.startswith("min") and key != "minimum" and after == 0)
+    if after is None:
+        return False
+    if before is None or key in _OPAQUE:
+        return not (key in _LEAST_COUNTS and after == 0)
     return bool(after > before if key in _LOWER else after < before)
 
 

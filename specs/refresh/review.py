@@ -77,7 +77,7 @@ def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
         with transaction.atomic():
             api = run.api.locked()
             for change in undone:
-                _undo(change)
+                put_live(Change(tool=change.tool, after=change.before))
             # They were compared with a version that no longer serves. The next refresh proposes them anew.
             if waiting().filter(tool__in=[change.tool for change in undone]).update(status=Status.SUPERSEDED):
                 _compare_again(api)
@@ -107,14 +107,6 @@ def put_live(change: Change) -> None:
 def _compare_again(api: Api) -> None:
     """Makes the next refresh do its work even if the source has not changed."""
     api.revisions.filter(pk=api.revision_id or 0).update(compiler="")
-
-
-def _undo(change: Change) -> None:
-    tool = Tool.objects.filter(pk=change.tool_id)
-    if change.before is None:
-        tool.update(held=None, retired_at=timezone.now())
-    else:
-        put_live(Change(tool=change.tool, after=change.before))
 
 
 def _settle(changes: list[Change], status: str, actor: Actor) -> None:

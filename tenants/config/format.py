@@ -11,11 +11,12 @@ import yaml
 from django.conf import settings
 
 from specs.compiler.parsing import Strict, parse, validate
+from specs.compiler.text import UNSTORABLE
 from specs.errors import ConfigError
 from specs.outbound.credentials import Credential
 
 _VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
 T = TypeVar("T")
 
 
@@ -137,7 +138,7 @@ def _with_environment(value: Any, file: str, place: tuple[str, ...]) -> Any:
         return ConfigError(f"{file}: {'.'.join(place) or 'the top level'}: {cause}.")
 
     def storable(text: str) -> str:
-        if _UNSTORABLE.search(text):
+        if UNSTORABLE.search(text):
             raise error("holds a character that is not text")
         return text
 

@@ -19,7 +19,7 @@ from tests.support.upstream import Answer
 
 
 def used(store, days_ago=0, **totals):
-    DailyUsage.objects.create(tenant=store, day=usage.today_in(store) - timedelta(days=days_ago), **totals)
+    DailyUsage.objects.create(tenant=store, day=store.today() - timedelta(days=days_ago), **totals)
 
 
 def make_trouble(store):

@@ -14,7 +14,6 @@ from specs.audit import Actor
 from specs.catalog import Catalog, catalogs
 from specs.compiler.operation import Operation, Scheme, Server
 from specs.compiler.packs import in_language
-from specs.compiler.routes import PLACEHOLDER
 from specs.errors import PortariaError
 from specs.outbound.access import Access, Target, Unavailable
 from specs.outbound.client import Client
@@ -69,13 +68,11 @@ def note_verdict(connection: Connection, verdict: Verdict) -> None:
 def what_is_missing(access: Access, catalog: Catalog) -> str:
     """Why the connection is not complete enough to test, or the empty string."""
     pack = catalog.pack
-    needed = [
-        name for text in (pack.sign_in.body.values() if pack.sign_in else ()) for name in PLACEHOLDER.findall(text)
-    ]
-    needed += [name for name, default in pack.variables.items() if not default.default]
+    needed = pack.sign_in.needs if pack.sign_in else []
+    needed += [name for name, variable in pack.variables.items() if not variable.default]
     if lacking := [name for name in needed if name not in access.credentials and name not in access.variables]:
-        labelled = {**pack.variables, **pack.credentials}
-        labels = [in_language(labelled[n].label, get_language()) or n if n in labelled else n for n in lacking]
+        wording = {name: each.label for name, each in (*pack.variables.items(), *pack.credentials.items())}
+        labels = [in_language(wording.get(name, {}), get_language()) or name for name in lacking]
         return _("Still to fill in: %(names)s.") % {"names": ", ".join(labels)}
     found = [access.target(group[0].operation) for group in catalog.by_needs]
     obstacles = [each for each in found if isinstance(each, Unavailable)]

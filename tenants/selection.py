@@ -82,7 +82,7 @@ def _check_exist(texts: list[str]) -> None:
     serving = [catalog.tools for catalog in known.values()]
     if wanted := {each.name for each in selectors if each.name and not any(each.name in tools for tools in serving)}:
         names = set(Tool.objects.values_list("name", flat=True))  # a retired or waiting tool can be named too
-        for name in sorted(wanted - names):
+        if name := min(wanted - names, default=None):
             message = _("There is no tool named %(name)s.") % {"name": name}
             if close := nearest(name, names):
                 message += " " + _("The nearest are: %(names)s.") % {"names": ", ".join(close)}

@@ -60,7 +60,7 @@ class Sheet:
 
     def stores(self) -> list[NewStore]:
         """Every row's store. One bad row refuses them all."""
-        for line in (line for line in self.lines if line.problem):
+        if line := next((line for line in self.lines if line.problem), None):
             raise ConfigError(_("Row %(number)s: %(problem)s") % {"number": line.number, "problem": line.problem})
         return [line.store for line in self.lines if line.store]
 

@@ -34,7 +34,11 @@ def switch_tools(tenant: Tenant, names: Collection[str], *, on: bool, actor: Act
     if result.changed:
         revise_tenant(tenant, {"enable": lists.grants, "disable": lists.blocks}, actor)
         record(
-            actor, "store.changed", tenant, tenant=tenant.slug, **_details(result, on, "switched_on", "switched_off")
+            actor,
+            "store.changed",
+            tenant,
+            tenant=tenant.slug,
+            **_details(result, "switched_on" if on else "switched_off"),
         )
     return result
 
@@ -49,7 +53,7 @@ def switch_in_toolset(
     result = lists.switch(names, on=on, group=group)
     revise_toolset(toolset, {"include": lists.grants, "exclude": lists.blocks})
     if result.changed:
-        record(actor, "toolset.changed", toolset, **_details(result, on, "switched_on", "switched_off"))
+        record(actor, "toolset.changed", toolset, **_details(result, "switched_on" if on else "switched_off"))
     return result
 
 
@@ -71,7 +75,7 @@ def pin_tools(tenant: Tenant, names: Collection[str], *, on: bool, actor: Actor)
         result.changed += sorted(changed)
     if result.changed:
         revise_tenant(tenant, {"pinned": pinned}, actor)
-        record(actor, "store.changed", tenant, tenant=tenant.slug, **_details(result, on, "pinned", "unpinned"))
+        record(actor, "store.changed", tenant, tenant=tenant.slug, **_details(result, "pinned" if on else "unpinned"))
     return result
 
 
@@ -126,6 +130,6 @@ def _by_catalog(names: Collection[str]) -> list[tuple[Catalog, set[str]]]:
     return found
 
 
-def _details(result: Switched, on: bool, if_on: str, if_off: str) -> dict[str, str]:
+def _details(result: Switched, label: str) -> dict[str, str]:
     """The audit entry holds the difference: the whole lists can run to a thousand names."""
-    return {if_on if on else if_off: ", ".join(result.changed)}
+    return {label: ", ".join(result.changed)}

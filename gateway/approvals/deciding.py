@@ -38,7 +38,8 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
     request, asker = request_of(approval), _person_who_asked(approval)
     assert request and approval.call_uid
     changes = None if request["changes"] is None else [FieldChange.from_stored(each) for each in request["changes"]]
-    clearance, slug = Clearance(approval.call_uid, request["seal"], changes, request["creates"]), approval.tenant.slug
+    clearance = Clearance(approval.call_uid, request["seal"], changes, request["creates"])
+    slug = approval.tenant.slug  # read here, as the event loop may make no query
 
     unmasked = False
 
@@ -47,15 +48,11 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
         tenant = runtime.directory.tenants.get(slug)
         if tenant is None or not tenant.active:
             return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
-        live = (
-            c for c in tenant.callers.values() if c.identity == approval.caller_identity and c.expires > time.time()
-        )
-        if (caller := asker or next(live, None)) is None:
+        if (caller := asker or _live_caller(tenant, approval.caller_identity)) is None:
             return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
         unmasked = tenant.shows_personal_data
-        order = Order(
-            tenant.seen_by(caller), caller, approval.tool, load_arguments(request["arguments"]), clearance=clearance
-        )
+        arguments = load_arguments(request["arguments"])
+        order = Order(tenant.seen_by(caller), caller, approval.tool, arguments, clearance=clearance)
         return refusal_as_read(tenant, approval.tool) or await runtime.call(order)
 
     result = in_runtime(run)
@@ -134,5 +131,12 @@ def _person_who_asked(approval: Approval) -> Caller | None:
     return person(user) if user and has_role(user, approval.tenant, Role.OPERATOR) else None
 
 
+def _live_caller(tenant: Snapshot, identity: str) -> Caller | None:
+    live = (caller for caller in tenant.callers.values() if caller.expires > time.time())
+    return next((caller for caller in live if caller.identity == identity), None)
+
+
 def _status_after(outcome: str | None) -> str:
-    return Status.DONE if outcome == Outcome.OK else Status.UNKNOWN if outcome == Outcome.UNKNOWN else Status.FAILED
+    if outcome == Outcome.OK:
+        return Status.DONE
+    return Status.UNKNOWN if outcome == Outcome.UNKNOWN else Status.FAILED

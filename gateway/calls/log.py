@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from operator import attrgetter
@@ -14,6 +13,7 @@ from uuid import UUID
 from django.db import DataError, Error, IntegrityError, ProgrammingError, connection, transaction
 
 from gateway import metrics
+from gateway.calls.upserting import ADD, REPLACE, upsert
 from gateway.models import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
 from gateway.serving.database import DatabaseThread
 from specs.compiler.text import UNSTORABLE
@@ -79,7 +79,7 @@ class CallLog:
 
     async def begin_write(self, entry: Entry) -> None:
         """Raises a database error or TimeoutError if the row cannot be committed."""
-        await self.writes.run(lambda: _upsert(Call, _COLUMNS, [entry.row()], "uid"))
+        await self.writes.run(lambda: upsert(Call, _COLUMNS, [entry.row()], "uid"))
 
     def add(self, entry: Entry) -> None:
         """Takes a finished call."""
@@ -122,7 +122,7 @@ class CallLog:
         """Returns the rows to try again. A batch with a bad row is halved until that row stands alone."""
         try:
             with transaction.atomic():
-                _upsert(Call, _COLUMNS, [entry.row() for entry in batch], "uid", "excluded.{0}")
+                upsert(Call, _COLUMNS, [entry.row() for entry in batch], "uid", REPLACE)
                 _add_usage(batch)
                 _mark_connections(batch)
                 self._mark_keys(batch)
@@ -167,11 +167,9 @@ def _add_usage(batch: list[Entry]) -> None:
             tools[entry.tenant_id, entry.tool, entry.day] += 1
     # Sorted, so that two processes lock the rows in one order.
     rows = [(tenant, str(day), *totals) for (tenant, day), totals in sorted(days.items())]
-    _upsert(
-        DailyUsage, ("tenant_id", "day", "calls", "charged", "errors", "milliseconds"), rows, "tenant_id, day", _SUM
-    )
+    upsert(DailyUsage, ("tenant_id", "day", "calls", "charged", "errors", "milliseconds"), rows, "tenant_id, day", ADD)
     rows = [(tenant, tool, str(day), calls) for (tenant, tool, day), calls in sorted(tools.items())]
-    _upsert(ToolUsage, ("tenant_id", "tool", "day", "calls"), rows, "tenant_id, tool, day", _SUM)
+    upsert(ToolUsage, ("tenant_id", "tool", "day", "calls"), rows, "tenant_id, tool, day", ADD)
 
 
 def _mark_connections(batch: list[Entry]) -> None:
@@ -181,22 +179,3 @@ def _mark_connections(batch: list[Entry]) -> None:
         for pk, entry in sorted(latest.items()):
             if (entry.outcome == Outcome.REJECTED) != (pk in rejected):
                 Connection.objects.filter(pk=pk).update(rejected_at=None if pk in rejected else entry.at)
-
-
-_SUM = "stored.{0} + excluded.{0}"
-_ROWS_A_STATEMENT = 200
-
-
-def _upsert(model: Any, columns: Sequence[str], rows: list[Any], unique: str, update: str = "") -> None:
-    """In SQL that SQLite and PostgreSQL share: through the ORM, the log would cost as much as the calls."""
-    quote = connection.ops.quote_name
-    assignments = [
-        f"{quote(name)} = {update.format(quote(name))}" for name in columns if name not in unique.split(", ")
-    ]
-    start = f"INSERT INTO {quote(model._meta.db_table)} AS stored ({', '.join(map(quote, columns))}) VALUES "
-    end = f" ON CONFLICT ({unique}) DO " + (f"UPDATE SET {', '.join(assignments)}" if update else "NOTHING")
-    slots = f"({', '.join(['%s'] * len(columns))})"
-    with connection.cursor() as cursor:
-        for first in range(0, len(rows), _ROWS_A_STATEMENT):
-            part = rows[first : first + _ROWS_A_STATEMENT]
-            cursor.execute(start + ", ".join([slots] * len(part)) + end, [value for row in part for value in row])

@@ -81,11 +81,8 @@ def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
     changes = []
     for change in plan.changes or []:
         echoed = value_at(answer, change.path) if is_record else ABSENT
-        changes.append(
-            change
-            if echoed is ABSENT or (same(echoed, change.before) and not change.derived)
-            else FieldChange(change.path, change.before, echoed)
-        )
+        unconfirmed = echoed is ABSENT or (same(echoed, change.before) and not change.derived)
+        changes.append(change if unconfirmed else FieldChange(change.path, change.before, echoed))
     return changes
 
 

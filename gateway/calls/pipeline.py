@@ -13,7 +13,7 @@ from django.db import Error as DatabaseError
 
 from gateway.approvals.holding import hold
 from gateway.calls.log import CallLog, Entry
-from gateway.calls.merging import Clearance, confirm_removal, confirmed_changes, merge_update
+from gateway.calls.merging import Clearance, Send, confirm_removal, confirmed_changes, merge_update
 from gateway.calls.outcomes import Result, Stop
 from gateway.calls.plans import Plan, make_plan
 from gateway.calls.results import UNKNOWN_OUTCOME, shape
@@ -97,7 +97,8 @@ class Pipeline:
         if (offer := order.tenant.offer(order.tool)) is None:
             raise not_offered(order.tenant, order.tool)
         entry.risk, entry.connection_id = offer.tool.operation.risk, offer.api.connection_id
-        plan, ends = make_plan(order.tenant, offer, order.arguments), time.monotonic() + self.outbound.patience.deadline
+        plan = make_plan(order.tenant, offer, order.arguments)
+        ends = time.monotonic() + self.outbound.patience.deadline
         claim = Claim(order.tenant, order.caller, offer, entry.day, entry.uid)
         await self.quotas.admit(claim)
         entry.charged = True
@@ -120,9 +121,7 @@ class Pipeline:
             result.request = shown_request(plan, [])
         return result
 
-    async def _write(
-        self, order: Order, plan: Plan, entry: Entry, send: Callable[[Offer, Prepared], Awaitable[Reply]]
-    ) -> Reply | Result:
+    async def _write(self, order: Order, plan: Plan, entry: Entry, send: Send) -> Reply | Result:
         if order.tenant.writes == Tenant.Writes.DENY and not plan.preview:
             raise Stop(Outcome.REFUSED, "This store allows no writes at present, so nothing was sent.")
         seal = plan.seal()

@@ -7,16 +7,15 @@ from typing import Any
 
 import msgspec
 
+from gateway.calls.clearing import cleared_fields
 from gateway.calls.masking import MASK, holds_mask, secret_mask
 from gateway.calls.results import View
 from gateway.calls.selecting import Selection, parse_selection
-from gateway.calls.updates import ABSENT, FieldChange, Path
+from gateway.calls.updates import FieldChange, Path
 from gateway.serving.snapshots import Offer, Snapshot
-from specs.compiler.merging import types_of
-from specs.compiler.operation import RISKS, Operation, Schema
+from specs.compiler.operation import RISKS, Operation
 from specs.compiler.values import convert
 from specs.errors import ArgumentError
-from specs.wire.arguments import nearest
 from specs.wire.replies import dump_json
 from specs.wire.request import NO_BODY, Prepared, body_of, prepare
 
@@ -95,7 +94,7 @@ def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan
     if preview not in _LEFT_OUT:
         plan.preview = _is_preview(preview, operation)
     if clear not in _LEFT_OUT:
-        plan.clear = _cleared(offer, convert(clear, ["array"]), checked)
+        plan.clear = cleared_fields(offer, convert(clear, ["array"]), checked)
     return plan
 
 
@@ -124,44 +123,3 @@ def _is_preview(value: Any, operation: Operation) -> bool:
     if value and operation.risk == "read":
         raise ArgumentError("_preview: only a write takes it; this tool changes nothing")
     return value
-
-
-def _cleared(offer: Offer, names: Any, arguments: dict[str, Any]) -> dict[Path, Any]:
-    operation = offer.tool.operation
-    if not operation.pair or not operation.body or not operation.body.fields:
-        raise ArgumentError("_clear: only a tool that keeps the fields you leave out takes it")
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise ArgumentError('_clear: give a list of field names, such as ["Description"]')
-    paths = [(name,) if name in operation.body.fields else tuple(name.split(".")) for name in names]
-    return {path: _emptied(offer, path, arguments) for path in paths}
-
-
-def _emptied(offer: Offer, path: Path, given: Any) -> Any:
-    """What a cleared field becomes. A replacing write erases what it lacks; null and [] say so where they fit."""
-    operation, checker, name = offer.tool.operation, offer.tool.checker, ".".join(path)[:100]
-    assert operation.body
-    parent: Schema = {
-        "properties": {argument: operation.schema["properties"][argument] for argument in operation.body.fields},
-        "required": [*operation.schema["required"], *_jointly_required(operation)],
-    }
-    for step in path:
-        if step not in (known := parent.get("properties", {})):
-            raise ArgumentError(
-                f"_clear: there is no field {name}. Try: {', '.join(nearest(step, known) or list(known)[:30])}"
-            )
-        schema, required = known[step], step in parent.get("required", ())
-        parent, given = checker.resolve(schema), given.get(step) if isinstance(given, dict) else None
-    if given is not None:
-        raise ArgumentError(f"_clear: {name} is also given a value")
-    if checker.is_nullable(schema):
-        return None
-    if "array" in types_of(parent):
-        return []
-    if required:
-        raise ArgumentError(f"_clear: {name} is required, and cannot be cleared")
-    return ABSENT
-
-
-def _jointly_required(operation: Operation) -> list[str]:
-    assert operation.body
-    return [name for name, wire in operation.body.fields.items() if wire in operation.body.rules.get("required", ())]

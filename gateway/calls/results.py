@@ -69,9 +69,8 @@ def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str
         return f"The reply is binary ({described}), and is not shown."
     if content.kind == "json":
         try:
-            return _fitted_json(
-                _selected(view.masked(content.value, notes), view.selection, notes), room, notes, advice
-            )
+            value = _selected(view.masked(content.value, notes), view.selection, notes)
+            return _fitted_json(value, room, notes, advice)
         except RecursionError:
             return f"The reply ({described}) is not shown: it nests too deeply."
     if (hidden := view.secret_fields + view.personal_fields) and field_mask(hidden).may_be_in(content.value):
@@ -82,9 +81,8 @@ def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str
     if len(text) <= (room := room - _length(notes)):
         return text
     kept = room - _CUT_NOTE_ROOM
-    notes.insert(
-        0, _cut_note([Cut("", "characters", kept, len(text))], advice and "Ask for less with the tool's own arguments.")
-    )
+    advice = "Ask for less with the tool's own arguments." if advice else ""
+    notes.insert(0, _cut_note([Cut("", "characters", kept, len(text))], advice))
     return text[:kept]
 
 
@@ -92,15 +90,17 @@ def _selected(value: Any, selection: Selection | None, notes: list[str]) -> Any:
     if selection is None:
         return value
     if (selected := selection.apply(value)) in (None, []) and value:
-        first = value[0] if isinstance(value, list) else value
-        names = ", ".join(first)[:300] if isinstance(first, dict) else ""
-        shape = (
-            "a list" + (f" of objects with: {names}" if names else "")
-            if isinstance(value, list)
-            else f"an object with: {names}"
-        )
-        notes.append("_select matched nothing." + (f" The reply is {shape}." if isinstance(value, list | dict) else ""))
+        outline = f" The reply is {_outline(value)}." if isinstance(value, list | dict) else ""
+        notes.append(f"_select matched nothing.{outline}")
     return selected
+
+
+def _outline(value: list[Any] | dict[str, Any]) -> str:
+    first = value[0] if isinstance(value, list) else value
+    names = ", ".join(first)[:300] if isinstance(first, dict) else ""
+    if isinstance(value, dict):
+        return f"an object with: {names}"
+    return f"a list of objects with: {names}" if names else "a list"
 
 
 def _fitted_json(value: Any, room: int, notes: list[str], advice: str) -> str:

@@ -69,7 +69,8 @@ def parse_selection(expression: Any) -> Selection:
         tree = jmespath.compile(expression).parsed
         growth = _growth(tree)
     except (JMESPathError, RecursionError) as error:
-        raise ArgumentError(f"_select: {str(error).partition(chr(10))[0][:200].rstrip(':')}. {_EXAMPLE}") from None
+        first_line = str(error).partition("\n")[0][:200].rstrip(":")
+        raise ArgumentError(f"_select: {first_line}. {_EXAMPLE}") from None
     if growth > _MOST_GROWTH:
         raise ArgumentError(f"_select: it repeats the reply's data, and may only narrow it. {_EXAMPLE}")
     return Selection(tree)

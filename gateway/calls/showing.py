@@ -83,7 +83,9 @@ def preview(plan: Plan) -> Result:
         fate = "Without _preview, the call will wait for a person's approval."
     else:
         fate = "Call again without _preview to send it."
-    notes = [f"Nothing was changed. {fate}", *plan.notes, *notes, *["The preview is cut to fit."] * bool(cutter.cuts)]
+    notes = [f"Nothing was changed. {fate}", *plan.notes, *notes]
+    if cutter.cuts:
+        notes.append("The preview is cut to fit.")
     return Result([text, "\n".join(notes)[:_NOTES_ROOM]], Outcome.PREVIEW, request=request)
 
 

@@ -40,11 +40,10 @@ def stored_use() -> dict[str, Use]:
     recent = charged_calls.filter(at__gt=now - timedelta(minutes=1)).values("tenant_id", "tenant__created_at", "key_id")
     for row in recent.annotate(calls=Count("pk"), first=Min("at")):
         for key_id in {None, row["key_id"]}:
-            use, ends = (
-                found[counter_name(row["tenant_id"], row["tenant__created_at"], key_id)],
-                row["first"].timestamp() + 60,
-            )
-            use.minute_ends, use.in_minute = min(use.minute_ends or ends, ends), use.in_minute + row["calls"]
+            use = found[counter_name(row["tenant_id"], row["tenant__created_at"], key_id)]
+            ends = row["first"].timestamp() + 60
+            use.minute_ends = min(use.minute_ends or ends, ends)
+            use.in_minute += row["calls"]
     return dict(found)
 
 

@@ -99,12 +99,10 @@ class SharedQuotas(LocalQuotas):
     async def one_at_a_time(self, name: str, ends: float) -> AsyncIterator[None]:
         async with super().one_at_a_time(name, ends):
             left = max(ends - time.monotonic(), 1)
-            lock, held = (
-                self._redis.lock(
-                    f"portaria:record:{name}", left + 1, sleep=0.02, blocking_timeout=left / 2, thread_local=False
-                ),
-                False,
+            lock = self._redis.lock(
+                f"portaria:record:{name}", left + 1, sleep=0.02, blocking_timeout=left / 2, thread_local=False
             )
+            held = False
             with suppress(RedisError, OSError):
                 if self.connected and not (held := await lock.acquire()):
                     raise Stop(Outcome.PACED, RECORD_BUSY)
@@ -191,7 +189,10 @@ class SharedQuotas(LocalQuotas):
                 self._releases += _slots(claim)
                 continue
             try:
-                self._take(claim, verdicts[index]) if verdicts else self.admit_here(claim)
+                if verdicts:
+                    self._take(claim, verdicts[index])
+                else:
+                    self.admit_here(claim)
             except Stop as refusal:
                 answer.set_exception(refusal)
             else:

@@ -15,8 +15,8 @@ from specs.errors import ArgumentError
 from specs.wire.arguments import nearest
 
 LONGEST_QUERY = 300
-_DESCRIPTION_LENGTHS = (700, 200)  # for the best match, which is the one usually called, and for the others
-_ARGUMENTS_SHOWN = (14, 8)
+# Characters of description, and arguments shown. The best match gets more, as it is the one usually called.
+_ROOM_OF_BEST, _ROOM_OF_OTHERS = (700, 14), (200, 8)
 
 
 def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
@@ -35,6 +35,10 @@ def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
     return list(distinct.values())[:limit]
 
 
+def summaries(found: list[ServedTool]) -> dict[str, Any]:
+    return {"tools": [summary(tool, best=rank == 0) for rank, tool in enumerate(found)]}
+
+
 def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
     """Enough to choose a tool, and to call a simple one."""
     listed = describe(tool.api, tool.name, tool.operation)
@@ -43,10 +47,11 @@ def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
     fields = {
         name: field for name, field in schema["properties"].items() if name in tool.operation.advertised["properties"]
     }
-    shown = sorted(fields, key=lambda name: name not in required)[: max(len(required), _ARGUMENTS_SHOWN[not best])]
+    characters, most_arguments = _ROOM_OF_BEST if best else _ROOM_OF_OTHERS
+    shown = sorted(fields, key=lambda name: name not in required)[: max(len(required), most_arguments)]
     entry = {
         "name": tool.name,
-        "description": shorten(listed["description"], _DESCRIPTION_LENGTHS[not best]),
+        "description": shorten(listed["description"], characters),
         "risk": tool.operation.risk,
         "arguments": {name: _in_brief(fields[name], name in required, best) for name in shown},
     }

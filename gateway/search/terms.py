@@ -102,11 +102,15 @@ class Vocabulary:
 
 
 def _keys(words: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    singular = (
-        word[:-3] + "ao" if word.endswith("oes") else word[:-2] + "m" if word.endswith("ens") else word
-        for word in words
-    )
-    return tuple(map(stem, words)), ("pt", *(stem(word, "portuguese") for word in singular))
+    """A phrase's stems, read as English and as Portuguese."""
+    return tuple(map(stem, words)), ("pt", *(stem(_singular(word), "portuguese") for word in words))
+
+
+def _singular(word: str) -> str:
+    """Mends the Portuguese plurals that the stemmer misses once accents are gone: `promocoes`, `itens`."""
+    if word.endswith("oes"):
+        return word.removesuffix("oes") + "ao"
+    return word.removesuffix("ns") + "m" if word.endswith("ens") else word
 
 
 def _halves(word: str) -> list[tuple[str, ...]]:

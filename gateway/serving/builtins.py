@@ -13,7 +13,7 @@ from gateway.calls.log import Entry
 from gateway.calls.outcomes import Result, Stop
 from gateway.calls.pipeline import Order, not_offered
 from gateway.models import Outcome
-from gateway.search.answers import details, find, summary
+from gateway.search.answers import details, find, summaries
 from gateway.serving.runtime import Runtime
 from specs.compiler.naming import OWN_ARGUMENTS
 from specs.compiler.values import convert, json_type
@@ -104,7 +104,7 @@ async def _answer(runtime: Runtime, order: Order, entry: Entry) -> Result:
     given, tenant = _checked(order), order.tenant
     if order.tool == "search_tools":
         found = await asyncio.to_thread(find, tenant, given["query"], min(max(given.get("limit", 5), 1), _MOST_RESULTS))
-        answer = as_json({"tools": [summary(tool, best=not rank) for rank, tool in enumerate(found)]})
+        answer = as_json(summaries(found))
         if found:
             return Result([answer])
         # The log keeps the words of a search that found nothing, for staff to learn what agents miss.
@@ -115,7 +115,7 @@ async def _answer(runtime: Runtime, order: Order, entry: Entry) -> Result:
         except (DatabaseError, TimeoutError):
             raise Stop(Outcome.FAILED, "Approvals cannot be read at present. Try again later.") from None
     if order.tool != "describe_tool":
-        _passed_on(order)
+        _passed_on(order)  # raises the refusal that kept it from being passed on
     if (offer := tenant.offer(given["name"].strip())) is None:
         raise not_offered(tenant, given["name"])
     return Result([as_json(details(offer.tool, given.get("argument", "").strip()))])
@@ -124,11 +124,11 @@ async def _answer(runtime: Runtime, order: Order, entry: Entry) -> Result:
 def _passed_on(order: Order) -> Order:
     given = _checked(order)
     name = given["name"].strip()
-    if (offer := order.tenant.offer(name)) and (offer.tool.operation.risk == "read") != (
-        order.tool == "call_read_tool"
-    ):
-        other = "call_write_tool" if order.tool == "call_read_tool" else "call_read_tool"
-        raise ArgumentError(f"name: the risk of {name} is {offer.tool.operation.risk}. Run it with {other}")
+    if offer := order.tenant.offer(name):
+        risk = offer.tool.operation.risk
+        runner = "call_read_tool" if risk == "read" else "call_write_tool"
+        if order.tool != runner:
+            raise ArgumentError(f"name: the risk of {name} is {risk}. Run it with {runner}")
     beside = {key: given[key] for key in OWN_ARGUMENTS if key in given}
     return replace(order, tool=name, arguments=given.get("arguments", {}) | beside)
 

@@ -36,12 +36,9 @@ def listed_json(tenant: Snapshot, *, every_tool: bool = False) -> bytes:
 def instructions(tenant: Snapshot) -> str:
     tools = tenant.tools()
     lines = [f"These tools act on the live store {tenant.name}."]
-    if facts := [
-        f"{label} {value}"
-        for label, value in (("Time zone:", tenant.time_zone), ("Currency:", tenant.currency))
-        if value
-    ]:
-        lines.append(". ".join(facts) + ".")
+    locale = {"Time zone": tenant.time_zone, "Currency": tenant.currency}
+    if facts := [f"{label}: {value}." for label, value in locale.items() if value]:
+        lines.append(" ".join(facts))
     if areas := Counter(tool.operation.area.removesuffix(" API") for tool in tools):
         lines.append(shorten(f"API areas: {', '.join(area for area, _ in areas.most_common())}.", _AREAS_LENGTH))
     if searches(tenant):

@@ -110,7 +110,7 @@ def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
         rules["required"] = required_fields
         fields |= {name: _noted(fields[name], "Required with any body field.") for name in required_fields}
     extra = schema.get("additionalProperties", False) or "patternProperties" in schema
-    return BodyInput(Body(**common, files=files, rules=rules), None, fields, required_fields * required, extra)
+    return BodyInput(Body(**common, files=files, rules=rules), None, fields, required_fields if required else [], extra)
 
 
 def _sendable(media_type: str, entry: dict[str, Any], normaliser: Normaliser) -> str:
@@ -123,11 +123,9 @@ def _sendable(media_type: str, entry: dict[str, Any], normaliser: Normaliser) ->
     if media_type.startswith("text/"):
         return "text/plain"
     is_file = _is_file(normaliser.normalise(entry.get("schema")), normaliser)
-    return (
-        "application/octet-stream"
-        if is_file or media_type.startswith(("image", "audio", "video"))
-        else "application/json"
-    )
+    if is_file or media_type.startswith(("image", "audio", "video")):
+        return "application/octet-stream"
+    return "application/json"
 
 
 def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema, others: tuple[str, ...]) -> BodyInput:
@@ -138,7 +136,8 @@ def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema, oth
         kind = "text"  # the upstream wants the base64 itself
     whole = schema if is_string and kind == "text" else {"description": schema.get("description", "")}
     note = f"The {media_type} content{', in base64' if kind == 'binary' else ''}."
-    if others := others if kind == "binary" else ():
+    others = others if kind == "binary" else ()
+    if others:
         note += f" For {' or '.join(others[:10])}, give data:TYPE;base64,CONTENT."
     body = Body(media_type=media_type, kind=kind, required=required, other_types=others)
     return BodyInput(body, _noted(whole, note) | {"type": "string"})

@@ -130,8 +130,10 @@ class Operation(Record, frozen=True, kw_only=True):
     def pair(self) -> Pair | None:
         """`merge`, where the operation can use it."""
         body, merge = self.body, self.merge
-        usable = merge and body and self.risk != "read" and body.kind in ("json", "form")
-        return merge if usable and merge and body and bool(body.argument) == bool(merge.entry_key) else None
+        if merge is None or body is None or self.risk == "read" or body.kind not in ("json", "form"):
+            return None
+        # A list is given whole and merged by its entries' key; an object is given and merged field by field.
+        return merge if bool(body.argument) == bool(merge.entry_key) else None
 
 
 class ReportLine(Record, frozen=True, kw_only=True):

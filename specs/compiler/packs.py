@@ -12,7 +12,7 @@ import pydantic
 from specs.compiler.operation import Location, Operation, ReportLine, Route
 from specs.compiler.overlay import OneOrMore, matches_document
 from specs.compiler.parsing import Strict, parse, validate
-from specs.compiler.routes import route_pattern
+from specs.compiler.routes import PLACEHOLDER, route_pattern
 from specs.compiler.traits import Traits
 from specs.errors import SpecError
 from specs.limits import Limits
@@ -53,6 +53,11 @@ class SignIn(Strict):
     expect: dict[str, Any] = {}
     token: str
     expires_at: str | None = None
+
+    @property
+    def needs(self) -> list[str]:
+        """The credentials and variables that its body names."""
+        return [name for template in self.body.values() for name in PLACEHOLDER.findall(template)]
 
 
 class PermissionTable(Strict):

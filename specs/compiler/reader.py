@@ -47,7 +47,7 @@ class OperationReader:
         elif "requestBody" not in raw and (request_body := body_from(declared, [])):
             repairs.append("Swagger 2.0 body parameters are read as the request body")
             raw, declared = raw | {"requestBody": request_body}, [p for p in declared if p["in"] not in IN_BODY]
-        for misplaced in (parameter for parameter in declared if parameter["in"] not in LOCATIONS):
+        if misplaced := next((parameter for parameter in declared if parameter["in"] not in LOCATIONS), None):
             raise SpecError(f"the parameter {misplaced['name']} is `in: {misplaced['in']}`, which this version lacks")
         servers = raw.get("servers") or item.get("servers") or document.root.get("servers")
         server = read_server(servers, document.bundle.url, self.pack)

@@ -109,9 +109,11 @@ class Normaliser:
         """
         notes = {key: value for part in parts for key, value in part.items() if key in NOTES}
         rules = list({encode(part): part for part in parts if part.keys() - NOTES}.values())
-        if len(rules) < 2 or not any("$ref" in part or "anyOf" in part for part in rules):
-            schema = self._merged(rules, nullable) if len(rules) > 1 else rules[0] if rules else {}
-            return (self._or_null(schema) if nullable and len(rules) < 2 else schema) | notes
+        if len(rules) < 2:
+            schema = rules[0] if rules else {}
+            return (self._or_null(schema) if nullable else schema) | notes
+        if not any("$ref" in part or "anyOf" in part for part in rules):
+            return self._merged(rules, nullable) | notes
         name = f"all-{_digest([rules, nullable])}"
         self._makers[name] = partial(self._merged, rules, nullable)
         return {"$ref": DEFS + name} | notes
@@ -185,8 +187,8 @@ class Normaliser:
         return schema if "type" in raw else {key: value for key, value in schema.items() if key != "type"}
 
     def _types(self, raw: dict[str, Any]) -> list[str]:
-        types = []
-        for given in raw["type"] if isinstance(raw.get("type"), list) else [raw["type"]] if raw.get("type") else []:
+        types, declared = [], raw.get("type") or []
+        for given in declared if isinstance(declared, list) else [declared]:
             name = "null" if given is None else str(given).lower()
             name = "string" if name == "file" else _TYPE_SLIPS.get(name, name)
             if name not in _TYPES:

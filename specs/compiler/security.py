@@ -54,9 +54,7 @@ def _scheme(name: str, raw: dict[str, Any]) -> Scheme | None:
             return Scheme(name=name, kind="bearer")
         case "oauth2", _:
             token_url = mapping(mapping(raw.get("flows")).get("clientCredentials")).get("tokenUrl")
-            return (
-                Scheme(name=name, kind="oauth2", token_url=str(token_url))
-                if token_url
-                else Scheme(name=name, kind="bearer")
-            )
+            if token_url:
+                return Scheme(name=name, kind="oauth2", token_url=str(token_url))
+            return Scheme(name=name, kind="bearer")
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
-from specs.compiler.operation import Operation, Record, Schema, Scheme, encode
+from specs.compiler.operation import Body, Operation, Record, Schema, Scheme, encode
 from specs.compiler.routes import PLACEHOLDER, shape
 from specs.compiler.servers import split_url
 from specs.compiler.text import hosts_in
@@ -117,12 +117,22 @@ def _arguments(old: Operation, new: Operation) -> Iterator[Difference]:
         old_rules, new_rules = (body.rules | {"type": "object"} for body in (old.body, new.body))
         always = [old.body.fields[name] for name in old.schema["required"] if name in old.body.fields]
         comparison.schemas(old_rules | {"required": [*old_rules.get("required", []), *always]}, new_rules, "")
-        if (old.body.kind == "binary") != (new.body.kind == "binary") or (
-            set(old.body.files) ^ set(new.body.files)
-        ) & set(old.body.fields.values()):
+        if _takes_files_differently(old.body, new.body):
             yield Difference(kind="narrower", subject="body", before=old.body.media_type, after=new.body.media_type)
     for kind, subject, before, after in dict.fromkeys(comparison.findings):
         yield Difference(kind=kind, subject=subject, before=before, after=after)
+
+
+def _takes_files_differently(old: Body, new: Body) -> bool:
+    """Whether the body, or a field that it had, has begun or ceased to be base64."""
+    switched = set(old.files) ^ set(new.files)
+    return (old.kind == "binary") != (new.kind == "binary") or not switched.isdisjoint(old.fields.values())
+
+
+def _path_arguments(operation: Operation) -> list[str]:
+    """In the order in which the path has them."""
+    in_path = [parameter for parameter in operation.parameters if parameter.location == "path"]
+    return [each.argument for name in PLACEHOLDER.findall(operation.path) for each in in_path if each.name == name]
 
 
 def _renames(old: Operation, new: Operation) -> dict[str, str]:
@@ -130,21 +140,12 @@ def _renames(old: Operation, new: Operation) -> dict[str, str]:
     gone, fresh = [name for name in was if name not in now], [name for name in now if name not in was]
     renames = {}
     if shape(old.path) == shape(new.path):
-        in_path = (
-            [
-                p.argument
-                for name in PLACEHOLDER.findall(op.path)
-                for p in op.parameters
-                if (p.location, p.name) == ("path", name)
-            ]
-            for op in (old, new)
-        )
-        renames = {before: after for before, after in zip(*in_path, strict=False) if before in gone and after in fresh}
+        in_path = zip(_path_arguments(old), _path_arguments(new), strict=False)
+        renames = {before: after for before, after in in_path if before in gone and after in fresh}
     for before in (name for name in gone if name not in renames):
         for after in (name for name in fresh if name not in renames.values()):
-            same_words = was[before].get("description") and was[before].get("description") == now[after].get(
-                "description"
-            )
+            description = was[before].get("description")
+            same_words = description and description == now[after].get("description")
             if same_words or SequenceMatcher(None, before.lower(), after.lower()).ratio() > 0.8:
                 renames[before] = after
                 break

@@ -54,11 +54,8 @@ def before_and_after(difference: Difference) -> tuple[str, str]:
             return str(_("Yes") if before else _("No")), str(_("Yes") if after else _("No"))
         case "merge":
             kept, erased = _("They are kept"), _("They may be erased")
-            return (
-                (before, after)
-                if before and after
-                else (str(kept if before else erased), str(kept if after else erased))
-            )
+            if not (before and after):
+                return str(kept if before else erased), str(kept if after else erased)
         case "required":
             return str(_("Could be left out")), str(_("Must be given"))
     return before, after

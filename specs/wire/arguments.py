@@ -4,6 +4,7 @@ Unions are decided here, once for each value and branch, and hidden from the val
 recursive union takes time exponential in the depth of an argument. So are patterns, whose cost is counted.
 """
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -181,7 +182,7 @@ class _Run:
                 for index, item in enumerate(value)
             ]
             value = value if all(new is old for new, old in zip(items, value, strict=True)) else items
-        elif isinstance(value, float) and value - value != 0:
+        elif isinstance(value, float) and not math.isfinite(value):
             problems.append(Problem(path, "the number is not finite"))
         elif isinstance(value, str) and "pattern" in schema and self._matches(schema["pattern"], value) is False:
             problems.append(Problem(path, f"must match the pattern {schema['pattern']}"))

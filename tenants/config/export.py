@@ -78,14 +78,15 @@ def _tenant(tenant: Tenant) -> dict[str, Any]:
         "quota": {name: getattr(tenant, name) for name in QuotaConfig.model_fields},
         "connections": {each.api.slug: _connection(each) for each in tenant.connections.all()},
     }
-    return _without_empty(
-        **{n: special[n] if n in special else getattr(tenant, n) for n in TenantConfig.model_fields}, keep=list
-    )
+    values = {name: special[name] if name in special else getattr(tenant, name) for name in TenantConfig.model_fields}
+    return {
+        name: value for name, value in values.items() if value not in ("", {})
+    }  # an empty list replaces a stored one
 
 
 def _connection(connection: Connection) -> dict[str, Any]:
     return _without_empty(**{name: getattr(connection, name) for name in ("variables", "paced", "base_url", "send_to")})
 
 
-def _without_empty(keep: type = bool, **values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value or isinstance(value, bool | int | keep)}
+def _without_empty(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value or value is False}

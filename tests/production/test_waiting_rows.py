@@ -31,7 +31,7 @@ def test_rows_survive_a_flush_whose_caller_gave_up(entry, monkeypatch):
         calls = log.CallLog()
         calls.add(entry("kept"))
         with monkeypatch.context() as patch:
-            patch.setattr(log, "_upsert", lambda *arguments: answered.wait(60) and refuse())
+            patch.setattr(log, "upsert", lambda *arguments: answered.wait(60) and refuse())
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(calls.flush(), 0.05)
             answered.set()
@@ -51,7 +51,7 @@ def test_past_the_bound_the_oldest_rows_go_and_are_counted(entry, monkeypatch):
         for tool in "abc":
             calls.add(entry(tool))
         with monkeypatch.context() as patch:
-            patch.setattr(log, "_upsert", refuse)
+            patch.setattr(log, "upsert", refuse)
             await calls.flush()
         await calls.close()
 

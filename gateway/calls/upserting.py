@@ -1,0 +1,25 @@
+"""Inserts rows in SQL that SQLite and PostgreSQL share. Through the ORM, the log would cost as much as the calls."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+
+REPLACE = "excluded.{0}"
+ADD = "stored.{0} + excluded.{0}"
+_ROWS_A_STATEMENT = 200
+
+
+def upsert(model: Any, columns: Sequence[str], rows: list[Any], unique: str, update: str = "") -> None:
+    """A row that is there already is kept or, by `update`, has its other columns replaced or added to."""
+    quote = connection.ops.quote_name
+    assignments = [
+        f"{quote(name)} = {update.format(quote(name))}" for name in columns if name not in unique.split(", ")
+    ]
+    start = f"INSERT INTO {quote(model._meta.db_table)} AS stored ({', '.join(map(quote, columns))}) VALUES "
+    end = f" ON CONFLICT ({unique}) DO " + (f"UPDATE SET {', '.join(assignments)}" if update else "NOTHING")
+    slots = f"({', '.join(['%s'] * len(columns))})"
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), _ROWS_A_STATEMENT):
+            part = rows[first : first + _ROWS_A_STATEMENT]
+            cursor.execute(start + ", ".join([slots] * len(part)) + end, [value for row in part for value in row])

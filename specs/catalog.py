@@ -1,6 +1,7 @@
 """An API's serving tools, in memory. One catalog is shared by every tenant that uses the API."""
 
 import glob
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -83,6 +84,16 @@ class Catalog:
         # Servers differ in whether they decode a path before or after they split it.
         readings = {tuple(map(unquote, _segments(path))), _segments(unquote(path))}
         return [other for other in others if any(map(other.answers_at, readings))]
+
+    def climbs_to_another(self, tool: ServedTool, path: str) -> bool:
+        """Whether a server that decodes `..%2F` before it routes would run another tool."""
+        if ".." not in path or ".." not in (decoded := unquote(path).replace("\\", "/")).split("/"):
+            return False
+        method, segments = tool.operation.route.method, _segments(posixpath.normpath(decoded))
+        others = (
+            other for other in self.tools.values() if other is not tool and other.operation.route.method == method
+        )
+        return any(other.answers_at(segments) for other in others)
 
     def paired_read(self, write: ServedTool) -> ServedTool | None:
         """The tool that reads the record which `write` replaces."""

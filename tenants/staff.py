@@ -48,6 +48,11 @@ def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Acto
         tenant.memberships.filter(user=user).delete()
     else:
         tenant.memberships.update_or_create(user=user, defaults={"role": role})
+    if before and role == Role.VIEWER and not user.is_superuser:  # a viewer could not have made a key that writes
+        for key in tenant.keys.filter(owner=user, revoked_at=None, read_only=False):
+            key.read_only = True
+            key.save(update_fields=["read_only"])
+            record(actor, "key.changed", key, tenant=tenant.slug, read_only=[False, True])
     if audit:
         action = "staff.added" if before is None else "staff.removed" if role is None else "staff.changed"
         record(actor, action, user, tenant=tenant.slug, role=[role_name(before), role_name(role)])

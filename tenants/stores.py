@@ -50,6 +50,8 @@ def revise_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> di
     if not is_owner and (gained := _restricted_tools(tenant) - restricted_before):
         message = _("Only an owner can switch on a restricted tool: %(names)s.")
         raise ConfigError(message % {"names": ", ".join(sorted(gained))})
+    if not is_owner and "enable" in changes:
+        _refuse_names_in_advance(set(tenant.enable) - set(changes["enable"][0]))
     if changes:
         tenant.save()
     return changes
@@ -104,3 +106,13 @@ def _restricted_tools(tenant: Tenant) -> set[str]:
         for name in selected(tenant, catalog)
         if catalog.tools[name].operation.restricted
     }
+
+
+def _refuse_names_in_advance(selectors: set[str]) -> None:
+    """A tool that does not serve yet may turn out restricted, and naming it now would switch it on then."""
+    known = catalogs().values()
+    if early := [
+        text for text in selectors if "*" not in text and not any(c.select([text], granting=True) for c in known)
+    ]:
+        message = _("Only an owner can switch on a tool that is not in service: %(names)s.")
+        raise ConfigError(message % {"names": ", ".join(sorted(early))}, field="enable")

@@ -166,7 +166,7 @@ def _summary(approval: Approval, operated: set[int]) -> dict[str, Any]:
 
 def _details(approval: Approval, call: Call | None, can_operate: bool) -> dict[str, Any]:
     details: dict[str, Any] = {
-        "result": result_of(approval),
+        "result": result_of(approval) if can_operate else None,  # a restricted tool's may hold a credential
         "call": call,
         "can_undo": can_operate and call and not why_not_undoable(call),
         "can_settle": can_operate and call and approval.status == Status.UNKNOWN,

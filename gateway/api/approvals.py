@@ -16,8 +16,8 @@ from gateway.models import Approval
 from specs.api.base import STAFF, Strict, StrictModel, Values, operation
 from specs.errors import ConfigError
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
-from tenants.models import Tenant
-from tenants.roles import stores_of
+from tenants.models import Role, Tenant
+from tenants.roles import has_role, stores_of
 
 Status = Approval.Status
 
@@ -44,7 +44,9 @@ class ApprovalDetailSerializer(ApprovalSerializer):
     write = serializers.SerializerMethodField(
         help_text="Its `arguments`, `request` and `changes`, masked as in the admin. Null once no longer kept."
     )
-    result = serializers.SerializerMethodField(help_text="The text blocks of the answer, once it has run.")
+    result = serializers.SerializerMethodField(
+        help_text="The text blocks of the answer, once it has run. Not for viewers."
+    )
 
     class Meta(ApprovalSerializer.Meta):
         fields = [*ApprovalSerializer.Meta.fields, "write", "result"]
@@ -53,7 +55,8 @@ class ApprovalDetailSerializer(ApprovalSerializer):
         return shown_of(approval)
 
     def get_result(self, approval: Approval) -> list[str] | None:
-        result = result_of(approval)
+        may_see = has_role(self.context["request"].user, approval.tenant, Role.OPERATOR)  # it may hold a credential
+        result = result_of(approval) if may_see else None
         return result.blocks if result else None
 
 

@@ -23,11 +23,12 @@ from gateway.calls.updates import (
 )
 from gateway.models import Outcome
 from gateway.serving.snapshots import Offer
-from specs.compiler.operation import Operation
+from specs.compiler.operation import Operation, Schema
 from specs.compiler.routes import PLACEHOLDER
 from specs.errors import ArgumentError
 from specs.outbound.access import Target
 from specs.outbound.client import Reply
+from specs.wire.arguments import Problem
 from specs.wire.replies import read_content
 from specs.wire.request import NO_BODY, Prepared, prepare
 
@@ -62,6 +63,8 @@ async def merge_update(plan: Plan, send: Send, clearance: Clearance | None) -> N
         edits = restoring_edits(clearance.changes or [], pair)
     else:
         edits = _edits(plan, stored or {})
+        for path, value in edits if not pair.entry_key else ():
+            _check_edit(plan, path, value)
     merged = merge(stored or {}, edits, pair)
     if clearance and not clearance.restores and _effect(merged.changes) != _effect(clearance.changes or []):
         raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
@@ -109,6 +112,25 @@ def _edits(plan: Plan, stored: Record) -> list[tuple[Path, Any]]:
         return [((LIST,), merge_entries(stored.get(LIST, []), given, pair.entry_key))]
     cleared = [((body.fields[path[0]], *path[1:]), value) for path, value in plan.clear.items()]
     return [*edits_of({} if plan.body is NO_BODY else plan.body, stored), *cleared]
+
+
+def _check_edit(plan: Plan, path: Path, value: Any) -> None:
+    """What checking the arguments alone cannot know: a new object has no stored one to supply its required fields."""
+    checker, body = plan.offer.tool.checker, plan.operation.body
+    assert body
+    schema: Schema = {
+        "properties": {wire: plan.operation.schema["properties"][name] for name, wire in body.fields.items()}
+    }
+    for step in path:
+        known = checker.resolve(schema).get("properties", {})
+        # It would take the place of the stored field, unchecked.
+        if step not in known and (twin := next((name for name in known if name.lower() == step.lower()), None)):
+            raise ArgumentError(f"{'.'.join(path)}: unknown field. Did you mean {twin}?")
+        if (field := known.get(step)) is None:
+            return
+        schema = field
+    if isinstance(value, dict) and (problems := checker.problems(value, schema)):
+        raise ArgumentError("\n".join(str(Problem(path + each.path, each.message)) for each in problems[:8]))
 
 
 async def _read(plan: Plan, send: Send) -> Record | None:

@@ -124,8 +124,7 @@ class Pipeline:
     async def _write(self, order: Order, plan: Plan, entry: Entry, send: Send) -> Reply | Result:
         if order.tenant.writes == Tenant.Writes.DENY and not plan.preview:
             raise Stop(Outcome.REFUSED, "This store allows no writes at present, so nothing was sent.")
-        seal = plan.seal()
-        if order.clearance and order.clearance.seal != seal:
+        if order.clearance and order.clearance.seal != plan.seal(with_credentials=not order.clearance.restores):
             raise Stop(Outcome.REFUSED, "Nothing was sent: the tool or its connection has changed since.")
         if plan.operation.pair:
             await merge_update(plan, send, order.clearance)
@@ -134,9 +133,9 @@ class Pipeline:
             return preview(plan)
         try:
             if order.clearance is None and order.tenant.needs_approval(plan.operation.risk):
-                return await hold(self.log.writes, order.caller, plan, seal)
+                return await hold(self.log.writes, order.caller, plan, plan.seal(with_credentials=True))
             entry.encrypted_arguments = encrypt(dump_json(plan.as_given()))
-            entry.encrypted_changes = _before_image(plan, plan.changes, seal)
+            entry.encrypted_changes = _before_image(plan, plan.changes)
             await self.log.begin_write(entry)
         except (DatabaseError, TimeoutError) as error:
             logger.error("A write was refused, as it could not be stored: %r", error)
@@ -147,7 +146,7 @@ class Pipeline:
         entry.left = True
         reply = await send(plan.offer, plan.prepared)
         if plan.changes and reply.ok:
-            entry.encrypted_changes = _before_image(plan, confirmed_changes(plan, reply), seal)
+            entry.encrypted_changes = _before_image(plan, confirmed_changes(plan, reply))
         if reply.ok and order.clearance and order.clearance.restores and isinstance(plan.body, list):
             await confirm_removal(plan, send)
         return reply
@@ -183,13 +182,13 @@ async def _shaped(reply: Reply, plan: Plan) -> Result:
     return result
 
 
-def _before_image(plan: Plan, changes: list[FieldChange] | None, seal: str) -> str:
+def _before_image(plan: Plan, changes: list[FieldChange] | None) -> str:
     """What an undo needs. A record that the write created has no earlier state to restore."""
     pair = plan.operation.pair
     if not pair or plan.creates or not (made := to_undo(changes or [], pair)):
         return ""
     image = {
-        "seal": seal,
+        "seal": plan.seal(with_credentials=False),
         "changes": [change.stored() for change in made],
         "shown": kept_for_staff(
             plan, lambda view: {"url": shown_request(plan, [], view)["url"], "changes": shown_changes(made, view)}

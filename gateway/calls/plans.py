@@ -19,7 +19,7 @@ from specs.errors import ArgumentError
 from specs.wire.replies import dump_json
 from specs.wire.request import NO_BODY, Prepared, body_of, prepare
 
-_LEFT_OUT: tuple[Any, ...] = (None, "", "null", [])
+LEFT_OUT: tuple[Any, ...] = (None, "", "null", [])
 load_arguments = msgspec.json.Decoder(float_hook=Decimal).decode  # of a stored call, with every digit
 
 
@@ -58,8 +58,12 @@ class Plan:
         """The arguments that make this plan again."""
         return self.arguments | ({"_clear": [".".join(path) for path in self.clear]} if self.clear else {})
 
-    def seal(self) -> str:
-        """A digest of where the call goes and what the caller gives it. It does not depend on a stored record."""
+    def seal(self, *, with_credentials: bool) -> str:
+        """A digest of where the call goes and what the caller gives it. It does not depend on a stored record.
+
+        Other credentials may be another account's, so an approval is sealed with them. An undo checks the record
+        itself, and outlives a renewed token.
+        """
         arguments = load_arguments(dump_json(self.arguments))  # storing them respells numbers, such as 1e-7
         request = prepare(self.operation, arguments, self.offer.api.link.access.variables, NO_BODY)
         address, given = self.offer.target.address, body_of(self.operation, arguments)
@@ -67,6 +71,7 @@ class Plan:
             [request.method, address.origin, address.replaced_host, address.path, request.path, request.query],
             {name: value for name, value in request.headers.items() if name not in ("Content-Type", "Accept")},
             [request.cookies, None if given is NO_BODY else given, sorted(self.clear), bool(self.operation.pair)],
+            dict(self.offer.api.link.access.credentials) if with_credentials else None,
         ]
         return hashlib.sha256(_canonical(parts)).hexdigest()
 
@@ -87,13 +92,13 @@ def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan
     body = body_of(operation, checked)
     prepared = prepare(operation, checked, offer.api.link.access.variables, body)
     plan = Plan(tenant, offer, checked, body, prepared, [operation, *_operations_spelt(offer, prepared)])
-    if select not in _LEFT_OUT:
+    if select not in LEFT_OUT:
         if operation.risk != "read":
             raise ArgumentError("_select: only a read takes it")
         plan.selection = parse_selection(select)
-    if preview not in _LEFT_OUT:
+    if preview not in LEFT_OUT:
         plan.preview = _is_preview(preview, operation)
-    if clear not in _LEFT_OUT:
+    if clear not in LEFT_OUT:
         plan.clear = cleared_fields(offer, convert(clear, ["array"]), checked)
     return plan
 
@@ -108,6 +113,8 @@ def _canonical(value: Any) -> bytes:
 
 
 def _operations_spelt(offer: Offer, prepared: Prepared) -> list[Operation]:
+    if offer.api.catalog.climbs_to_another(offer.tool, prepared.path):
+        raise ArgumentError("path: with their `..`, these arguments lead to another operation.")
     others = offer.api.catalog.specialisations(offer.tool, prepared.path)
     for other in others:
         riskier = RISKS.index(other.operation.risk) > RISKS.index(offer.tool.operation.risk)

@@ -12,6 +12,7 @@ from gateway.calls.cutting import as_json
 from gateway.calls.log import Entry
 from gateway.calls.outcomes import Result, Stop
 from gateway.calls.pipeline import Order, not_offered
+from gateway.calls.plans import LEFT_OUT
 from gateway.models import Outcome
 from gateway.search.answers import details, find, summaries
 from gateway.serving.runtime import Runtime
@@ -129,8 +130,12 @@ def _passed_on(order: Order) -> Order:
         runner = "call_read_tool" if risk == "read" else "call_write_tool"
         if order.tool != runner:
             raise ArgumentError(f"name: the risk of {name} is {risk}. Run it with {runner}")
-    beside = {key: given[key] for key in OWN_ARGUMENTS if key in given}
-    return replace(order, tool=name, arguments=given.get("arguments", {}) | beside)
+    arguments = dict(given.get("arguments", {}))
+    for key in (key for key in OWN_ARGUMENTS if given.get(key) not in LEFT_OUT):
+        if arguments.get(key) not in (*LEFT_OUT, given[key]):
+            raise ArgumentError(f"{key}: given twice, with different values. Give it once, inside `arguments`")
+        arguments[key] = given[key]
+    return replace(order, tool=name, arguments=arguments)
 
 
 def _checked(order: Order) -> dict[str, Any]:

@@ -41,6 +41,7 @@ class Caller:
     expires: float = math.inf
     secret_expires: float = math.inf  # sooner for a grant, whose held writes outlast the token that asked
     read_only: bool = False
+    may_use_restricted: bool = True
     toolsets: tuple[ToolSet, ...] | None = None  # None where it may use all of the store's tools
     allowance: Allowance | None = None
 
@@ -104,13 +105,13 @@ class Snapshot:
         """The tenant with only the tools that a narrowed caller may use."""
         if not caller.read_only and caller.toolsets is None:
             return self
-        key = caller.read_only, caller.toolsets
+        key = caller.read_only, caller.may_use_restricted, caller.toolsets
         if key not in self._narrowed:
             self._narrowed[key] = replace(self, apis={slug: _narrow(api, caller) for slug, api in self.apis.items()})
         return self._narrowed[key]
 
     @cached_property
-    def _narrowed(self) -> dict[tuple[bool, tuple[ToolSet, ...] | None], "Snapshot"]:
+    def _narrowed(self) -> dict[tuple[bool, bool, tuple[ToolSet, ...] | None], "Snapshot"]:
         return {}
 
     def tools(self) -> list[ServedTool]:
@@ -204,6 +205,7 @@ def _app(grant: Grant, token_expires: datetime) -> Caller:
         expires=(token_expires + idle_limit()).timestamp(),
         secret_expires=token_expires.timestamp(),
         read_only=grant.read_only,
+        may_use_restricted=not grant.read_only,  # a viewer can make such a grant
         toolsets=tuple(grant.toolsets.all()) if grant.narrowed else None,
     )
 
@@ -214,4 +216,6 @@ def _narrow(api: ApiOffer, caller: Caller) -> ApiOffer:
         names &= in_toolsets(caller.toolsets, api.catalog)
     if caller.read_only:
         names = {name for name in names if api.catalog.tools[name].operation.risk == "read"}
+    if not caller.may_use_restricted:
+        names = {name for name in names if not api.catalog.tools[name].operation.restricted}
     return replace(api, offered=frozenset(names))

@@ -13,8 +13,9 @@ from tenants.config.format import QuotaConfig, TenantConfig, escape
 from tenants.models import Connection, Tenant, ToolSet
 
 _HEADER = "# Credentials are never exported. Applying this file keeps those that are stored.\n"
+# A value may be a token if its name says so, or if it is longer than a format or a version would be.
 _TOKEN_IN_QUERY = re.compile(
-    r"(?<=[?&])([\w.-]*(?:token|key|secret|sig|pass|auth|credential|code)[\w.-]*)=[^&#]+", re.I
+    r"(?<=[?&])([\w.-]*(?:token|key|secret|sig|pass|auth|credential|code)[\w.-]*|[\w.-]+(?==[^&#]{12}))=[^&#]+", re.I
 )
 
 

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 import hypothesis
 import pytest
 from django.db import connection, connections
+from django.utils import translation
 from django_scopes import scopes_disabled
 
 from specs.outbound.retries import Patience
@@ -14,6 +15,13 @@ from tests.support.world import World
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _default_language():
+    """The test client leaves its last request's language active in this thread."""
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from django.core.cache import cache
 from django.test import Client
 from django.urls import reverse
 
-from tests.demo.running import PORTARIA
+from tests.support.command import PORTARIA
 from tests.support.scene import PASSWORD
 
 

@@ -5,7 +5,8 @@ import subprocess
 import httpx
 import pytest
 
-from tests.demo.running import PORTARIA, demo, environment
+from tests.support.command import PORTARIA, environment
+from tests.support.demo import demo
 
 
 @pytest.fixture(scope="module")

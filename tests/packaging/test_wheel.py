@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from tests.demo.running import demo, environment
+from tests.support.command import environment
+from tests.support.demo import demo
 
 ROOT = Path(__file__).parents[2]
 # -S skips the .pth file of the editable install, so that nothing can come from the checkout.

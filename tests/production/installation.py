@@ -14,8 +14,10 @@ from uuid import uuid4
 
 import httpx
 
-from tests.production.services import PATIENCE, free_port
 from tests.support import documents
+from tests.support.command import output_of
+from tests.support.processes import free_port
+from tests.support.services import PATIENCE
 from tests.support.serving import Agent, eventually
 from tests.support.upstream import Answer
 from tests.support.world import secret_of
@@ -85,10 +87,7 @@ class Installation:
         return subprocess.run(command, env=environment, cwd=self.folder, text=True, capture_output=True, timeout=300)
 
     def run(self, *arguments, fails=False, **variables):
-        """The output of `portaria` or, where it `fails`, its error."""
-        done = self.execute(["portaria", *map(str, arguments)], **variables)
-        assert bool(done.returncode) == fails and "Traceback" not in done.stderr, done.stderr
-        return done.stderr if fails else done.stdout
+        return output_of(self.execute(["portaria", *map(str, arguments)], **variables), fails)
 
     def python(self, code, **variables):
         return self.run("shell", "--no-imports", "--verbosity", 0, "--command", code, **variables)

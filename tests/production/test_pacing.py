@@ -11,8 +11,8 @@ from gateway.serving.bridge import quota_use
 from specs.outbound.client import Reply
 from tenants.models import Tenant
 from tests.production.installation import hanging, paced_shop, passed, race, received
-from tests.production.services import PATIENCE, Redis
 from tests.support import documents
+from tests.support.services import PATIENCE, Redis
 from tests.support.serving import eventually
 from tests.support.upstream import Answer
 from tests.support.world import secret_of

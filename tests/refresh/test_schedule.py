@@ -1,14 +1,10 @@
 """The nightly refresh, by the embedded server's timer and by Celery."""
 
-import os
-import shutil
-import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from django.utils import timezone
 
 from gateway import jobs
@@ -16,6 +12,8 @@ from specs.audit import COMMAND_LINE
 from specs.models import Api, ImportRun
 from specs.refresh.runs import new_run
 from tests.refresh.support import held
+from tests.support.processes import running
+from tests.support.services import Redis
 from tests.support.serving import eventually
 
 # Leaves beat's own schedule file as if beat had been stopped two days ago.
@@ -57,43 +55,18 @@ def test_a_run_that_no_worker_takes_up_fails(shop):
     assert "No worker" in ImportRun.objects.get().cause
 
 
-@contextmanager
-def running(*command):
-    with subprocess.Popen(command) as process:
-        try:
-            yield
-        finally:
-            process.terminate()
-
-
-def is_listening(port):
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-
-
-@pytest.fixture
-def redis_url(tmp_path):
-    if not shutil.which("redis-server"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs redis-server on PATH")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with running("redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", str(tmp_path)):
-        eventually(lambda: is_listening(port))
-        yield f"redis://127.0.0.1:{port}/0"
-
-
-def test_a_running_gateway_picks_up_what_celery_refreshed(shop, world, child_processes, redis_url, monkeypatch):
+def test_a_running_gateway_picks_up_what_celery_refreshed(shop, world, child_processes, monkeypatch):
     world.add_store()
     agent = world.agent()
     shop.paths["/items"]["get"]["description"] = "Reworded."
     shop.paths["/carts"] = {"get": {"summary": "List carts"}}
-    monkeypatch.setenv("REDIS_URL", redis_url)
     celery = (sys.executable, "-m", "celery", "-A", "gateway")
 
-    with ExitStack() as processes:
-        processes.enter_context(running(*celery, "worker", "--concurrency=1", "--without-mingle"))
+    with Redis() as redis, ExitStack() as processes:
+        monkeypatch.setenv("REDIS_URL", redis.url)
+        processes.enter_context(running([*celery, "worker", "--concurrency=1", "--without-mingle"]))
         subprocess.run([sys.executable, "-c", STOPPED_BEAT], check=True)
-        processes.enter_context(running(*celery, "beat"))
+        processes.enter_context(running([*celery, "beat"]))
         eventually(lambda: ImportRun.objects.exclude(finished_at=None).exists(), 180)
 
     eventually(lambda: "Reworded." in agent.tools()["shop_list_items"]["description"])

@@ -1,11 +1,10 @@
 """The system's Chromium, driven by Playwright."""
 
-import os
-import shutil
 from contextlib import contextmanager
 
-import pytest
 from playwright.sync_api import sync_playwright
+
+from tests.support.processes import program
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -13,10 +12,7 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 @contextmanager
 def open_page():
     """A page whose script errors fail the test."""
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("browser tests need Chromium on PATH")
+    path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
         page, errors = browser.new_context(viewport={"width": 1280, "height": 860}).new_page(), []

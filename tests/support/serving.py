@@ -54,7 +54,7 @@ class Gateway:
 
 
 @dataclass
-class Outcome:
+class ToolResult:
     is_error: bool
     blocks: list
 
@@ -97,5 +97,5 @@ class Agent:
         """A protocol error is returned like a tool error."""
         message = self.post("tools/call", {"name": tool, "arguments": arguments}).raise_for_status().json()
         if "error" in message:
-            return Outcome(True, [message["error"]["message"]])
-        return Outcome(message["result"]["isError"], [block["text"] for block in message["result"]["content"]])
+            return ToolResult(True, [message["error"]["message"]])
+        return ToolResult(message["result"]["isError"], [block["text"] for block in message["result"]["content"]])

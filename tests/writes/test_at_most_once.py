@@ -1,11 +1,9 @@
 """Two approvers, two processes and a crash."""
 
-import re
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import timedelta
 
 import httpx
@@ -18,7 +16,7 @@ from django_scopes import scopes_disabled
 from gateway.approvals.deciding import approve, expire_and_recover
 from gateway.models import Approval, Call, Outcome
 from specs.errors import ConfigError
-from tests.demo.running import PORTARIA
+from tests.support.command import serving
 from tests.support.serving import eventually
 
 _TOKEN = "t" * 32
@@ -71,18 +69,6 @@ def test_racing_processes_send_one_request(ask, shop, child_processes):
         outcomes = sorted(process.stdout.read().splitlines()[-1] for process in (one, other))
 
     assert (outcomes, len(shop.writes)) == (["ok", "too late"], 1)
-
-
-@contextmanager
-def serving():
-    with subprocess.Popen([*PORTARIA, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield (
-                process,
-                next(found[1] for line in process.stdout if (found := re.search(r"(http://\S+)/admin/", line))),
-            )
-        finally:
-            process.kill()
 
 
 def test_a_server_killed_while_sending_does_not_send_again(ask, world, shop, boss, child_processes):

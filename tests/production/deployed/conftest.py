@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.production.installation import Installation
-from tests.production.services import Postgres, Redis
+from tests.support.services import Postgres, Redis
 from tests.support.upstream import Answer, Upstream
 
 AMPLE = {"per_minute": 10**6, "per_day": 10**6, "concurrent": 100}

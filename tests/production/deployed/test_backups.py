@@ -10,7 +10,8 @@ import pytest
 from cryptography.fernet import Fernet
 
 from tests.production.installation import Installation, received
-from tests.production.services import PATIENCE, program
+from tests.support.processes import program
+from tests.support.services import PATIENCE
 from tests.support.serving import eventually
 
 FINGERPRINT = """

@@ -17,7 +17,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from specs.outbound.retries import Patience
 from tests.production.installation import Installation, hanging, passed, race, received
-from tests.production.services import PATIENCE, Redis, free_port
+from tests.support.processes import free_port
+from tests.support.services import PATIENCE, Redis
 from tests.support.serving import eventually
 from tests.support.upstream import Upstream
 

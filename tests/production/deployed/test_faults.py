@@ -7,7 +7,7 @@ from contextlib import suppress
 import httpx
 
 from tests.production.installation import hanging, passed, race, received
-from tests.production.services import PATIENCE
+from tests.support.services import PATIENCE
 from tests.support.serving import eventually
 
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.production.installation import hanging, passed, race
-from tests.production.services import PATIENCE
+from tests.support.services import PATIENCE
 from tests.support.serving import eventually
 from tests.support.upstream import Answer
 

@@ -1,21 +1,15 @@
-"""Runs the real `portaria` command in a child process."""
+"""`portaria demo`, in a child process."""
 
-import os
 import re
 import subprocess
-import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
 
+from tests.support.command import PORTARIA, environment
+from tests.support.processes import running
 from tests.support.serving import Agent
-
-PORTARIA = (sys.executable, "-m", "gateway")
-
-
-def environment(folder, **more):
-    return {**os.environ, "PORTARIA_DATA_DIR": str(folder), "DATABASE_URL": "", **more}
 
 
 @dataclass
@@ -41,15 +35,10 @@ class Demo:
 @contextmanager
 def demo(folder, port=0, command=PORTARIA, **variables):
     arguments = [*command, "demo", "--port", str(port)]
-    with subprocess.Popen(
-        arguments, cwd=folder, env=environment(folder, **variables), stdout=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            printed = ""
-            while "Ctrl-C" not in printed:
-                line = process.stdout.readline()
-                assert line, f"the demo ended after printing: {printed}"
-                printed += line
-            yield Demo(printed, process)
-        finally:
-            process.terminate()
+    with running(arguments, cwd=folder, env=environment(folder, **variables), stdout=subprocess.PIPE) as process:
+        printed = ""
+        while "Ctrl-C" not in printed:
+            line = process.stdout.readline()
+            assert line, f"the demo ended after printing: {printed}"
+            printed += line
+        yield Demo(printed, process)

@@ -3,32 +3,17 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import psycopg
-import pytest
 import redis
 
+from tests.support.processes import free_port, program
 from tests.support.serving import eventually
 
 PATIENCE = 120  # seconds, for a process to start or end on a crowded machine
-
-
-def program(name):
-    """Debian keeps PostgreSQL's programs off PATH, in a folder for each version."""
-    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: -float(path.parent.name))
-    if (path := shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this test needs {name}")
-    return path
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Service:

@@ -3,30 +3,18 @@
 import argparse
 import json
 import os
-import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import httpx
+from load.processes import PORTARIA, free_port, started
+from load.stores import vtex_stores
 
-PORTARIA = [sys.executable, "-m", "gateway"]
 TARGETS = {"apply, s": 10, "apply, peak MB": 500, "serve ready, s": 5}
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
-
-
-def configuration(source: Path) -> str:
-    connection = {"variables": {"accountName": "sample"}, "credentials": {"appKey": "sample", "appToken": "sample"}}
-    return json.dumps(
-        {
-            "apis": {"vtex": {"pack": "vtex", "source": str(source.resolve())}},
-            "tenants": {"sample": {"enable": ["*"], "connections": {"vtex": connection}}},
-        }
-    )
 
 
 def time_apply(file: Path, environment: dict[str, str]) -> tuple[float, float]:
@@ -39,28 +27,19 @@ def time_apply(file: Path, environment: dict[str, str]) -> tuple[float, float]:
 
 
 def time_serve(environment: dict[str, str]) -> float:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [*PORTARIA, "serve", "--port", str(port)]
+    port = free_port()
     with httpx.Client(timeout=60, trust_env=False) as client:
         began = time.perf_counter()
-        with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
-            try:
-                while server.poll() is None:
-                    with suppress(httpx.TransportError):
-                        if client.get(f"http://127.0.0.1:{port}/readyz").is_success:
-                            return time.perf_counter() - began
-                    time.sleep(0.02)
-            finally:
-                server.terminate()
-    sys.exit("The server did not start.")
+        with started([*PORTARIA, "serve", "--port", port], port, env=environment):
+            client.get(f"http://127.0.0.1:{port}/readyz").raise_for_status()
+            return time.perf_counter() - began
 
 
 def measure(source: Path) -> tuple[float, float, float]:
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"PORTARIA_DATA_DIR": folder, "DATABASE_URL": "", "REDIS_URL": ""}
         file = Path(folder, "portaria.json")
-        file.write_text(configuration(source))
+        file.write_text(json.dumps(vtex_stores(source)))
         return *time_apply(file, environment), time_serve(environment)
 
 

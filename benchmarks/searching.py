@@ -1,17 +1,15 @@
-"""Times `search_tools` over all of VTEX's tools, and measures its answers.
+"""Times `search_tools` over all of VTEX's tools, and measures its answers."""
 
-Usage: python benchmarks/searching.py VTEX_ARCHIVE
-"""
-
-import json
+import argparse
 import os
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import django
+from load.processes import Portaria
+from load.stores import vtex_stores
 
 QUERIES = [
     "list orders from yesterday",
@@ -27,31 +25,18 @@ QUERIES = [
 ]
 
 
-def main(archive):
+def measure():
     django.setup()
-    from django_scopes import scopes_disabled  # noqa: PLC0415  (these need the settings)
-
-    from gateway.calls.cutting import as_json  # noqa: PLC0415
-    from gateway.search.answers import find, summary  # noqa: PLC0415
+    from gateway.calls.cutting import as_json  # noqa: PLC0415  (these need the settings)
+    from gateway.search.answers import find, summaries  # noqa: PLC0415
     from gateway.serving.bridge import snapshot_of  # noqa: PLC0415
-    from gateway.storage import prepare_storage  # noqa: PLC0415
-    from tenants.config.apply import apply_file  # noqa: PLC0415
     from tenants.models import Tenant  # noqa: PLC0415
 
-    connection = {"variables": {"accountName": "acme"}, "credentials": {"appKey": "none", "appToken": "none"}}
-    config = Path(os.environ["PORTARIA_DATA_DIR"], "config.json")
-    apis = {"vtex": {"pack": "vtex", "source": str(Path(archive).resolve())}}
-    config.write_text(
-        json.dumps({"apis": apis, "tenants": {"acme": {"enable": ["*"], "connections": {"vtex": connection}}}})
-    )
-    prepare_storage()
-    with scopes_disabled():
-        apply_file(config, actor="benchmark")
     tenant = snapshot_of(Tenant.objects.get())
 
     def answer(query):
         began = time.perf_counter()
-        text = as_json({"tools": [summary(tool, best=not rank) for rank, tool in enumerate(find(tenant, query, 5))]})
+        text = as_json(summaries(find(tenant, query, 5)))
         return (time.perf_counter() - began) * 1000, len(text.encode())
 
     print(f"{len(tenant.tools())} tools; the first search builds the index in {answer('order')[0]:.0f} ms")
@@ -62,9 +47,16 @@ def main(archive):
     print(f"five results: {statistics.mean(sizes):.0f} bytes on average")
 
 
-if __name__ == "__main__":
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=Path, help="a copy of the vtex/openapi-schemas archive")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="gateway.settings", PORTARIA_DATA_DIR=folder, DATABASE_URL="", REDIS_URL=""
-        )
-        main(sys.argv[1])
+        portaria = Portaria(Path(folder, "data"))
+        portaria.apply(vtex_stores(options.source))
+        os.environ.update(portaria.environment, DJANGO_SETTINGS_MODULE="gateway.settings")
+        measure()
+
+
+if __name__ == "__main__":
+    main()

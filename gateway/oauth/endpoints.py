@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import DataError, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
+from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
@@ -79,7 +80,8 @@ def register(request: Any) -> HttpResponse:
         response["Retry-After"] = math.ceil(throttle.wait() or 1)
         return response
     try:
-        client = register_client(request.body)
+        with translation.override("en"):  # RFC 7591 allows only ASCII in an error
+            client = register_client(request.body)
     except ConfigError as error:
         return _error("invalid_redirect_uri" if error.field else "invalid_client_metadata", str(error))
     registered = {

@@ -36,7 +36,7 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def require_superuser(request: HttpRequest) -> User:
+def superuser_of(request: HttpRequest) -> User:
     if not request.user.is_superuser:
         raise PermissionDenied
     return user_of(request)

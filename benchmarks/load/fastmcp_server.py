@@ -7,6 +7,7 @@ import json
 import logging
 import sys
 import zipfile
+from contextlib import suppress
 from fnmatch import fnmatch
 
 import httpx2
@@ -19,7 +20,10 @@ archive = zipfile.ZipFile(archive_path)
 client = httpx2.AsyncClient(base_url=upstream, headers={"X-VTEX-API-AppKey": "key", "X-VTEX-API-AppToken": "token"})
 names = [name for name in archive.namelist() if fnmatch(name, glob)]
 # Checking replies against their schema is work that Portaria does not do either.
-servers = [FastMCP.from_openapi(json.loads(archive.read(name)), client, validate_output=False) for name in names]
+servers = []
+for name in names:
+    with suppress(ValueError):  # FastMCP refuses a few of the documents
+        servers.append(FastMCP.from_openapi(json.loads(archive.read(name)), client, validate_output=False))
 server = servers[0] if len(servers) == 1 else FastMCP("all")
 for number, each in enumerate(servers if len(servers) > 1 else []):
     server.mount(each, namespace=f"d{number}")

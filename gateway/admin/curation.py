@@ -11,13 +11,13 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from gateway.curation import fruitless_searches, toolset_from_use, used_tools
-from gateway.search.answers import LONGEST_QUERY, find, summary
+from gateway.search.answers import LONGEST_QUERY, find, summaries
 from gateway.serving.bridge import snapshot_of
 from gateway.serving.menu import searches
 from gateway.serving.snapshots import Snapshot
 from specs.errors import ConfigError
 from specs.models import Risk
-from specs.pages import add_error, require_superuser
+from specs.pages import add_error, superuser_of
 from tenants.admin.pages import show_store, store_page
 from tenants.models import Tenant
 
@@ -50,7 +50,7 @@ class SearchForm(forms.Form):
             return None
         caller = self.callers.get(self.cleaned_data["key"])
         found = find(self.snapshot.seen_by(caller) if caller else self.snapshot, self.cleaned_data["q"], _RESULTS)
-        answers = [summary(tool, best=not rank) for rank, tool in enumerate(found)]
+        answers = summaries(found)["tools"]
         return [
             answer | {"risk_label": Risk(answer["risk"]).label, "argument_names": list(answer["arguments"])}
             for answer in answers
@@ -69,7 +69,7 @@ class ToolSetForm(forms.Form):
 def curation(request: HttpRequest, store: Tenant) -> HttpResponse:
     form = ToolSetForm(request.POST if request.method == "POST" else None)
     if request.method == "POST":
-        user = require_superuser(request)
+        user = superuser_of(request)
         try:
             if form.is_valid():
                 toolset = toolset_from_use(store, form.cleaned_data["name"], actor=user)

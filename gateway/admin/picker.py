@@ -15,7 +15,7 @@ from gateway.serving.menu import MOST_LISTED
 from specs.catalog import Catalog, catalogs
 from specs.errors import ConfigError, PortariaError
 from specs.models import Risk
-from specs.pages import page, require_superuser, show, user_of
+from specs.pages import page, show, superuser_of, user_of
 from tenants.admin.pages import show_store, store_page
 from tenants.admin.tools import AWKWARD
 from tenants.models import Role, Tenant, ToolSet
@@ -72,7 +72,7 @@ def store_tools(request: HttpRequest, store: Tenant) -> HttpResponse:
 def toolset_tools(request: HttpRequest, toolset_id: int) -> HttpResponse:
     toolset = get_object_or_404(ToolSet, pk=toolset_id)
     if request.method == "POST":
-        require_superuser(request)
+        superuser_of(request)
         return _answer(
             lambda: _change_toolset(request, toolset), lambda: _toolset_state(ToolSet.objects.get(pk=toolset_id))
         )

@@ -16,7 +16,7 @@ from gateway.impact import RECENT_DAYS, Touched, stores_touched
 from specs.admin.imports import changes_by_status, light_runs
 from specs.errors import PortariaError
 from specs.models import Api, Change, ImportRun, Risk
-from specs.pages import page, require_superuser, show, user_of
+from specs.pages import page, show, superuser_of, user_of
 from specs.refresh.differences import COMPATIBLE, server_of
 from specs.refresh.review import decide, doubtful, reconsider, waiting
 from specs.refresh.wording import KINDS, before_and_after, label, sentence
@@ -37,7 +37,7 @@ class Filters(forms.Form):
 
 @page("review/", "review")
 def review(request: HttpRequest) -> HttpResponse:
-    require_superuser(request)
+    superuser_of(request)
     if not (form := Filters(request.GET)).is_valid():
         raise Http404
     filters = form.cleaned_data

@@ -55,7 +55,7 @@ class ApprovalDetailSerializer(ApprovalSerializer):
         return shown_of(approval)
 
     def get_result(self, approval: Approval) -> list[str] | None:
-        may_see = has_role(self.context["request"].user, approval.tenant, Role.OPERATOR)  # it may hold a credential
+        may_see = has_role(self.context["view"].actor, approval.tenant, Role.OPERATOR)  # it may hold a credential
         result = result_of(approval) if may_see else None
         return result.blocks if result else None
 

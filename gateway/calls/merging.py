@@ -29,7 +29,6 @@ from specs.errors import ArgumentError
 from specs.outbound.access import Target
 from specs.outbound.client import Reply
 from specs.wire.arguments import Problem
-from specs.wire.replies import read_content
 from specs.wire.request import NO_BODY, Prepared, prepare
 
 Send = Callable[[Offer, Prepared], Awaitable[Reply]]
@@ -74,7 +73,7 @@ async def merge_update(plan: Plan, send: Send, clearance: Clearance | None) -> N
 
 def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
     """The changes with their new values as the upstream gives them back, which it may have trimmed or rounded."""
-    answer = read_content(reply.content, reply.headers.get("content-type", "")).value
+    answer = reply.read().value
     # Only a reply that is the whole record says so; `{"status": "ok"}` does not.
     is_record = (
         isinstance(answer, dict)
@@ -156,7 +155,7 @@ async def _read(plan: Plan, send: Send) -> Record | None:
     if not reply.ok:
         failure = shape(reply, tool.operation, plan.view())
         raise Stop(failure.outcome, " ".join([_NOT_SENT, *failure.blocks]), failure.detail)
-    value = read_content(reply.content, reply.headers.get("content-type", "")).value
+    value = reply.read().value
     if pair.entry_key and (isinstance(value, list) or value == {}):
         return {LIST: value or []}
     if pair.entry_key or not isinstance(value, dict):

@@ -12,7 +12,7 @@ from gateway.models import Outcome
 from specs.compiler.operation import Operation
 from specs.outbound.client import Reply
 from specs.outbound.retries import retry_after
-from specs.wire.replies import Content, read_content
+from specs.wire.replies import Content
 
 UNKNOWN_OUTCOME = (
     "The outcome is unknown: the write may or may not have happened. Check with a read before repeating it."
@@ -45,7 +45,7 @@ class View:
 
 
 def shape(reply: Reply, operation: Operation, view: View) -> Result:
-    content = read_content(reply.content, reply.headers.get("content-type", ""))
+    content = reply.read()
     # 303 after a write says that it is done, and where its result is.
     succeeded = reply.ok or (reply.status == 303 and operation.risk != "read")
     if succeeded:

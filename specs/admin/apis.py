@@ -20,7 +20,7 @@ from specs.compiler.packs import load_pack, pack_names
 from specs.errors import PortariaError
 from specs.importing import change_api, shown_source, source_of
 from specs.models import Api, ImportRun
-from specs.pages import add_error, page, require_superuser, show, user_of
+from specs.pages import add_error, page, show, superuser_of, user_of
 from specs.refresh.background import start_adding, start_refresh
 from specs.refresh.review import waiting
 
@@ -67,7 +67,7 @@ class ApiAdmin(ServiceAdmin):
         return format_html('<a href="{}?api={}">{}</a>', reverse("admin:review"), api.slug, api.waiting_count)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        user = require_superuser(request)
+        user = superuser_of(request)
         form = AddApiForm(initial=_earlier_attempt(request))
         if request.method == "POST":
             form = AddApiForm(request.POST, request.FILES)
@@ -103,7 +103,7 @@ class ApiAdmin(ServiceAdmin):
 @page("apis/<int:pk>/refresh/", "refresh_api")
 @require_POST
 def refresh_now(request: HttpRequest, pk: int) -> HttpResponse:
-    user = require_superuser(request)
+    user = superuser_of(request)
     api, form = get_object_or_404(Api, pk=pk), RefreshForm(request.POST, request.FILES)
     if not form.is_valid():
         messages.error(request, str(form.errors["upload"][0]))

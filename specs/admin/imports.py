@@ -19,7 +19,7 @@ from specs.admin.actors import actor_name
 from specs.admin.base import ReadOnly
 from specs.errors import PortariaError
 from specs.models import Change, ImportRun, Revision
-from specs.pages import page, require_superuser, show
+from specs.pages import page, show, superuser_of
 from specs.refresh.review import roll_back
 
 Status = ImportRun.Status
@@ -74,7 +74,7 @@ class ImportRunAdmin(ReadOnly):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        require_superuser(request)
+        superuser_of(request)
         if request.method == "POST":
             raise PermissionDenied
         if (run := self.get_object(request, object_id)) is None:
@@ -97,7 +97,7 @@ class ImportRunAdmin(ReadOnly):
 @page("imports/<int:pk>/progress/", "import_progress")
 @require_GET
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
-    require_superuser(request)
+    superuser_of(request)
     run = get_object_or_404(light_runs(), pk=pk)
     if run.documents:
         text = _("Reading document %(number)s of %(all)s…") % {"number": run.documents_done + 1, "all": run.documents}
@@ -111,7 +111,7 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 @page("imports/<int:pk>/roll-back/", "roll_back")
 @require_POST
 def roll_back_run(request: HttpRequest, pk: int) -> HttpResponse:
-    user = require_superuser(request)
+    user = superuser_of(request)
     try:
         undone, kept = roll_back(get_object_or_404(light_runs(), pk=pk), actor=user)
     except PortariaError as error:
@@ -132,7 +132,7 @@ def roll_back_run(request: HttpRequest, pk: int) -> HttpResponse:
 @page("imports/reports/<int:pk>/", "import_report")
 @require_GET
 def report_page(request: HttpRequest, pk: int) -> HttpResponse:
-    require_superuser(request)
+    superuser_of(request)
     return show(request, "specs/import_report.html", _("Import report"), **_report(request, pk))
 
 

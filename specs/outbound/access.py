@@ -107,5 +107,4 @@ class Access:
         sign_in = self.pack.sign_in
         if sign_in is None or sign_in.scheme != scheme.name:
             return False
-        needed = [name for template in sign_in.body.values() for name in PLACEHOLDER.findall(template)]
-        return all(name in self.credentials or name in self.variables for name in needed)
+        return all(name in self.credentials or name in self.variables for name in sign_in.needs)

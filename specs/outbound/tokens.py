@@ -16,7 +16,6 @@ from specs.compiler.values import to_json
 from specs.outbound.access import Access, Address
 from specs.outbound.client import Interrupted, OutboundError, Reply, Unreachable
 from specs.outbound.credentials import client_token
-from specs.wire.replies import read_content
 from specs.wire.request import CONTROL_CHARACTER
 
 Post = Callable[[Address, dict[str, str], bytes], Awaitable[Reply]]
@@ -93,7 +92,7 @@ def _answer(reply: Reply) -> dict[str, Any]:
         raise Unreachable(f"signing in failed with status {reply.status}")
     if not reply.ok:
         raise SignInRejected(f"the upstream rejected the connection's credentials at sign-in (status {reply.status})")
-    value = read_content(reply.content, reply.headers.get("content-type", "")).value
+    value = reply.read().value
     return value if isinstance(value, dict) else {}
 
 

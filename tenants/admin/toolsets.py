@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from specs.catalog import catalogs
 from specs.errors import PortariaError
-from specs.pages import add_error, page, require_superuser, show, user_of
+from specs.pages import add_error, page, show, superuser_of, user_of
 from tenants.admin.selectors import SelectorAdmin
 from tenants.models import Tenant, ToolSet
 from tenants.roles import stores_of
@@ -103,7 +103,7 @@ class CopyForm(forms.Form):
 
 @page("tenants/toolset/<int:toolset_id>/copy/", "toolset_copy")
 def copy(request: HttpRequest, toolset_id: int) -> HttpResponse:
-    user, toolset = require_superuser(request), get_object_or_404(ToolSet, pk=toolset_id)
+    user, toolset = superuser_of(request), get_object_or_404(ToolSet, pk=toolset_id)
     initial = {"name": f"{toolset.name.replace('/', '-')}-2"}
     form = CopyForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():

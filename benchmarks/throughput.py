@@ -180,7 +180,7 @@ def main():
     parser.add_argument(
         "--database", default="postgres://postgres@127.0.0.1/postgres", help="where to make a scratch database"
     )
-    parser.add_argument("--seconds", type=int, default=8, help="of each run")
+    parser.add_argument("--seconds", type=int, default=4, help="of each run")
     parser.add_argument("--runs", type=int, default=5, help="of each side")
     parser.add_argument("--soak", type=int, default=600, help="seconds")
     options = parser.parse_args()

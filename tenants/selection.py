@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from specs.catalog import Catalog, catalogs
 from specs.errors import ConfigError
 from specs.models import Tool
-from specs.outbound.access import Access, Target, Unavailable
+from specs.outbound.access import Access, Unavailable
 from specs.selectors import parse_selector
 from specs.wire.arguments import nearest
 from tenants.encryption import WrongKey
@@ -55,14 +55,6 @@ def access_of(connection: Connection, catalog: Catalog) -> Access:
     )
 
 
-def targets(access: Access, catalog: Catalog) -> dict[str, Target | Unavailable]:
-    """For each tool, where the connection would send it or why it cannot."""
-    found: dict[str, Target | Unavailable] = {}
-    for group in catalog.by_needs:
-        found |= dict.fromkeys((tool.name for tool in group), access.target(group[0].operation))
-    return found
-
-
 def clean_selectors(values: Mapping[str, Any], *fields: str) -> dict[str, Any]:
     """`values` with its lists of selectors checked. A misspelt `disable` must not pass for one that works."""
     cleaned = dict(values)
@@ -97,7 +89,12 @@ def availability(tenant: Tenant, catalog: Catalog) -> dict[str, Unavailable]:
     access = _access(tenant, catalog)
     if isinstance(access, Unavailable):
         return dict.fromkeys(catalog.tools, access)
-    return {name: target for name, target in targets(access, catalog).items() if isinstance(target, Unavailable)}
+    return {
+        tool.name: obstacle
+        for group in catalog.by_needs
+        if isinstance(obstacle := access.target(group[0].operation), Unavailable)
+        for tool in group
+    }
 
 
 def tool_obstacle(tenant: Tenant, catalog: Catalog, name: str) -> Unavailable | None:

@@ -6,6 +6,8 @@ The demo prints its password and keys on every run, so it keeps them readable in
 import secrets
 import socket
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import uvicorn
@@ -28,16 +30,19 @@ _API = "shop"
 _KEY_NAME = "demo"
 
 
-def open_stores() -> list[Tenant]:
-    """The sample stores that are not closed, each connected to a running shop."""
+@contextmanager
+def open_stores() -> Iterator[list[Tenant]]:
+    """The sample stores that are not closed, each connected to a shop that runs for the length of the block."""
     if not Api.objects.filter(slug=_API).exists():
         apply_file(Path(__file__).with_name("config.yaml"), actor=COMMAND_LINE)
     keys = {slug: _secret(f"{slug}.shop_key") for slug in samples.PRODUCTS}
-    url, api = _start_shop(keys), Api.objects.get(slug=_API)
+    api = Api.objects.get(slug=_API)
     stores = list(Tenant.objects.filter(slug__in=keys).exclude(status=Tenant.Status.CLOSED).order_by("pk"))
-    for store in stores:
-        save_connection(store, api, {"base_url": url, "credentials": {"apiKey": keys[store.slug]}}, actor=COMMAND_LINE)
-    return stores
+    with _running_shop(keys) as url:
+        for store in stores:
+            connection = {"base_url": url, "credentials": {"apiKey": keys[store.slug]}}
+            save_connection(store, api, connection, actor=COMMAND_LINE)
+        yield stores
 
 
 def admin_password() -> str | None:
@@ -62,13 +67,20 @@ def _secret(name: str) -> str:
     return stored_secret(settings.DATA_DIR / name, lambda: secrets.token_hex(10))
 
 
-def _start_shop(keys: dict[str, str]) -> str:
-    """Returns its URL. It commits each write before answering, so its thread can end with the process."""
+@contextmanager
+def _running_shop(keys: dict[str, str]) -> Iterator[str]:
+    """Gives its URL. Its thread must end before Python does: a uvloop that wakes afterwards crashes the process."""
     database = settings.DATA_DIR / "shop.sqlite3"
     for slug in keys:
         with open_records(database, slug) as records:
             samples.fill(records)
-    listener = socket.create_server(("127.0.0.1", 0))
     config = uvicorn.Config(build_shop(database, keys), lifespan="off", ws="none", log_config=None, access_log=False)
-    threading.Thread(target=uvicorn.Server(config).run, args=([listener],), name="shop", daemon=True).start()
-    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+    server = uvicorn.Server(config)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        (thread := threading.Thread(target=server.run, args=([listener],), name="shop")).start()
+        try:
+            yield url
+        finally:
+            server.should_exit = server.force_exit = True
+            thread.join()

@@ -1,6 +1,7 @@
 import re
 import signal
 import subprocess
+import sys
 
 import httpx
 import pytest
@@ -107,3 +108,13 @@ def test_a_restart_keeps_state_settings_and_pasted_lines_but_replaces_a_revoked_
         assert "77 calls a minute" in second.printed
         assert first.agent("books").post("tools/list").status_code == 401
         assert second.agent("books").call("shop_get_stock", productId=1).json["quantity"] < 100
+
+
+def test_ctrl_c_ends_the_demo_cleanly_when_the_process_is_slow_to_exit(tmp_path):
+    # The process lingers after Python has shut down, as on a busy machine. A thread that wakes then crashes it.
+    linger = "import ctypes; c = ctypes.CDLL(None); c.__cxa_atexit(c.usleep, ctypes.c_void_p(400_000), None)"
+    with demo(tmp_path, command=(sys.executable, "-c", f"{linger}; import gateway.__main__")) as started:
+        assert started.agent("books").call("shop_get_price", productId=1).json["amount"] == 12990
+        started.process.send_signal(signal.SIGINT)
+
+        assert started.process.wait() == 0

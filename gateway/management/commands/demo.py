@@ -1,5 +1,5 @@
 from argparse import ArgumentParser
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from django.conf import settings
@@ -21,12 +21,13 @@ class Command(base.Command):
 
     def handle(self, *, port: int, **options: Any) -> None:
         # Set up only once the server's lock is held: a second demo must not take the first one's connections.
-        with suppress(KeyboardInterrupt):  # the usual way to end it, which `make` must not report as an error
-            serve("127.0.0.1", port, 1, self.set_up)
+        # Ctrl-C is the usual way to end it, which `make` must not report as an error.
+        with suppress(KeyboardInterrupt), ExitStack() as stack:
+            serve("127.0.0.1", port, 1, lambda: self.set_up(stack))
 
     @scopes_disabled()
-    def set_up(self) -> None:
-        stores = open_stores()
+    def set_up(self, stack: ExitStack) -> None:
+        stores = stack.enter_context(open_stores())
         lines = [
             f"Admin:    {settings.PUBLIC_URL}/admin/",
             f"User:     {ADMIN}",

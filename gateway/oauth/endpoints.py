@@ -1,4 +1,4 @@
-"""What an app calls by itself: discovery, registration and tokens."""
+"""What an app calls by itself: discovery, registration, and getting and giving up tokens."""
 
 import math
 from typing import Any
@@ -16,7 +16,7 @@ from oauth2_provider.oauth2_backends import get_oauthlib_core
 from rest_framework.throttling import SimpleRateThrottle
 
 from gateway.oauth.clients import register_client
-from gateway.oauth.grants import oauth_stores
+from gateway.oauth.grants import give_up, oauth_stores
 from gateway.oauth.tokens import SCOPE
 from specs.errors import ConfigError
 
@@ -56,11 +56,13 @@ def server_metadata(request: HttpRequest) -> HttpResponse:
             "authorization_endpoint": settings.PUBLIC_URL + reverse("oauth:authorize"),
             "token_endpoint": settings.PUBLIC_URL + reverse("oauth:token"),
             "registration_endpoint": settings.PUBLIC_URL + reverse("oauth:register"),
+            "revocation_endpoint": settings.PUBLIC_URL + reverse("oauth:revoke"),
             "scopes_supported": [SCOPE],
             "response_types_supported": ["code"],
             "response_modes_supported": ["query"],
             "grant_types_supported": _GRANT_TYPES,
             "token_endpoint_auth_methods_supported": ["none"],
+            "revocation_endpoint_auth_methods_supported": ["none"],
             "code_challenge_methods_supported": ["S256"],
             "client_id_metadata_document_supported": True,
             "authorization_response_iss_parameter_supported": True,
@@ -110,6 +112,16 @@ def token(request: HttpRequest) -> HttpResponse:
     except (ValueError, DataError):
         return _error("invalid_request", "A parameter or header is malformed.")
     return HttpResponse(body, status=status, headers={**headers, "Content-Type": "application/json"})
+
+
+@csrf_exempt
+@require_POST
+def revoke(request: HttpRequest) -> HttpResponse:
+    """RFC 7009. An unknown token gets the same answer as a known one."""
+    if not (secret := request.POST.get("token")):
+        return _error("invalid_request", "Send a form whose token is an access or refresh token.")
+    give_up(secret)
+    return HttpResponse()
 
 
 def _switched_off() -> HttpResponse:

@@ -15,6 +15,7 @@ from gateway.models import Grant
 from gateway.oauth.tokens import idle_limit
 from specs.audit import PORTARIA, Actor, record
 from specs.errors import ConfigError
+from tenants.keys import digest_of
 from tenants.models import Role, Tenant, ToolSet
 from tenants.roles import has_role, holds_role, require_role, stores_of
 from tenants.stores import open_tenant
@@ -67,6 +68,15 @@ def revoke_grant(grant: Grant, *, actor: Actor, **details: Any) -> None:
         RefreshToken.revoke_family(current.refresh_token.token_family)
     current.client.save(update_fields=["updated"])  # the app may come back with the same client ID
     current.delete()
+
+
+@scopes_disabled()
+def give_up(secret: str) -> None:
+    """Ends the grant behind an access or refresh token, at its app's wish. Holding the token is proof enough."""
+    digest = digest_of(secret)
+    tokens = RefreshToken.objects.filter(Q(token_checksum=digest) | Q(access_token__token_checksum=digest))
+    for grant in Grant.objects.filter(refresh_token__token_family__in=tokens.values("token_family")):
+        revoke_grant(grant, actor=str(grant))
 
 
 def locked_grant(grants: QuerySet[Grant]) -> Grant | None:

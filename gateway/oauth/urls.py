@@ -10,4 +10,5 @@ urlpatterns = [
     path("oauth/register", endpoints.register, name="register"),
     path("oauth/authorize", admin.site.admin_view(consent.authorize), name="authorize"),
     path("oauth/token", endpoints.token, name="token"),
+    path("oauth/revoke", endpoints.revoke, name="revoke"),
 ]

@@ -94,6 +94,19 @@ def test_using_a_refresh_token_twice_ends_the_grant(app):
     assert AuditEntry.objects.get(action="grant.revoked").details == {"token_reused": True}
 
 
+@pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
+def test_an_app_that_gives_up_a_token_ends_its_own_access_and_no_other(app, scene, kind):
+    leaving, staying = app.connect(), app.connect()
+    url = httpx.get(f"{scene.world.gateway.url}/.well-known/oauth-authorization-server").json()["revocation_endpoint"]
+
+    assert httpx.post(url, data={"client_id": app.client_id}).json()["error"] == "invalid_request"
+    for token in ("unknown\0é", leaving[kind], leaving[kind]):
+        assert httpx.post(url, data={"client_id": app.client_id, "token": token}).status_code == 200
+
+    assert (app.status(leaving), app.refresh(leaving).status_code, app.status(staying)) == (401, 400, 200)
+    assert AuditEntry.objects.get(action="grant.revoked").actor == "operator (Chat)"
+
+
 def test_of_refreshes_at_once_only_one_succeeds(app, scene):
     form = {"grant_type": "refresh_token", "client_id": app.client_id, "refresh_token": app.connect()["refresh_token"]}
     with httpx.Client(base_url=scene.world.gateway.url, timeout=60) as http, ThreadPoolExecutor(4) as threads:

@@ -25,5 +25,6 @@ RULES = {
     "oauth:server": Rule("anonymous", "nobody", switch_on),
     "oauth:register": Rule("nobody", "anonymous", switch_on),
     "oauth:token": Rule("nobody", "anonymous"),
+    "oauth:revoke": Rule("nobody", "anonymous"),
     "oauth:authorize": Rule("stranger"),  # its store is in the query; tests/oauth/ tries it as each person
 }

@@ -10,6 +10,4 @@ from gateway.serving.router import Router  # noqa: E402  (it needs the models, w
 
 application = Router(_django)
 
-# The calls in flight hold more objects than Python's default threshold, so it would scan them again and again.
-gc.freeze()
-gc.set_threshold(20_000, 10, 10)
+gc.freeze()  # all that has loaded so far stays for good, and need not be scanned again

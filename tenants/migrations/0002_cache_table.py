@@ -11,5 +11,5 @@ def create_table(apps: Any, schema_editor: Any) -> None:
 class Migration(migrations.Migration):
     """The table in which failed sign-ins are counted, so that `migrate` is the only step of an install."""
 
-    dependencies = [("tenants", "0002_invitations")]
+    dependencies = [("tenants", "0001_initial")]
     operations = [migrations.RunPython(create_table, migrations.RunPython.noop)]

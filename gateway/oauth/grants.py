@@ -90,7 +90,8 @@ def locked_grant(grants: QuerySet[Grant]) -> Grant | None:
 @transaction.atomic
 def review_grants(**filters: Any) -> None:
     """Makes a loss of access final, so that a person's return or promotion brings no token back."""
-    grants = Grant.objects.filter(**filters)
+    if not (grants := Grant.objects.filter(**filters)).exists():  # as in most stores, and a bulk change saves hundreds
+        return
     for grant in grants.exclude(pk__in=standing_grants()):
         revoke_grant(grant, actor=PORTARIA)
     for grant in grants.filter(read_only=False).exclude(holds_role("user", Role.OPERATOR)):

@@ -6,9 +6,8 @@ from collections.abc import Container
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
-from gateway.search.terms import ACTIONS, METHODS, Concept, Vocabulary, action_term, terms_of, words_of
+from gateway.search.terms import ACTIONS, METHODS, Concept, Vocabulary, action_term, terms_of, topic_of, words_of
 from specs.catalog import Catalog, ServedTool
-from specs.compiler.operation import Operation
 from specs.compiler.routes import PLACEHOLDER
 
 # field -> (its weight, how much its length counts against it)
@@ -24,6 +23,8 @@ _SATURATION = 1.6
 _TITLE_COVERED = 0.5  # the gain when the query says all that a title says: `get order` before `get order note`
 _ADJACENT = 0.06  # for each pair of words that a title has side by side too
 _METHOD_FITS = 1.12
+_WRONG_WAY = 0.75  # a read where a write is asked for, or the reverse
+_UNASKED_DELETE = 0.8
 _CURATED = 1.12  # in a pack's starter set
 _DEPRECATED = 0.75
 _RERANKED = 60
@@ -49,6 +50,7 @@ class Index:
             for term, found in frequencies.items()
         }
         self._titles = [terms_of(tool.operation.title) for tool in self._tools]
+        self._topics = [topic_of(tool.operation.title) for tool in self._tools]
 
     def search(self, query: str, offered: Container[str]) -> list[tuple[float, ServedTool]]:
         """The best offered tools with their scores, in no order."""
@@ -59,7 +61,7 @@ class Index:
         for concept in concepts:
             found = self._scores(concept)
             for number, score in found.items():
-                scores[number] += score
+                scores[number] += score * concept.weight
             if only_verbs or not concept.action:  # sharing `get` with a query is not a match
                 on_topic.update(found)
         visible = (number for number in on_topic if self._tools[number].name in offered)
@@ -84,12 +86,10 @@ class Index:
         return best
 
     def _boost(self, number: int, said: set[str], pairs: set[tuple[str, str]], action: str) -> float:
-        operation, title = self._tools[number].operation, self._titles[number]
-        topic = set(title[1:] if _action(operation) else title)
+        operation, title, topic = self._tools[number].operation, self._titles[number], self._topics[number]
         covered = sum(self._rarity[term] for term in topic & said) / (sum(self._rarity[term] for term in topic) or 1)
         boost = 1 + _TITLE_COVERED * covered + _ADJACENT * len(pairs.intersection(pairwise(title)))
-        if action and ("GET" if operation.risk == "read" else operation.route.method) in METHODS[action]:
-            boost *= _METHOD_FITS
+        boost *= _fit("GET" if operation.risk == "read" else operation.route.method, action)
         return boost * (_CURATED if operation.sets else 1) * (_DEPRECATED if operation.deprecated else 1)
 
 
@@ -99,8 +99,12 @@ def _rarity(found: dict[int, float], total: int) -> float:
     return math.log(1 + (total - count + 0.5) / (count + 0.5))
 
 
-def _action(operation: Operation) -> str:
-    return ACTIONS.get(next(iter(words_of(operation.title)), ""), "")
+def _fit(method: str, action: str) -> float:
+    wanted = METHODS.get(action, frozenset())
+    if method in wanted:
+        return _METHOD_FITS
+    wrong_way = bool(wanted) and (method == "GET") != ("GET" in wanted)
+    return (_WRONG_WAY if wrong_way else 1) * (_UNASKED_DELETE if method == "DELETE" else 1)
 
 
 def _fields(tool: ServedTool) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import dropwhile
 from pathlib import Path
 
 import Stemmer
@@ -19,6 +20,7 @@ _stemming = threading.Lock()  # a stemmer has state
 _SYNONYM_WEIGHT = 0.7
 _SAME_ACTION_WEIGHT = 0.8
 _NEAR_ACTION_WEIGHT = 0.45
+_VAGUE_WEIGHT = 0.3
 _LONGEST_PHRASE = 3
 _READING = ("read", "list", "search")
 
@@ -45,11 +47,18 @@ ACTIONS = {
     for word in entry["words"].split()
     for spelling in (word, f"{word}s")
 }
+_NARROWER = {word: action for action, entry in _WORDS["actions"].items() for word in entry.get("narrower", "").split()}
+_VAGUE = frozenset(terms_of(_WORDS["vague"]))
 METHODS = {action: frozenset(entry["methods"]) for action, entry in _WORDS["actions"].items()}
 
 
 def action_term(action: str) -> str:
     return f"@{action}"
+
+
+def topic_of(title: str) -> set[str]:
+    """What a title is about: `order` for `Create or update order details`."""
+    return {stem(word) for word in dropwhile(ACTIONS.__contains__, words_of(title))} - _VAGUE
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,7 @@ class Concept:
 
     readings: tuple[tuple[tuple[str, ...], float], ...]  # terms, and how far to trust them
     action: str = ""
+    weight: float = 1
 
 
 class Vocabulary:
@@ -84,7 +94,8 @@ class Vocabulary:
                 if meanings := self._meanings.get(english) or (self._meanings.get(portuguese) if foreign else None):
                     phrase_readings |= {place: [] for place in places} | {start: meanings}
         for place, word in enumerate(words):
-            term, action = stem(word), ACTIONS.get(word, "")
+            # Later in a query, `import` or `schedule` is more often a thing.
+            term, action = stem(word), ACTIONS.get(word) or (_NARROWER.get(word, "") if place == 0 else "")
             trust = _SYNONYM_WEIGHT if term in known else 1.0
             readings = [((term,), 1.0), *((terms, trust) for terms in phrase_readings.get(place, ()))]
             if place + 1 < len(words) and (joined := stem(word + words[place + 1])) in known:
@@ -97,7 +108,7 @@ class Vocabulary:
                 readings += [((action_term(other),), _NEAR_ACTION_WEIGHT) for other in near]
                 concepts.append(Concept(tuple(readings), action))
             else:
-                concepts.append(Concept(tuple(readings)))
+                concepts.append(Concept(tuple(readings), weight=_VAGUE_WEIGHT if term in _VAGUE else 1))
         return list(dict.fromkeys(concepts))
 
 

@@ -7,7 +7,13 @@ ignored: >-
   o os um uma uns umas de da das dos em na nas nos para pra por pelo pela com e ou que qual quais como meu minha meus
   minhas este esta esse essa ao aos se
 
-# Words that ask for the same kind of operation, and the methods that usually carry it out.
+# Words that say little about which operation is meant. They count, but for less.
+vague: >-
+  all every new existing current full complete single detail information info data id
+  todos todas novo nova atual detalhes informacoes dados
+
+# `words` ask for the same kind of operation, and `methods` usually carry it out. A query that starts with a `narrower`
+# verb asks for that kind too, as a product is deactivated by updating it. The reverse does not hold.
 actions:
   read:
     methods: [GET]
@@ -17,20 +23,30 @@ actions:
   list:
     methods: [GET]
     words: list browse enumerate listar liste
+    narrower: export download exportar baixar
   search:
     methods: [GET]
     words: search find query buscar busque procurar pesquisar achar encontrar
   create:
     methods: [POST]
     words: create add insert register make generate criar crie adicionar adicione cadastrar incluir inserir gerar
+    narrower: >-
+      upload import attach associate link assign apply submit send schedule
+      subir importar anexar associar vincular atribuir aplicar enviar agendar
   update:
     methods: [PUT, PATCH, POST]
     words: >-
       update edit change modify set adjust rename save replace fix correct atualizar atualize alterar altere editar
       mudar mude modificar definir ajustar trocar renomear corrigir
+    narrower: >-
+      activate deactivate enable disable pause resume suspend hide publish unpublish approve reject accept configure
+      increase decrease raise lower reduce extend move reset restore mark close cancel
+      ativar desativar pausar ocultar publicar aprovar rejeitar aceitar configurar aumentar diminuir reduzir mover
+      marcar fechar cancelar
   delete:
     methods: [DELETE]
     words: delete remove erase drop clear destroy excluir exclua apagar remover remova deletar limpar
+    narrower: unlink unbind detach disassociate dissociate revoke desvincular revogar
 
 # What a word of a query may also mean.
 synonyms:
@@ -47,8 +63,10 @@ synonyms:
   config: [configuration, settings]
   info: [information]
   details: [information]
-  link: [associate]
-  unlink: [disassociate]
+  "add, link, attach, assign": [associate]
+  "unlink, detach": [disassociate, dissociate]
+  approve: [accept]
+  reject: [deny, refuse]
   bulk: [batch, multiple]
   batch: [bulk, multiple]
   cancelar: [cancel]

@@ -3,10 +3,21 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Container
+from dataclasses import dataclass
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
-from gateway.search.terms import ACTIONS, METHODS, Concept, Vocabulary, action_term, terms_of, topic_of, words_of
+from gateway.search.terms import (
+    ACTIONS,
+    METHODS,
+    Concept,
+    Vocabulary,
+    action_term,
+    has_plural,
+    terms_of,
+    topic_of,
+    words_of,
+)
 from specs.catalog import Catalog, ServedTool
 from specs.compiler.routes import PLACEHOLDER
 
@@ -20,14 +31,25 @@ _FIELDS = {
     "notes": (0.15, 0.6),
 }
 _SATURATION = 1.6
-_TITLE_COVERED = 0.5  # the gain when the query says all that a title says: `get order` before `get order note`
+_TITLE_COVERED = 0.5  # the gain when the query says all that a title or name says: `get order` before `get order note`
 _ADJACENT = 0.06  # for each pair of words that a title has side by side too
 _METHOD_FITS = 1.12
+_ONE_RECORD = 1.15  # a path that ends in an id, where the query reads one thing
 _WRONG_WAY = 0.75  # a read where a write is asked for, or the reverse
 _UNASKED_DELETE = 0.8
 _CURATED = 1.12  # in a pack's starter set
 _DEPRECATED = 0.75
 _RERANKED = 60
+
+
+@dataclass(frozen=True)
+class _Wish:
+    """What a query asks for, as far as the order of its best matches goes."""
+
+    said: set[str]
+    pairs: set[tuple[str, str]]
+    action: str
+    reads_one: bool
 
 
 class Index:
@@ -50,7 +72,7 @@ class Index:
             for term, found in frequencies.items()
         }
         self._titles = [terms_of(tool.operation.title) for tool in self._tools]
-        self._topics = [topic_of(tool.operation.title) for tool in self._tools]
+        self._topics = [(topic_of(tool.operation.title), topic_of(_own_name(tool))) for tool in self._tools]
 
     def search(self, query: str, offered: Container[str]) -> list[tuple[float, ServedTool]]:
         """The best offered tools with their scores, in no order."""
@@ -66,10 +88,14 @@ class Index:
                 on_topic.update(found)
         visible = (number for number in on_topic if self._tools[number].name in offered)
         best = sorted(visible, key=lambda number: (-scores[number], number))[:_RERANKED]
-        said = {term for concept in concepts for terms, _ in concept.readings for term in terms}
-        pairs = set(pairwise(terms_of(query)))
         action = next((concept.action for concept in concepts if concept.action), "")
-        return [(scores[number] * self._boost(number, said, pairs, action), self._tools[number]) for number in best]
+        wish = _Wish(
+            said={term for concept in concepts for terms, _ in concept.readings for term in terms},
+            pairs=set(pairwise(terms_of(query))),
+            action=action,
+            reads_one=action == "read" and not has_plural(query),
+        )
+        return [(scores[number] * self._boost(number, wish), self._tools[number]) for number in best]
 
     def _scores(self, concept: Concept) -> dict[int, float]:
         best: dict[int, float] = {}
@@ -85,12 +111,17 @@ class Index:
                     best[number] = score * weight
         return best
 
-    def _boost(self, number: int, said: set[str], pairs: set[tuple[str, str]], action: str) -> float:
-        operation, title, topic = self._tools[number].operation, self._titles[number], self._topics[number]
-        covered = sum(self._rarity[term] for term in topic & said) / (sum(self._rarity[term] for term in topic) or 1)
-        boost = 1 + _TITLE_COVERED * covered + _ADJACENT * len(pairs.intersection(pairwise(title)))
-        boost *= _fit("GET" if operation.risk == "read" else operation.route.method, action)
+    def _boost(self, number: int, wish: _Wish) -> float:
+        operation = self._tools[number].operation
+        covered = max(self._weigh(topic & wish.said) / (self._weigh(topic) or 1) for topic in self._topics[number])
+        boost = 1 + _TITLE_COVERED * covered + _ADJACENT * len(wish.pairs.intersection(pairwise(self._titles[number])))
+        boost *= _fit("GET" if operation.risk == "read" else operation.route.method, wish.action)
+        if wish.reads_one and operation.path.rstrip("/").endswith("}"):
+            boost *= _ONE_RECORD
         return boost * (_CURATED if operation.sets else 1) * (_DEPRECATED if operation.deprecated else 1)
+
+    def _weigh(self, terms: set[str]) -> float:
+        return sum(self._rarity[term] for term in terms)
 
 
 def _rarity(found: dict[int, float], total: int) -> float:
@@ -107,12 +138,16 @@ def _fit(method: str, action: str) -> float:
     return (_WRONG_WAY if wrong_way else 1) * (_UNASKED_DELETE if method == "DELETE" else 1)
 
 
+def _own_name(tool: ServedTool) -> str:
+    return tool.name.partition("_")[2]
+
+
 def _fields(tool: ServedTool) -> dict[str, list[str]]:
     operation = tool.operation
     arguments = operation.advertised.get("properties", {})
     title = terms_of(operation.title)
     verbs = {ACTIONS[word] for word in words_of(operation.title)[:2] if word in ACTIONS}
-    named = [term for term in terms_of(tool.name.partition("_")[2]) if term not in title]
+    named = [term for term in terms_of(_own_name(tool)) if term not in title]
     return {
         "title": [*title, *map(action_term, verbs)],
         "area": list(dict.fromkeys(terms_of(f"{tool.api} {operation.area} {operation.tag}"))),

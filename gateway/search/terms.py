@@ -61,6 +61,10 @@ def topic_of(title: str) -> set[str]:
     return {stem(word) for word in dropwhile(ACTIONS.__contains__, words_of(title))} - _VAGUE
 
 
+def has_plural(text: str) -> bool:
+    return any(word[-1] == "s" and word[-2:] not in ("ss", "us") and topic_of(word) for word in words_of(text))
+
+
 @dataclass(frozen=True)
 class Concept:
     """One word or phrase of a query. A tool earns the score of the best of its readings."""

@@ -194,8 +194,8 @@
   name: get_category_tree
   risk: read
   description: >-
-    Returns the category tree down to a given depth. Use when you need a category's id or the shape of the
-    catalog.
+    Lists all categories, as a tree down to a given depth. Use when you need a category's id or the shape of
+    the catalog.
 
 - match: GET /api/catalog/pvt/category/{categoryId}
   name: get_category

@@ -12,7 +12,7 @@ import pydantic
 from specs.compiler.operation import Location, Operation, ReportLine, Route
 from specs.compiler.overlay import OneOrMore, matches_document
 from specs.compiler.parsing import Strict, parse, validate
-from specs.compiler.routes import PLACEHOLDER, route_pattern
+from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
 from specs.compiler.traits import Traits
 from specs.errors import SpecError
 from specs.limits import Limits
@@ -129,21 +129,47 @@ class Pack(Strict):
     def _bound(self) -> dict[tuple[str, str | None], str]:
         return {(binding.name.lower(), binding.location): binding.variable for binding in self.bind}
 
+    @cached_property
+    def _entries(self) -> list[tuple[str, Match]]:
+        """The rules in their order, then the starter sets' entries, each with its set's name."""
+        in_sets = [(name, entry) for name, starter in self.toolsets.items() for entry in starter.tools]
+        return [*(("", rule) for rule in self.rules), *in_sets]
+
+    @cached_property
+    def _by_shape(self) -> dict[str, list[int]]:
+        """Which entries could match a path. Those with a wildcard are under `*`."""
+        found: dict[str, list[int]] = {}
+        for index, (_, entry) in enumerate(self._entries):
+            for pattern in entry.match:
+                key = shape(pattern.split(None, 1)[1].strip()) if route_pattern(pattern).exact else "*"
+                found.setdefault(key, []).append(index)
+        return found
+
+    def _matches(self, routes: Sequence[Route]) -> set[tuple[int, str]]:
+        """The index of each entry that matches any of `routes`, with the pattern that does."""
+        return {
+            (index, pattern)
+            for route in routes
+            for index in {*self._by_shape.get(shape(route.path), ()), *self._by_shape.get("*", ())}
+            for pattern in self._entries[index][1].matching([route])
+        }
+
     def apply(self, operation: Operation, routes: Sequence[Route]) -> Operation:
         """`operation` under the rules that match any route that its tool has had."""
-        for rule in self.rules:
-            if rule.matching(routes):
-                operation = rule.apply(operation)
-        sets = [name for name, starter in self.toolsets.items() if any(m.matching(routes) for m in starter.tools)]
+        sets = []
+        for index in sorted({index for index, _ in self._matches(routes)}):
+            name, entry = self._entries[index]
+            if isinstance(entry, Rule):
+                operation = entry.apply(operation)
+            elif name not in sets:
+                sets.append(name)
         return msgspec.structs.replace(operation, sets=tuple(sets))
 
     def unused(self, routes: Sequence[Route]) -> Iterator[ReportLine]:
-        entries: list[tuple[str, Match]] = [("rules", rule) for rule in self.rules]
-        entries += [(f"toolsets.{name}", entry) for name, starter in self.toolsets.items() for entry in starter.tools]
-        for place, entry in entries:
-            matched = set(entry.matching(routes))
-            for pattern in (pattern for pattern in entry.match if pattern not in matched):
-                reason = f"{pattern} matches nothing"
+        matched = self._matches(routes)
+        for index, (name, entry) in enumerate(self._entries):
+            for pattern in (pattern for pattern in entry.match if (index, pattern) not in matched):
+                place, reason = f"toolsets.{name}" if name else "rules", f"{pattern} matches nothing"
                 yield ReportLine(status="note", document=f"pack {self.name}", place=place, reason=reason)
 
 

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 DESCRIPTION_LENGTH = 1024
@@ -74,7 +75,7 @@ def split_permissions(markdown: str, heading: str, columns: Sequence[str]) -> tu
     section, *rest = re.split(r"^(?=[ \t]*#+ )", markdown[start.end() :], maxsplit=1, flags=re.M)
     permissions, in_table = [], False
     for line in section.splitlines():
-        cells = [plain(cell) for cell in line.strip().strip("|").split("|")]
+        cells = _cells(line) if "|" in line else ()
         if "|" not in line:
             in_table = False
         elif [cell.lower() for cell in cells] == [column.lower() for column in columns]:
@@ -82,6 +83,11 @@ def split_permissions(markdown: str, heading: str, columns: Sequence[str]) -> tu
         elif in_table and any(cell.strip("-: ") for cell in cells):
             permissions.append(" > ".join(filter(None, cells)))
     return markdown[: start.start()] + "".join(rest), list(dict.fromkeys(permissions))
+
+
+@lru_cache(maxsize=256)  # most rows recur in many operations
+def _cells(row: str) -> tuple[str, ...]:
+    return tuple(plain(cell) for cell in row.strip().strip("|").split("|"))
 
 
 _LINK = re.compile(

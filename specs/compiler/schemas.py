@@ -24,6 +24,7 @@ _TYPES = {"string", "integer", "number", "boolean", "object", "array", "null"}
 _TYPE_SLIPS = {"int": "integer", "long": "integer", "float": "number", "double": "number", "bool": "boolean"}
 _COUNTS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains")
 _CONDITIONS = ("not", "if", "then", "else", "contains", "propertyNames")
+_NULL_MARK = {"nullable", "x-nullable", "description"}
 # Some APIs link every model to every other. Definitions past this many, the farthest, accept any value.
 _MOST_DEFINITIONS = 300
 _MOST_WRAPPERS = 12  # parts of a field's `allOf` that are searched for `readOnly`
@@ -50,8 +51,11 @@ class Normaliser:
         for keyword in ("anyOf", "oneOf"):
             if branches := [self.normalise(branch) for branch in sequence(raw.get(keyword))]:
                 parts.append(self._union(branches))
-        nullable = raw.get("nullable") is True or raw.get("x-nullable") is True
-        return self._all_of(*parts, self._own_keywords(raw), nullable=nullable)
+        own = self._own_keywords(raw)
+        # Beside a reference, `type: [object, "null"]` and `allOf: [..., {nullable: true}]` are meant to allow null.
+        marks = [raw, *(part for part in map(mapping, sequence(raw.get("allOf"))) if part.keys() <= _NULL_MARK)]
+        nullable = any(mark.get(key) is True for mark in marks for key in ("nullable", "x-nullable"))
+        return self._all_of(*parts, own, nullable=nullable or (bool(parts) and "null" in types_of(own)))
 
     def resolve(self, schema: Schema) -> Schema:
         """`schema` with its top-level reference replaced by the target."""

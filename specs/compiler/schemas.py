@@ -123,8 +123,16 @@ class Normaliser:
         return {"$ref": DEFS + name} | notes
 
     def _merged(self, parts: list[Schema], nullable: bool) -> Schema:
-        schema = reduce(lambda first, second: merge(first, second, self._all_of), map(self.resolve, parts))
+        schema = reduce(lambda first, second: merge(first, second, self._all_of), map(self._unwrapped, parts))
         return self._or_null(schema) if nullable else schema
+
+    def _unwrapped(self, schema: Schema) -> Schema:
+        """Like `resolve`, and it also sees through a reference that may be null."""
+        schema = self.resolve(schema)
+        match schema.get("anyOf"):
+            case [{"$ref": _} as target, {"type": "null"}] if schema.keys() - NOTES == {"anyOf"}:
+                return self._or_null(self.resolve(target)) | {key: schema[key] for key in schema if key in NOTES}
+        return schema
 
     def _definition(self, name: str) -> Schema:
         if name not in self._done:

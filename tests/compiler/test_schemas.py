@@ -16,6 +16,12 @@ def test_all_of_is_merged_and_read_only_fields_are_left_out():
     assert merged.advertised == fields(["n", "t"], n=INTEGER | {"minimum": 1, "maximum": 5}, t=TEXT)
 
 
+def test_all_of_merges_the_fields_of_a_nullable_reference():
+    schemas = {"Base": fields(["n"], n=INTEGER), "Maybe": {"allOf": [ref("Base")], "nullable": True}}
+    merged = taking({"allOf": [ref("Maybe"), fields(t=TEXT)]}, schemas=schemas)
+    assert merged.advertised == fields(["n"], n=INTEGER, t=TEXT)
+
+
 @pytest.mark.parametrize("schema", [array(TEXT), TEXT, {"type": "object"}, {"oneOf": [fields(a=TEXT), fields(b=TEXT)]}])
 def test_a_body_with_no_fields_of_its_own_is_one_argument(schema):
     whole = taking(schema).advertised

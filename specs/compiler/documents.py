@@ -72,6 +72,10 @@ class Document:
     def is_swagger(self) -> bool:
         return "openapi" not in self.root
 
+    @property
+    def is_3_1(self) -> bool:
+        return str(self.root.get("openapi")).strip().startswith("3.1")
+
     def follow(self, node: Any) -> dict[str, Any]:
         """The object that `node` stands for. Keys beside a `$ref` win over the target's."""
         node = mapping(node)

@@ -48,6 +48,8 @@ class Normaliser:
         parts = [self.normalise(part) for part in sequence(raw.get("allOf"))]
         if isinstance(ref := raw.get("$ref"), str):
             parts.insert(0, {"$ref": DEFS + self._name(ref)})
+            if not self.document.is_3_1:  # a type is ignored here, and generators write `object` for any target
+                raw = {key: value for key, value in raw.items() if key != "type"}
         for keyword in ("anyOf", "oneOf"):
             if branches := [self.normalise(branch) for branch in sequence(raw.get(keyword))]:
                 parts.append(self._union(branches))

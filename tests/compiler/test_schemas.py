@@ -65,6 +65,11 @@ def test_properties_may_be_a_reference_or_hold_a_field_named_like_one():
     assert sent(taking(fields(**{"$ref": TEXT})), ref="x") == {"$ref": "x"}
 
 
+def test_a_type_beside_a_reference_is_ignored_before_openapi_3_1():
+    tool = taking(fields(tags=ref("Tags") | {"type": "object"}), schemas={"Tags": array(TEXT)})
+    assert sent(tool, tags=["a"]) == {"tags": ["a"]}
+
+
 def test_merged_conditions_are_not_mixed():
     first = {"if": {"required": ["a"]}, "else": {"required": ["b"]}}
     second = {"if": {"required": ["c"]}, "then": {"required": ["a"]}}

@@ -1,5 +1,6 @@
 """Chooses an operation's request body and decides how it becomes arguments."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,7 +56,7 @@ class _Option:
         return _sendable(self.declared, self.entry, self.normaliser)
 
     def schema(self) -> Schema:
-        return self.normaliser.normalise(self.entry.get("schema"))
+        return self.normaliser.with_subtypes(self.entry.get("schema"), most=math.inf)
 
     def rank(self) -> tuple[int, bool, bool, bool]:
         essence = self.media_type.partition(";")[0].strip().lower()
@@ -96,11 +97,6 @@ def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
         whole = schema if kind == "json" or "anyOf" in schema else schema | {"type": "object"}
         return BodyInput(Body(**common, files=files), whole=_noted(whole, _FILE_NOTE) if files else whole)
 
-    for subtype in normaliser.subtypes(entry.get("schema")):
-        for name, subtype_field in subtype.get("properties", {}).items():
-            if name not in schema["properties"]:
-                known = fields.setdefault(name, subtype_field)
-                fields[name] = known if known == subtype_field else {"anyOf": [known, subtype_field]}
     required_fields = schema.get("required", [])
     if undefined := [name for name in required_fields if name not in fields]:
         normaliser.repairs.append(f"required fields with no definition take any value: {', '.join(undefined)}")

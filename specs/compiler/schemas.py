@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from typing import Any
 
-from specs.compiler.documents import Document, is_reference, mapping, sequence
+from specs.compiler.discriminators import Discriminators
+from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.merging import NOTES, merge, types_of
 from specs.compiler.operation import Schema, encode
 from specs.compiler.patterns import SIZES, compile_pattern
@@ -27,6 +28,7 @@ _CONDITIONS = ("not", "if", "then", "else", "contains", "propertyNames")
 _NULL_MARK = {"nullable", "x-nullable", "description"}
 # Some APIs link every model to every other. Definitions past this many, the farthest, accept any value.
 _MOST_DEFINITIONS = 300
+_MOST_SUBTYPES = 64  # of a nested base; some APIs derive every model from one
 _MOST_WRAPPERS = 12  # parts of a field's `allOf` that are searched for `readOnly`
 
 
@@ -36,6 +38,7 @@ class Normaliser:
     def __init__(self, document: Document, describe: Callable[[Any], str]) -> None:
         self.document, self.describe = document, describe
         self.repairs: list[str] = []  # made since the caller last emptied it
+        self._discriminators = Discriminators(document)
         self._names: dict[tuple[str, str], str] = {}
         self._makers: dict[str, Callable[[], Schema]] = {}
         self._done: dict[str, tuple[Schema, list[str], list[str]]] = {}
@@ -81,22 +84,26 @@ class Normaliser:
                 self.repairs.append(f"only the nearest {_MOST_DEFINITIONS} linked schemas are checked")
         return found
 
-    def subtypes(self, raw: Any) -> list[Schema]:
-        """The schemas that a discriminator on `raw` chooses between, where `raw` is their common base."""
-        discriminator = self.document.follow(raw).get("discriminator")
-        if not discriminator:
-            return []
-        home = "#/definitions/" if self.document.is_swagger else "#/components/schemas/"
-        shared = self.document.section(*home.strip("#/").split("/"))
-        refs = [
-            ref if is_reference(ref) else f"{home}{ref}"
-            for ref in mapping(mapping(discriminator).get("mapping")).values()
-        ]
-        if isinstance(base := mapping(raw).get("$ref"), str):
-            for name, schema in shared.items():
-                if any(mapping(part).get("$ref") == base for part in sequence(mapping(schema).get("allOf"))):
-                    refs.append(home + name)
-        return [self.resolve(self.normalise({"$ref": ref})) for ref in refs]
+    def with_subtypes(self, raw: Any, most: float = _MOST_SUBTYPES) -> Schema:
+        """Like `normalise`, and a base with a discriminator also takes the fields of its subtypes."""
+        schema, refs = self.normalise(raw), self._discriminators.subtypes(raw)
+        if not 0 < len(refs) <= most:
+            return schema
+        name = f"sub-{_digest([schema, refs])}"
+        self._makers[name] = partial(self._widened, schema, refs)
+        return {"$ref": DEFS + name} | {key: schema[key] for key in schema if key in NOTES}
+
+    def _widened(self, base: Schema, refs: list[str]) -> Schema:
+        base, forms = self._unwrapped(base), dict[str, dict[bytes, Schema]]()
+        for ref in refs:
+            try:
+                for name, field in self.resolve(self.normalise({"$ref": ref})).get("properties", {}).items():
+                    forms.setdefault(name, {})[encode(field)] = field
+            except SpecError as error:
+                self.repairs.append(f"a subtype is left out: {error}")
+        own = base.get("properties", {})
+        added = {name: self._union(list(each.values())) for name, each in forms.items() if name not in own}
+        return base | {"properties": own | added}
 
     def _name(self, ref: str) -> str:
         place = self.document.locate(ref)
@@ -188,7 +195,7 @@ class Normaliser:
         if tuple_items := sequence(raw.get("prefixItems")) or (sequence(items) if len(sequence(items)) > 1 else []):
             schema["prefixItems"] = [self.normalise(item) for item in tuple_items]
         if isinstance(items, dict | bool) or len(sequence(items)) == 1:
-            schema["items"] = self.normalise(items[0] if isinstance(items, list) else items)
+            schema["items"] = self.with_subtypes(items[0] if isinstance(items, list) else items)
         repaired = len(self.repairs)
         conditions = {key: self._condition(raw[key]) for key in _CONDITIONS if isinstance(raw.get(key), dict)}
         # Negating a schema that is not checked to the letter would refuse valid values.
@@ -259,7 +266,7 @@ class Normaliser:
             if self._is_read_only(child):
                 read_only.append(name)
             elif child is not False:
-                properties[name] = self.normalise(child)
+                properties[name] = self.with_subtypes(child)
                 if mapping(child).get("required") is True:  # JSON Schema's third draft, still seen
                     required.append(name)
         discriminator = raw.get("discriminator")
@@ -272,7 +279,7 @@ class Normaliser:
         if not all(map(compile_pattern, patterned)):
             patterned, extra = {}, True
         if isinstance(extra, dict | bool):
-            schema["additionalProperties"] = extra if isinstance(extra, bool) else self.normalise(extra) or True
+            schema["additionalProperties"] = extra if isinstance(extra, bool) else self.with_subtypes(extra) or True
         dependent = mapping(raw.get("dependentRequired"))
         keywords = {
             "properties": properties,

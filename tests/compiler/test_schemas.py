@@ -3,7 +3,8 @@ import pytest
 from specs.compiler.advertise import SCHEMA_BYTES
 from specs.compiler.operation import encode
 from specs.errors import ArgumentError
-from tests.compiler.support import BOOLEAN, INTEGER, array, check, compiled, operation, ref, sent, taking
+from tests.compiler.support import BOOLEAN, INTEGER, array, check, compiled, only, operation, ref, sent, taking
+from tests.compiler.test_bad_input import zipped
 from tests.support.documents import TEXT, body, document, fields, parameter
 
 
@@ -58,6 +59,34 @@ def test_a_base_with_a_discriminator_offers_its_subtypes_fields():
         "Cat": {"allOf": [ref("Pet"), fields(lives=INTEGER)]},
     }
     assert sent(taking(ref("Pet"), schemas=schemas), kind="Cat", lives=9) == {"kind": "Cat", "lives": 9}
+
+
+FAMILY = {
+    "Pet": fields(kind=TEXT) | {"discriminator": {"propertyName": "kind"}, "additionalProperties": False},
+    "Dog": {"allOf": [ref("Pet"), fields(friend=ref("Pet"))]},
+    "Puppy": {"allOf": [ref("Dog"), fields(weeks=INTEGER)]},
+}
+
+
+@pytest.mark.parametrize("base", [ref("Pet"), {"allOf": [ref("Pet")], "nullable": True}])
+def test_a_base_takes_the_fields_of_every_descendant_at_any_depth(base):
+    given, coerced = {"kind": "Puppy", "weeks": "9"}, {"kind": "Puppy", "weeks": 9}
+    assert sent(taking(base, schemas=FAMILY), **given, friend=given) == coerced | {"friend": coerced}
+    listed = taking(array(base), schemas=FAMILY)
+    assert sent(listed, body=[given]) == [coerced]
+    assert list(listed.advertised["properties"]["body"]["items"]["properties"]) == ["kind", "friend", "weeks"]
+
+
+def test_subtypes_are_found_in_other_files_and_a_missing_one_costs_no_operation():
+    shared = {"schemas": {"Cat": {"$ref": "models/cat.json"}, "Pet": {"$ref": "models/pet.json"}}}
+    files = {
+        "api.json": document({"/x": {"post": {"requestBody": body(ref("Pet"))}}}, components=shared),
+        "models/pet.json": fields(kind=TEXT) | {"discriminator": {"propertyName": "kind", "mapping": {"a": "Gone"}}},
+        "models/cat.json": {"allOf": [{"$ref": "pet.json"}, fields(lives=INTEGER)]},
+    }
+    result = compiled(zipped(files), "a.zip")
+    assert sent(only(result), kind="Cat", lives=9) == {"kind": "Cat", "lives": 9}
+    assert "Gone points to nothing" in result.report[0].reason
 
 
 def test_properties_may_be_a_reference_or_hold_a_field_named_like_one():

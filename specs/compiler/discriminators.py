@@ -1,0 +1,56 @@
+"""Finds the schemas that a discriminator chooses between."""
+
+from functools import cached_property
+from typing import Any
+
+from specs.compiler.documents import Document, is_reference, mapping, sequence
+from specs.errors import SpecError
+
+
+class Discriminators:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.home = "#/definitions/" if document.is_swagger else "#/components/schemas/"
+
+    def subtypes(self, raw: Any) -> list[str]:
+        """References to the schemas that extend `raw`, nearest first, where `raw` is a base with a discriminator."""
+        match raw:
+            case {"allOf": [only]} if not raw.keys() & {"discriminator", "properties"}:
+                raw = only
+        try:
+            base = self.document.follow(raw)
+            if not base.get("discriminator") or base.keys() & {"oneOf", "anyOf"}:
+                return []
+        except SpecError:
+            return []  # reported if the schema is needed
+        found = dict.fromkeys(self._mapped(base).values())
+        pending = [self._end(raw)]
+        for parent in pending:
+            for ref, child in self._children.get(parent, ()):
+                found[ref] = None
+                if child not in pending:
+                    pending.append(child)
+        return list(found)
+
+    def _mapped(self, raw: dict[str, Any]) -> dict[str, str]:
+        targets = mapping(mapping(raw.get("discriminator")).get("mapping"))
+        return {tag: ref if is_reference(ref) else f"{self.home}{ref}" for tag, ref in targets.items()}
+
+    def _end(self, node: Any) -> int:
+        """Identifies the schema that `node` stands for, however the references to it are spelled."""
+        self.document.follow(node)  # refuses a circle
+        while isinstance(ref := mapping(node).get("$ref"), str):
+            node = self.document.target(self.document.locate(ref))
+        return id(node)
+
+    @cached_property
+    def _children(self) -> dict[int, list[tuple[str, int]]]:
+        """For each schema, the shared ones that have it in their `allOf`."""
+        children: dict[int, list[tuple[str, int]]] = {}
+        for name, schema in self.document.section(*self.home.strip("#/").split("/")).items():
+            try:
+                for part in sequence(self.document.follow(schema).get("allOf")):
+                    children.setdefault(self._end(part), []).append((self.home + name, self._end(schema)))
+            except SpecError:
+                continue
+        return children

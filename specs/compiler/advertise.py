@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from specs.compiler.merging import types_of
+from specs.compiler.merging import NOTES, types_of
 from specs.compiler.operation import Schema, encode
 from specs.compiler.schemas import DEFS
 from specs.compiler.text import shorten
@@ -96,7 +96,7 @@ class _Inliner:
                 return self._notes({key: schema[key] for key in ("type", "description") if key in schema}, items={})
             within = (*within, name)
         branches = [branch for branch in schema.get("anyOf", []) if branch != {"type": "null"}]
-        if len(branches) == 1 and not schema.keys() - {"anyOf", "description", "default", "format"}:
+        if len(branches) == 1 and schema.keys() - NOTES == {"anyOf"}:
             notes = {key: value for key, value in schema.items() if key != "anyOf"}
             return self._nullable(self.inline(branches[0] | notes, depth, within))
         types = types_of(schema)

@@ -32,6 +32,14 @@ class Discriminators:
                     pending.append(child)
         return list(found)
 
+    def tags(self, raw: dict[str, Any], branch: Any) -> list[str]:
+        """The discriminator's field, then the values of it that choose `branch` of the union `raw`."""
+        field, ref = mapping(raw.get("discriminator")).get("propertyName"), mapping(branch).get("$ref")
+        if not isinstance(field, str) or not isinstance(ref, str):
+            return []
+        name = _last_name(ref)
+        return [field, *([tag for tag, target in self._mapped(raw).items() if _last_name(target) == name] or [name])]
+
     def _mapped(self, raw: dict[str, Any]) -> dict[str, str]:
         targets = mapping(mapping(raw.get("discriminator")).get("mapping"))
         return {tag: ref if is_reference(ref) else f"{self.home}{ref}" for tag, ref in targets.items()}
@@ -54,3 +62,7 @@ class Discriminators:
             except SpecError:
                 continue
         return children
+
+
+def _last_name(ref: str) -> str:
+    return ref.rpartition("/")[2].removesuffix("#")

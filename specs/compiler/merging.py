@@ -6,7 +6,8 @@ from typing import Any
 from specs.compiler.operation import Schema, encode
 
 Both = Callable[[Schema, Schema], Schema]
-NOTES = {"description", "default", "format"}
+TAGS = "x-tags"  # on a union's branch: the discriminator's field, then the values that choose the branch
+NOTES = {"description", "default", "format", TAGS}
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _MOST_BRANCHES = 64

@@ -14,7 +14,7 @@ from typing import Any
 
 from specs.compiler.discriminators import Discriminators
 from specs.compiler.documents import Document, mapping, sequence
-from specs.compiler.merging import NOTES, merge, types_of
+from specs.compiler.merging import NOTES, TAGS, merge, types_of
 from specs.compiler.operation import Schema, encode
 from specs.compiler.patterns import SIZES, compile_pattern
 from specs.compiler.values import convert, json_type
@@ -54,7 +54,7 @@ class Normaliser:
             if not self.document.is_3_1:  # a type is ignored here, and generators write `object` for any target
                 raw = {key: value for key, value in raw.items() if key != "type"}
         for keyword in ("anyOf", "oneOf"):
-            if branches := [self.normalise(branch) for branch in sequence(raw.get(keyword))]:
+            if branches := [self._branch(raw, branch) for branch in sequence(raw.get(keyword))]:
                 parts.append(self._union(branches))
         own = self._own_keywords(raw)
         # Beside a reference, `type: [object, "null"]` and `allOf: [..., {nullable: true}]` are meant to allow null.
@@ -160,6 +160,10 @@ class Normaliser:
         schema, _, repairs = self._done[name]
         self.repairs += repairs
         return schema
+
+    def _branch(self, union: dict[str, Any], raw: Any) -> Schema:
+        schema, tags = self.normalise(raw), self._discriminators.tags(union, raw)
+        return schema | {TAGS: tags} if tags else schema
 
     def _union(self, branches: list[Schema]) -> Schema:
         others = [branch for branch in branches if branch.get("type") != "null"]

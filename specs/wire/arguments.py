@@ -12,7 +12,7 @@ from typing import Any
 import jsonschema_rs
 from rapidfuzz import fuzz, process
 
-from specs.compiler.merging import types_of
+from specs.compiler.merging import TAGS, types_of
 from specs.compiler.operation import Operation, Schema
 from specs.compiler.parsing import is_deeper_than
 from specs.compiler.patterns import SIZES, compile_pattern, options
@@ -247,6 +247,11 @@ class _Run:
         return self.decided[key][1:]
 
     def _choose(self, value: Any, branches: list[Schema], depth: int) -> tuple[Any, list[Problem]]:
+        # A branch that the discriminator names comes first, even where another would fit with no coercion.
+        for branch in branches if isinstance(value, dict) else ():
+            is_named = TAGS in branch and value.get(branch[TAGS][0]) in branch[TAGS][1:]
+            if is_named and not (named := self.conform(value, branch, depth))[1]:
+                return named
         attempts = []
         for branch in branches:
             attempts.append(self.conform(value, branch, depth))

@@ -117,6 +117,16 @@ def test_a_recursive_union_is_decided_once_for_each_value(keyword):
         check(one(ref("Node"), Node={"oneOf": branches}), a=value)
 
 
+@pytest.mark.parametrize(
+    ("targets", "tag"), [({}, "Dog"), ({"dog": "Dog"}, "dog"), ({"dog": ref("Dog")["$ref"]}, "dog")]
+)
+def test_a_union_is_coerced_by_the_branch_that_its_discriminator_names(targets, tag):
+    union = {"oneOf": [ref("Cat"), ref("Dog")], "discriminator": {"propertyName": "kind", "mapping": targets}}
+    pet = one(union, Cat=fields(kind=TEXT, lives=INTEGER), Dog=fields(kind=TEXT, size=INTEGER, name=TEXT))
+    assert sent(pet, a={"kind": tag, "size": "3", "name": None}) == {"a": {"kind": tag, "size": 3}}
+    assert sent(pet, a={"kind": "other", "size": "3"}) == {"a": {"kind": "other", "size": "3"}}
+
+
 def test_extra_fields_pass_only_where_the_body_allows_them():
     with pytest.raises(ArgumentError, match=r"nmae: unknown argument\. Did you mean name"):
         check(taking(fields(name=TEXT)), nmae="x")

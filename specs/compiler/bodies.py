@@ -58,6 +58,30 @@ class _Option:
     def schema(self) -> Schema:
         return self.normaliser.with_subtypes(self.entry.get("schema"), most=math.inf)
 
+    @cached_property
+    def encoding(self) -> dict[str, Any]:
+        return {name: mapping(style) for name, style in mapping(self.entry.get("encoding")).items() if style}
+
+    def files(self) -> tuple[str, ...]:
+        """The multipart fields that hold files, in any form that the body may take."""
+        if kind_of(self.media_type) != "multipart":
+            return ()
+        normaliser = self.normaliser
+        schema = normaliser.resolve(self.schema())
+        found = [
+            name
+            for form in (schema, *map(normaliser.resolve, schema.get("anyOf", [])))
+            for name, child in form.get("properties", {}).items()
+            if _is_file(child, normaliser) or self._is_raw(name, child)
+        ]
+        return tuple(dict.fromkeys(found))
+
+    def _is_raw(self, name: str, schema: Schema) -> bool:
+        """OpenAPI 3.1 writes a file as a field with no type. Earlier documents also give it a media type."""
+        declared = str(self.encoding.get(name, {}).get("contentType", "")).partition(",")[0]
+        is_bytes = kind_of(declared) == "binary" if declared else self.normaliser.document.is_3_1
+        return is_bytes and (schema.get("items", schema).keys() <= {"description"})
+
     def rank(self) -> tuple[int, bool, bool, bool]:
         essence = self.media_type.partition(";")[0].strip().lower()
         # A JSON Patch is an array, so it comes last: Swagger gives every media type one schema, often an object.
@@ -71,7 +95,9 @@ def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
         return None
     options = [_Option(media, mapping(entry), normaliser) for media, entry in content.items()]
     chosen = min(options, key=_Option.rank)
-    media_type, entry, schema = chosen.media_type, chosen.entry, normaliser.resolve(chosen.schema())
+    if kind_of(chosen.media_type) == "form":  # which cannot carry a file
+        chosen = next((option for option in options if option.files()), chosen)
+    media_type, schema = chosen.media_type, normaliser.resolve(chosen.schema())
     kind, required = kind_of(media_type), raw.get("required") is True
     if "description" not in schema and (description := normaliser.describe(raw.get("description"))):
         schema = schema | {"description": description}
@@ -81,19 +107,10 @@ def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
 
     schema = _without_null(schema, normaliser)
     fields = dict(schema.get("properties", {}))
-    encoding = {name: _encoding(mapping(style)) for name, style in mapping(entry.get("encoding")).items() if style}
-    # OpenAPI 3.1 writes a file as a field with no type.
-    files = tuple(
-        name
-        for name, child in fields.items()
-        if kind == "multipart" and (_is_file(child, normaliser) or _is_raw(child, encoding.get(name, Style())))
-    )
-    fields |= {name: _noted(fields[name], _FILE_NOTE) for name in files}
+    encoding, files = {name: _encoding(style) for name, style in chosen.encoding.items()}, chosen.files()
+    fields |= {name: _noted(fields[name], _FILE_NOTE) for name in files if name in fields}
     common: dict[str, Any] = {"media_type": media_type, "kind": kind, "required": required, "encoding": encoding}
     if not _is_flat(schema, normaliser):
-        branches = [normaliser.resolve(branch).get("properties", {}) for branch in schema.get("anyOf", [])]
-        if kind == "multipart":
-            files += tuple(name for branch in branches for name in branch if _is_file(branch[name], normaliser))
         whole = schema if kind == "json" or "anyOf" in schema else schema | {"type": "object"}
         return BodyInput(Body(**common, files=files), whole=_noted(whole, _FILE_NOTE) if files else whole)
 
@@ -156,12 +173,13 @@ def _is_flat(schema: Schema, normaliser: Normaliser) -> bool:
 
 
 def _is_file(schema: Schema, normaliser: Normaliser) -> bool:
-    schema = _without_null(normaliser.resolve(schema), normaliser)
-    return "binary" in (schema.get("format"), normaliser.resolve(schema.get("items", {})).get("format"))
-
-
-def _is_raw(schema: Schema, style: Style) -> bool:
-    return schema.keys() <= {"description"} and bool(style.media_type) and kind_of(style.media_type) == "binary"
+    """Whether every form of `schema`, null apart, is a file or a list of files."""
+    schema = normaliser.resolve(schema)
+    forms = [normaliser.resolve(branch) for branch in schema.get("anyOf", []) if branch != {"type": "null"}]
+    return all(
+        "binary" in (schema.get("format"), form.get("format"), normaliser.resolve(form.get("items", {})).get("format"))
+        for form in forms or [schema]
+    )
 
 
 def _encoding(raw: dict[str, Any]) -> Style:

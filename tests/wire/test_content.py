@@ -5,7 +5,7 @@ import pytest
 
 from specs.errors import ArgumentError
 from tests.compiler.support import FILE, INTEGER, array, compiled, only, operation, request, taking
-from tests.support.documents import TEXT, fields
+from tests.support.documents import TEXT, body, document, fields
 
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 
@@ -86,6 +86,28 @@ def test_multipart_parts_have_their_own_types():
         ("raw", "raw.pdf", "application/pdf", b"a"),
         ("count", None, None, b"2"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("version", "schema", "encoding", "value"),
+    [
+        ("3.0.3", {"anyOf": [FILE, array(FILE)]}, {}, "YQ=="),
+        ("3.0.3", {"anyOf": [FILE, array(FILE)]}, {}, ["YQ=="]),
+        ("3.0.3", {}, {"contentType": "image/*"}, "YQ=="),
+        ("3.1.0", {}, {}, "YQ=="),
+        ("3.1.0", array({}), {}, ["YQ=="]),
+    ],
+)
+def test_each_way_to_declare_a_file_sends_its_bytes(version, schema, encoding, value):
+    upload = {"post": {"requestBody": body(fields(f=schema), MULTIPART, encoding={"f": encoding})}}
+    made = request(only(compiled(document({"/x": upload}, openapi=version))), f=value)
+    assert parts(made) == [("f", "f", "application/octet-stream", b"a")]
+
+
+@pytest.mark.parametrize(("schema", "chosen"), [(FILE, MULTIPART), (TEXT, FORM)])
+def test_multipart_is_preferred_to_a_form_only_for_files(schema, chosen):
+    either = operation(requestBody={"content": {media: {"schema": fields(f=schema)} for media in (FORM, MULTIPART)}})
+    assert request(either, f="YQ==").headers["Content-Type"].partition(";")[0] == chosen
 
 
 @pytest.mark.parametrize(("declared", "value"), [({"type": "file"}, "YQ=="), (array({"type": "file"}), ["YQ=="])])

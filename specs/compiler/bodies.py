@@ -14,6 +14,7 @@ from specs.compiler.schemas import Normaliser
 from specs.compiler.swagger import FORM, MULTIPART
 
 MEDIA_TYPE = re.compile(r"[\w*.+-]+/[\w*.+-]+(\s*;[ -~]*)?", re.A)
+_TEXT_TYPE = re.compile(r"^text/|(xml|yaml|toml|ndjson|jsonl|graphql|/sql|javascript|jwt|/jose|sparql-\w+|pem-file)$")
 _PREFERRED: tuple[BodyKind, ...] = ("json", "form", "multipart", "text", "binary")
 _JOINT_RULES = ("anyOf", "not", "if", "then", "else", "dependentRequired", "minProperties", "maxProperties")
 _FILE_NOTE = "A file: base64, or data:TYPE;name=FILENAME;base64,CONTENT."
@@ -38,7 +39,7 @@ def kind_of(media_type: str) -> BodyKind:
         return "form"
     if essence.startswith("multipart/"):
         return "multipart"
-    if essence.startswith("text/") or re.search(r"xml$|yaml$|ndjson$|jsonl$|graphql$|/sql$|javascript$", essence):
+    if _TEXT_TYPE.search(essence):
         return "text"
     return "binary"
 

@@ -131,6 +131,11 @@ def test_a_binary_body_may_name_any_declared_type(declared, value, label):
     assert (made.headers["Content-Type"], made.content) == (label, b"\x00\xff")
 
 
+@pytest.mark.parametrize("name", ["jwt", "secevent+jwt", "sparql-query", "x-pem-file", "toml"])
+def test_text_formats_are_sent_as_given(name):
+    assert request(taking(TEXT, f"application/{name}"), body="a.b c").content == b"a.b c"
+
+
 def test_a_file_must_be_base64():
     with pytest.raises(ArgumentError, match="f: a file's content must be base64"):
         request(taking(fields(f=FILE), MULTIPART), f="olá!")

@@ -1,5 +1,6 @@
 """Opens a URL, file, folder or archive as a bundle of files that a `$ref` cannot leave."""
 
+import codecs
 import gzip
 import hashlib
 import io
@@ -59,6 +60,13 @@ def thaw(data: bytes, label: str, limits: Limits) -> Bundle:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
         return Bundle(label, limits, files, **json.loads(archive.comment))
+
+
+def marked_charset(data: bytes) -> str | None:
+    """The character set that a byte-order mark names."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-8" if data.startswith(codecs.BOM_UTF8) else None
 
 
 def is_url(source: str) -> bool:

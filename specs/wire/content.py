@@ -24,6 +24,7 @@ from specs.wire import styles
 Part = tuple[str | None, bytes, str | None]  # file name, content, media type
 _DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)?(?:;charset=[\w-]+)?(?:;(?:file)?name=([^;,]{1,200}))?;base64,", re.A)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_CHARSET_ALIASES = {"windows-31j": "cp932", "windows-874": "cp874"}  # registered names that Python lacks
 _REPEAT = Style(style="form", explode=True)
 
 
@@ -71,7 +72,8 @@ def charset_of(content_type: str) -> str | None:
     message = email.message.Message()
     message["content-type"] = content_type
     try:
-        name = codecs.lookup(message.get_content_charset("")).name
+        label = message.get_content_charset("")
+        name = codecs.lookup(_CHARSET_ALIASES.get(label, label)).name
         "".encode(name)  # refuses codecs such as zlib, which are not for text
     except (LookupError, ValueError):
         return None

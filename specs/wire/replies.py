@@ -1,15 +1,19 @@
 """Reads a reply's bytes as JSON, text or neither."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
 
 from specs.compiler.bodies import kind_of
+from specs.compiler.sources import marked_charset
 from specs.wire.content import charset_of
 
-_BINARY = re.compile(r"(image|audio|video|font)/(?!svg)|application/(pdf|zip|gzip|x-protobuf)")
+_MEDIA = re.compile(r"(image|audio|video|font)/(?!svg)|application/(pdf|zip|gzip|x-protobuf)")
+_NOT_IN_TEXT = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))", re.A)
 _XML_CHARSET = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w-]{1,40})""")
 
 
@@ -44,21 +48,32 @@ def read_content(data: bytes, content_type: str) -> Content:
     """JSON is recognised whatever its label, and binary data too."""
     if not data.strip():
         return Content("empty")
-    label, charset = content_type.lower(), charset_of(content_type)
-    if _BINARY.match(label):
+    label = content_type.lower()
+    is_media, kind = _MEDIA.match(label), kind_of(label)
+    if is_media and not data.lstrip().startswith((b"{", b"[")):
         return Content("binary")
-    kind = kind_of(label)
-    if not charset and (declared := _XML_CHARSET.match(data)):
-        charset = charset_of(f"text/xml; charset={declared[1].decode()}")
     try:
-        text = data.decode(charset or "utf-8", "strict" if kind == "binary" else "replace").removeprefix("\ufeff")
+        text = data.decode(_charset(data, content_type), "strict" if kind == "binary" else "replace")
     except UnicodeError:
         return Content("binary")
-    if "\x00" in text:
-        return Content("binary")
+    text = text.removeprefix("\ufeff")
     if kind == "json" or text.lstrip().startswith(("{", "[")):
-        try:
-            return Content("json", load_json(text))
-        except (ValueError, RecursionError):
-            return Content("text", text)
+        with suppress(ValueError, RecursionError):
+            return Content("json", _read_json(text))
+    if is_media or "\x00" in text or (kind == "binary" and _NOT_IN_TEXT.search(text)):
+        return Content("binary")
     return Content("text", text)
+
+
+def _charset(data: bytes, content_type: str) -> str:
+    if marked := marked_charset(data):
+        return marked
+    declared = _XML_CHARSET.match(data)
+    return charset_of(content_type) or (declared and charset_of(f"text/xml; charset={declared[1].decode()}")) or "utf-8"
+
+
+def _read_json(text: str) -> Any:
+    try:
+        return load_json(text)
+    except ValueError:  # upstreams cut text in the middle of an emoji, and half a surrogate pair cannot be decoded
+        return load_json(_ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text))

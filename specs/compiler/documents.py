@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from specs.compiler.parsing import parse
-from specs.compiler.sources import Bundle
+from specs.compiler.sources import Bundle, as_utf8
 from specs.errors import SpecError
 
 METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
@@ -33,7 +33,7 @@ def candidates(bundle: Bundle) -> list[str]:
 
 def looks_like_openapi(data: bytes) -> bool:
     """A cheap test that spares parsing an archive's other files."""
-    return bool(_VERSION_KEY.search(data))
+    return bool(_VERSION_KEY.search(as_utf8(data)))
 
 
 def why_not_openapi(root: Any) -> str | None:

@@ -40,7 +40,7 @@ class Bundle:
             self.files[path] = self.load(path)
             _check_size(self.label, [len(data) for data in self.files.values()], self.limits)
         self.used.add(path)
-        return self.files[path]
+        return as_utf8(self.files[path])
 
     def digest(self, paths: Iterable[str]) -> str:
         lines = [f"{path} {hashlib.sha256(self.files[path]).hexdigest()}" for path in sorted(paths)]
@@ -67,6 +67,11 @@ def marked_charset(data: bytes) -> str | None:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     return "utf-8" if data.startswith(codecs.BOM_UTF8) else None
+
+
+def as_utf8(data: bytes) -> bytes:
+    """Windows PowerShell saves what is redirected to a file as UTF-16."""
+    return data.decode("utf-16", "replace").encode() if marked_charset(data) == "utf-16" else data
 
 
 def is_url(source: str) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 import pydantic
 import yaml
 
+from specs.compiler import yaml_text
 from specs.errors import SpecError
 from specs.limits import Limits
 
@@ -132,8 +133,12 @@ class _YamlReader:
         self.spellings: dict[int, tuple[float, str]] = {}  # by id; holding the number keeps its id from being reused
 
     def read(self, text: str) -> Any:
-        for event in yaml.parse(text, yaml.CSafeLoader):
+        readable = yaml_text.hide(text)
+        has_hidden = readable != text
+        for event in yaml.parse(readable, yaml.CSafeLoader):
             if isinstance(event, yaml.ScalarEvent):
+                if has_hidden:
+                    event.value = yaml_text.reveal(event.value, has_escapes=event.style == '"')
                 weight = 1 + len(event.value) // _CHARACTERS_A_VALUE
                 self.weight += weight
                 self._add(self._scalar(event), event.anchor, weight, event)

@@ -41,6 +41,23 @@ def test_yaml_1_1_surprises_stay_text(text):
     assert read(f"{text}: {text}") == {text: text}
 
 
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        (r'"\uD83D\uDE00 \\uD83D\\uDE00"', r"😀 \uD83D\uDE00"),
+        (r"'\uD83D\uDE00'", r"\uD83D\uDE00"),
+        ('"it\x92s"', "it\x92s"),
+        ("x\u2028y\x85z", "x\u2028y\x85z"),
+        ("|-\n  \tx\n  y", "\tx\ny"),
+        (">-\r\n  \t\r\n  y", "\ny"),
+        ("1\n\t", 1),
+    ],
+    ids=ascii,
+)
+def test_text_that_only_yaml_1_2_allows_is_read(written, value):
+    assert read(f"a: {written}\nb: 2") == {"a": value, "b": 2}
+
+
 def test_keys_are_text_and_merge_keys_work():
     assert read("a: &a {200: x, null: y}\nb: {200: z, <<: *a}")["b"] == {"200": "z", "null": "y"}
 

@@ -184,6 +184,9 @@ class _Run:
             value = value if all(new is old for new, old in zip(items, value, strict=True)) else items
         elif isinstance(value, float) and not math.isfinite(value):
             problems.append(Problem(path, "the number is not finite"))
+        elif isinstance(value, float) and value.is_integer() and "integer" in types and "number" not in types:
+            # Too long for `convert` to trust, yet an integer to the validator.
+            problems.append(Problem(path, "the number may have lost digits; give long numbers as text"))
         elif isinstance(value, str) and "pattern" in schema and self._matches(schema["pattern"], value) is False:
             problems.append(Problem(path, f"must match the pattern {schema['pattern']}"))
         if "anyOf" in schema:

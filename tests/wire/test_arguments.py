@@ -75,6 +75,7 @@ def test_a_blank_for_an_optional_number_means_omitted(blank):
     [
         (INTEGER, "1.5", "a: expected integer, got string"),
         (INTEGER, True, "a: expected integer, got boolean"),
+        (INTEGER, 1.2345678901234567e20, "a: .*give long numbers as text"),
         (TEXT, 1e30, "give long numbers as text"),
         (TEXT | {"minLength": 1}, "", "a: .* shorter than 1"),
         (TEXT | {"pattern": r"^\d{5}$"}, "1", "a: must match the pattern"),

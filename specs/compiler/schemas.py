@@ -25,6 +25,7 @@ _TYPES = {"string", "integer", "number", "boolean", "object", "array", "null"}
 _TYPE_SLIPS = {"int": "integer", "long": "integer", "float": "number", "double": "number", "bool": "boolean"}
 _COUNTS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains")
 _CONDITIONS = ("not", "if", "then", "else", "contains", "propertyNames")
+_PATTERN_LITERAL = re.compile(r"/(\^.*|.*\$)/[a-z]*")  # as JavaScript or PHP write one; no text could match it
 _NULL_MARK = {"nullable", "x-nullable", "description"}
 # Some APIs link every model to every other. Definitions past this many, the farthest, accept any value.
 _MOST_DEFINITIONS = 300
@@ -246,7 +247,9 @@ class Normaliser:
         elif isinstance(raw.get("format"), str):
             schema["format"] = raw["format"]
         if isinstance(pattern := raw.get("pattern"), str):
-            if compile_pattern(pattern):
+            if _PATTERN_LITERAL.fullmatch(pattern):
+                self.repairs.append(f"the pattern {pattern[:60]!r} is between slashes, and is left to the upstream")
+            elif compile_pattern(pattern):
                 schema["pattern"] = pattern
             else:
                 self.repairs.append(f"the pattern {pattern[:60]!r} cannot be run safely, and is left to the upstream")

@@ -38,6 +38,7 @@ def one(schema, **schemas):
         ({"additionalProperties": INTEGER}, {"k": "1"}, '{"k":1}'),
         ({"type": "object", "patternProperties": {"^n": INTEGER}}, {"n1": "1", "t": "1"}, '{"n1":1,"t":"1"}'),
         (fields(n=INTEGER), {"n": None, "other": None}, '{"other":null}'),
+        (TEXT | {"pattern": "/^[a-z]+$/i"}, "X", '"X"'),
         (TEXT | {"not": {"format": "email"}}, "x", '"x"'),
         (TEXT | {"not": {"pattern": "^(?=y)"}}, "x", '"x"'),
     ],

@@ -23,6 +23,7 @@ _STYLES = {  # the first is the default
     "cookie": ("form",),
 }
 _LONGEST_EXAMPLE = 100
+_CONSTRAINED = re.compile(r"\{([\w.-]++)(=[^{}]*+| *+:(?![\w-]+\})(?:[^{}]|\{[\d,]++\})*+)\}")
 _QUERY_TEMPLATE = re.compile(r"\{([?&])([^{}]*)\}")
 
 
@@ -37,7 +38,7 @@ class Input:
 
 def read_path(path: str, declared: list[dict[str, Any]], repairs: list[str]) -> tuple[str, list[dict[str, Any]]]:
     """The template to send, and the parameters mended to agree with it."""
-    spelled = _QUERY_TEMPLATE.sub(_as_query, path.strip().partition("#")[0])
+    spelled = _QUERY_TEMPLATE.sub(_as_query, _CONSTRAINED.sub(_as_name, path.strip()).partition("#")[0])
     template, _, query = ("/" + spelled.removeprefix("/")).partition("?")
     template = with_braces(template)
     if with_braces(path) != path:
@@ -65,6 +66,12 @@ def read_path(path: str, declared: list[dict[str, Any]], repairs: list[str]) -> 
     if unused:
         repairs.append(f"path parameters that the path lacks are left out: {', '.join(unused)}")
     return template + (f"?{'&'.join(fixed)}" if fixed else ""), parameters
+
+
+def _as_name(placeholder: re.Match[str]) -> str:
+    """Reads `{id:[0-9]+}` as `{id}`. Google's `{name=shelves/*}` spans segments."""
+    spans = placeholder[2].startswith("=") and placeholder[2] != "=*"
+    return f"{{{placeholder[1]}{'+' if spans else ''}}}"
 
 
 def _as_query(expression: re.Match[str]) -> str:

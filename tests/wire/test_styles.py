@@ -109,6 +109,8 @@ def test_a_header_cannot_start_another():
         ("/a/{id}.{id}", {"id": "1"}, ("/a/1.1", "")),
         ("/a#variant", {}, ("/a", "")),
         ("/a/{rest+}", {"rest": "b/c d"}, ("/a/b/c%20d", "")),
+        ("/a/{id:[0-9]{1,9}}/{kind: (b|c)?}", {"id": "1/2", "kind": "b"}, ("/a/1%2F2/b", "")),
+        ("/a/{book.name=shelves/*}:move", {"book.name": "shelves/1"}, ("/a/shelves/1:move", "")),
         ("/a{?name,label}", {"label": "x"}, ("/a", "label=x")),
         ("/ação/", {}, ("/a%C3%A7%C3%A3o/", "")),
     ],

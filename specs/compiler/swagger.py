@@ -17,7 +17,8 @@ def upgrade_operation(
     """`operation` with `servers`, `parameters`, `requestBody` and response `content` as in OpenAPI 3."""
 
     def inherited(key: str) -> list[str]:
-        value = operation.get(key) or document.root.get(key)
+        is_cleared = operation.get(key) == [] and key != "schemes"
+        value = [] if is_cleared else operation.get(key) or document.root.get(key)
         return [value] if isinstance(value, str) else list(map(str, sequence(value)))
 
     upgraded = {"servers": [{"url": _server(document, inherited("schemes"))}]} | operation

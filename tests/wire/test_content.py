@@ -39,6 +39,13 @@ def test_json_is_preferred_among_the_declared_types(declared, chosen):
     assert (made.headers["Content-Type"], made.content) == (chosen, '{"a":"é"}'.encode())
 
 
+def test_an_empty_list_clears_a_swagger_documents_media_types():
+    raw = {"consumes": [], "produces": [], "parameters": [{"name": "b", "in": "body", "schema": fields(a=TEXT)}]}
+    source = {"swagger": "2.0", "consumes": ["text/xml"], "produces": ["text/xml"], "paths": {"/x": {"post": raw}}}
+    made = request(only(compiled(source)), a="x")
+    assert made.headers == {"Accept": "application/json, */*;q=0.8", "Content-Type": "application/json"}
+
+
 def test_forms_nest_as_their_encoding_says():
     schema = fields(items=array(fields(price=TEXT, tax=array(INTEGER))), tags=array(TEXT), rule=fields(a=INTEGER))
     form = taking(schema, FORM, encoding={"items": {"style": "deepObject", "explode": True}})

@@ -93,8 +93,8 @@ def hosts_of(operation: Operation) -> set[str]:
     server, hosts = operation.server, set()
     for url in [server.url, *(s.token_url for option in operation.security for s in option if s.token_url)]:
         fixed = [name for name in dict.fromkeys(PLACEHOLDER.findall(url)) if not _is_subdomain(url, name)]
-        known = [[*server.choices.get(name, ()), *filter(None, [server.defaults.get(name)])] for name in fixed]
-        for values in itertools.islice(itertools.product(*(options or ["{}"] for options in known)), _MOST_HOSTS):
+        known = [[*server.choices.get(name, ()), server.defaults.get(name, "{}")] for name in fixed]
+        for values in itertools.islice(itertools.product(*known), _MOST_HOSTS):
             filled = url
             for name, value in zip(fixed, values, strict=True):
                 filled = filled.replace(f"{{{name}}}", value)

@@ -2,7 +2,7 @@ import pytest
 
 from specs.compiler.build import compile_bundle
 from specs.compiler.packs import Pack
-from specs.compiler.servers import fill
+from specs.compiler.servers import fill, hosts_of
 from specs.compiler.sources import open_source, thaw
 from specs.errors import ConfigError, SpecError
 from specs.limits import Limits
@@ -118,3 +118,8 @@ def test_a_variable_cannot_change_the_domain():
     assert fill(server, {"shop": "acme"}) == "https://acme.example.test"
     with pytest.raises(ConfigError, match="part of a host name"):
         fill(server, {"shop": "other.test/"})
+
+
+def test_a_variable_with_an_empty_default_leaves_the_host_known():
+    server = {"url": "https://shop.example.test{base}", "variables": {"base": {"default": ""}}}
+    assert hosts_of(only(compiled(document({"/x": {"get": {}}}, servers=[server])))) == {"shop.example.test"}

@@ -28,12 +28,15 @@ def read_schemes(document: Document, pack: Pack) -> dict[str, Scheme]:
 def read_security(
     requirements: Any, schemes: dict[str, Scheme], server_url: str, repairs: list[str]
 ) -> tuple[tuple[Scheme, ...], ...]:
-    alternatives = []
+    whole, partial = list[tuple[Scheme, ...]](), list[tuple[Scheme, ...]]()
     for requirement in map(mapping, sequence(requirements)):
+        known = tuple(
+            _use(schemes[name], scopes, server_url) for name, scopes in requirement.items() if name in schemes
+        )
         if unknown := [name for name in requirement if name not in schemes]:
             repairs.append(f"the security scheme {unknown[0]} is undefined or unsupported, so it is not sent")
-        else:
-            alternatives.append(tuple(_use(schemes[name], scopes, server_url) for name, scopes in requirement.items()))
+        (partial if unknown else whole).append(known)
+    alternatives = whole or [known for known in partial if known]
     return tuple(sorted(dict.fromkeys(alternatives), key=lambda alternative: not alternative))
 
 

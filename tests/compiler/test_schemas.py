@@ -134,6 +134,20 @@ def test_the_gateways_own_headers_and_credentials_are_never_arguments():
     assert list(draft.operation.schema["properties"]) == ["X-Trace"]
 
 
+@pytest.mark.parametrize(
+    ("security", "sent_with"),
+    [([{"key": [], "tls": []}, {"tls": []}], [["key"]]), ([{"key": [], "tls": []}, {"token": []}], [["token"]])],
+)
+def test_a_scheme_beside_an_unsupported_one_is_sent_unless_there_is_another_way(security, sent_with):
+    schemes = {
+        "key": {"type": "apiKey", "in": "header", "name": "X-Key"},
+        "token": {"type": "http", "scheme": "bearer"},
+        "tls": {"type": "mutualTLS"},
+    }
+    tool = only(compiled(document({"/x": {"get": {"security": security}}}, components={"securitySchemes": schemes})))
+    assert [[scheme.name for scheme in option] for option in tool.security] == sent_with
+
+
 def test_swagger_body_parameters_in_openapi_3_are_repaired():
     assert sent(operation(parameters=[parameter("item", "Body", fields(n=INTEGER))]), n=1) == {"n": 1}
 

@@ -131,6 +131,7 @@ class _Inliner:
 
     def _fields(self, schema: Schema, depth: int, within: tuple[str, ...]) -> Schema:
         fields, extra = schema.get("properties", {}), schema.get("additionalProperties")
+        extra = extra or (depth == 0 and "patternProperties" in schema)
         if depth >= self.detail.depth:
             self.pruned |= bool(fields)
             return {}

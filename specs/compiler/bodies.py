@@ -29,6 +29,7 @@ class BodyInput:
     fields: dict[str, Schema] = field(default_factory=dict)
     required_fields: list[str] = field(default_factory=list)
     extra: Schema | bool = False
+    patterned: dict[str, Schema] = field(default_factory=dict)
 
 
 def kind_of(media_type: str) -> BodyKind:
@@ -123,8 +124,9 @@ def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
     if required_fields and not required:
         rules["required"] = required_fields
         fields |= {name: _noted(fields[name], "Required with any body field.") for name in required_fields}
-    extra = schema.get("additionalProperties", False) or "patternProperties" in schema
-    return BodyInput(Body(**common, files=files, rules=rules), None, fields, required_fields if required else [], extra)
+    body = Body(**common, files=files, rules=rules)
+    extra, patterned = schema.get("additionalProperties", False), schema.get("patternProperties", {})
+    return BodyInput(body, None, fields, required_fields if required else [], extra, patterned)
 
 
 def _sendable(media_type: str, entry: dict[str, Any], normaliser: Normaliser) -> str:

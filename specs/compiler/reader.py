@@ -168,6 +168,8 @@ def _flatten(inputs: list[Input], source: BodyInput | None) -> tuple[tuple[Param
         "required": [name for name, slot in zip(names, every, strict=True) if slot[3]],
         "additionalProperties": source.extra if source else False,
     }
+    if source and source.patterned:
+        schema["patternProperties"] = source.patterned
     unclaimed = iter(names)
     parameters = tuple(
         entry.parameter if entry.parameter.variable else replace(entry.parameter, argument=next(unclaimed))

@@ -128,9 +128,10 @@ class ArgumentChecker:
             raise ArgumentError("The arguments hold half of a surrogate pair, which is not text.") from None
 
     def _refuse_unknown(self, arguments: dict[str, Any]) -> None:
-        known, body = self.operation.schema["properties"], self.operation.body
+        schema, body = self.operation.schema, self.operation.body
+        known = schema["properties"]
         unknown = [name for name in arguments if name not in known]
-        if unknown and body and self.operation.schema["additionalProperties"]:
+        if unknown and body and (schema["additionalProperties"] or "patternProperties" in schema):
             # An extra field must not stand in for one that has an argument, and a check, of its own.
             unknown = [name for name in unknown if name in body.fields.values()]
         if unknown:

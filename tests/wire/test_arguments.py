@@ -136,6 +136,14 @@ def test_extra_fields_pass_only_where_the_body_allows_them():
     assert sent(open_body, size="1", gone=None) == {"size": 1, "gone": None}
 
 
+def test_extra_fields_named_by_a_pattern_are_checked_by_it():
+    patterned = taking(fields(name=TEXT) | {"patternProperties": {"^x-": INTEGER}})
+    assert patterned.advertised["additionalProperties"] is True
+    assert sent(patterned, **{"x-size": "1"}) == {"x-size": 1}
+    with pytest.raises(ArgumentError, match=r"nmae: unknown field; a name must match \^x-"):
+        check(patterned, nmae="x")
+
+
 def test_an_optional_bodys_required_fields_come_together():
     optional = taking(fields(["a"], a=TEXT, b=TEXT), required=False)
     assert check(optional) == {}

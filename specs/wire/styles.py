@@ -1,5 +1,6 @@
 """Writes one value in the style that OpenAPI prescribes for its place in a request."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -13,8 +14,6 @@ Escape = Callable[[str], str]
 Pair = tuple[str, str]  # a name as it is, and a value already escaped
 
 escape: Escape = partial(quote, safe="")
-# `&`, `#` and `+` stay escaped even where reserved characters are allowed: they would change the query's meaning.
-_escape_leaving_reserved: Escape = partial(quote, safe=":/?@!$'()*,;=[]")
 _escape_cookie: Escape = partial(quote, safe="!#$&'()*+/:<=>?@[]^`{|}")
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
@@ -55,6 +54,11 @@ def bracketed(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from bracketed(f"{name}[{key}]", child)
     elif value is not None:
         yield name, value
+
+
+def _escape_leaving_reserved(text: str) -> str:
+    """Escapes already made are kept. `&`, `#` and `+` are still escaped: they would change the query's meaning."""
+    return re.sub("%25(?=[0-9A-Fa-f]{2})", "%", quote(text, safe=":/?@!$'()*,;=[]"))
 
 
 def _serialised(value: Any, style: Style) -> Any:

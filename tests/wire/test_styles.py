@@ -90,6 +90,10 @@ def test_allow_reserved_cannot_start_another_parameter():
     assert request(styled("query", allowReserved=True), c="a/b:c&d#e").query == "c=a/b:c%26d%23e"
 
 
+def test_allow_reserved_keeps_escapes_already_made():
+    assert request(styled("query", allowReserved=True), c="a%2Fb 5%").query == "c=a%2Fb%205%25"
+
+
 @pytest.mark.parametrize("value", ["", ".", "..", " ", []])
 def test_a_path_value_cannot_change_the_route(value):
     with pytest.raises(ArgumentError, match="c: a path value cannot be empty"):

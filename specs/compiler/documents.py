@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from specs.compiler.parsing import parse
-from specs.compiler.sources import Bundle, as_utf8
+from specs.compiler.sources import Bundle
 from specs.errors import SpecError
 
 METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
@@ -32,8 +32,8 @@ def candidates(bundle: Bundle) -> list[str]:
 
 
 def looks_like_openapi(data: bytes) -> bool:
-    """A cheap test that spares parsing an archive's other files."""
-    return bool(_VERSION_KEY.search(as_utf8(data)))
+    """A cheap test that spares parsing an archive's other files. One in UTF-16 passes, to be refused by name."""
+    return bool(_VERSION_KEY.search(data.replace(b"\0", b"")))
 
 
 def why_not_openapi(root: Any) -> str | None:

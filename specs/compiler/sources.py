@@ -1,6 +1,5 @@
 """Opens a URL, file, folder or archive as a bundle of files that a `$ref` cannot leave."""
 
-import codecs
 import gzip
 import hashlib
 import io
@@ -40,7 +39,7 @@ class Bundle:
             self.files[path] = self.load(path)
             _check_size(self.label, [len(data) for data in self.files.values()], self.limits)
         self.used.add(path)
-        return as_utf8(self.files[path])
+        return self.files[path]
 
     def digest(self, paths: Iterable[str]) -> str:
         lines = [f"{path} {hashlib.sha256(self.files[path]).hexdigest()}" for path in sorted(paths)]
@@ -60,18 +59,6 @@ def thaw(data: bytes, label: str, limits: Limits) -> Bundle:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
         return Bundle(label, limits, files, **json.loads(archive.comment))
-
-
-def marked_charset(data: bytes) -> str | None:
-    """The character set that a byte-order mark names."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return "utf-8" if data.startswith(codecs.BOM_UTF8) else None
-
-
-def as_utf8(data: bytes) -> bytes:
-    """Windows PowerShell saves what is redirected to a file as UTF-16."""
-    return data.decode("utf-16", "replace").encode() if marked_charset(data) == "utf-16" else data
 
 
 def is_url(source: str) -> bool:

@@ -8,7 +8,6 @@ from typing import Any, Literal
 import msgspec
 
 from specs.compiler.bodies import kind_of
-from specs.compiler.sources import marked_charset
 from specs.wire.content import charset_of
 
 _MEDIA = re.compile(r"(image|audio|video|font)/(?!svg)|application/(pdf|zip|gzip|x-protobuf)")
@@ -66,8 +65,6 @@ def read_content(data: bytes, content_type: str) -> Content:
 
 
 def _charset(data: bytes, content_type: str) -> str:
-    if marked := marked_charset(data):
-        return marked
     declared = _XML_CHARSET.match(data)
     return charset_of(content_type) or (declared and charset_of(f"text/xml; charset={declared[1].decode()}")) or "utf-8"
 

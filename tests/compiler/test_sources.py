@@ -58,10 +58,10 @@ def test_a_document_in_many_files_reads_the_same_from_any_source(source, tmp_pat
     assert only(compile_bundle(thaw(bundle.freeze(), "stored", Limits()), Pack())) == tool
 
 
-@pytest.mark.parametrize("charset", ["utf-16-le", "utf-16-be"])
-def test_files_saved_as_utf_16_read_the_same(charset):
-    saved = {name: f"\ufeff{as_bytes(content).decode()}".encode(charset) for name, content in FILES.items()}
-    assert compiled(zipped(saved | {"a.json": {}}), "a.zip") == compiled(zipped(FILES), "a.zip")
+def test_a_document_saved_as_utf_16_is_named_and_not_passed_over():
+    saved = as_bytes(document({"/a": {"get": {}}})).decode().encode("utf-16")
+    with pytest.raises(SpecError, match=r"wide\.json.*Save the file as UTF-8"):
+        compiled(zipped(FILES | {"wide.json": saved}), "a.zip")
 
 
 def test_a_missing_file_is_asked_for_once():

@@ -19,6 +19,7 @@ from gateway.approvals.deciding import approve, reject
 from gateway.approvals.holding import result_of, shown_of, status_of
 from gateway.approvals.undoing import why_not_undoable
 from gateway.calls.masking import MASK
+from gateway.calls.outcomes import Result
 from gateway.models import Approval, Call
 from specs.admin.base import ReadOnly
 from specs.errors import ConfigError
@@ -101,6 +102,12 @@ def several_requests(request: HttpRequest) -> HttpResponse:
     return _review(request, approvals, _("Review requests"))
 
 
+def results_for(user: User, approvals: list[Approval]) -> dict[int, Result | None]:
+    """By id, for the admin and the API. A viewer gets none, as a restricted tool's may hold a credential."""
+    operated = _operated(user)
+    return {approval.pk: result_of(approval) for approval in approvals if approval.tenant_id in operated}
+
+
 def _visible(user: User) -> QuerySet[Approval]:
     return Approval.objects.filter(tenant__in=stores_of(user)).select_related("tenant")
 
@@ -120,8 +127,11 @@ def _review(request: HttpRequest, approvals: list[Approval], title: str) -> Http
             _decide(request, offered, approving=decision == "approve")
         return redirect(request.get_full_path())
     calls = Call.objects.in_bulk([each.call_uid for each in approvals if each.call_uid], field_name="uid")
+    results = results_for(user_of(request), approvals)
     cards = [
-        _summary(each, operated) | _details(each, calls.get(each.call_uid), each.tenant_id in operated)
+        _summary(each, operated)
+        | _details(each, calls.get(each.call_uid), each.tenant_id in operated)
+        | {"result": results.get(each.pk)}
         for each in approvals
     ]
     waiting = [card["approval"] for card in cards if card["can_decide"]]
@@ -166,7 +176,6 @@ def _summary(approval: Approval, operated: set[int]) -> dict[str, Any]:
 
 def _details(approval: Approval, call: Call | None, can_operate: bool) -> dict[str, Any]:
     details: dict[str, Any] = {
-        "result": result_of(approval) if can_operate else None,  # a restricted tool's may hold a credential
         "call": call,
         "can_undo": can_operate and call and not why_not_undoable(call),
         "can_settle": can_operate and call and approval.status == Status.UNKNOWN,

@@ -10,14 +10,15 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
+from gateway.admin.approvals import results_for
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.holding import result_of, shown_of, status_of
+from gateway.approvals.holding import shown_of, status_of
 from gateway.models import Approval
 from specs.api.base import STAFF, Strict, StrictModel, Values, operation
 from specs.errors import ConfigError
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
-from tenants.models import Role, Tenant
-from tenants.roles import has_role, stores_of
+from tenants.models import Tenant
+from tenants.roles import stores_of
 
 Status = Approval.Status
 
@@ -55,8 +56,7 @@ class ApprovalDetailSerializer(ApprovalSerializer):
         return shown_of(approval)
 
     def get_result(self, approval: Approval) -> list[str] | None:
-        may_see = has_role(self.context["view"].actor, approval.tenant, Role.OPERATOR)  # it may hold a credential
-        result = result_of(approval) if may_see else None
+        result = results_for(self.context["view"].actor, [approval]).get(approval.pk)
         return result.blocks if result else None
 
 

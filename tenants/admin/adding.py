@@ -16,38 +16,28 @@ from specs.pages import add_error, show, user_of
 from tenants.admin.clients import client_snippets
 from tenants.admin.connection_form import ConnectionForm
 from tenants.admin.fields import ToolSetsField
+from tenants.admin.new_store_form import NewStoreForm
 from tenants.admin.sealing import seal, unseal
 from tenants.keys import create_key
 from tenants.models import Connection, Tenant
 from tenants.onboarding import NewStore, add_stores, check_store, free_slug, permissions_for, set_up_of
 from tenants.probing import probe
-from tenants.roles import may_add_stores, stores_of
+from tenants.roles import may_add_stores
 from tenants.selection import explain_gaps, in_toolset
 
 _STEPS = {"store": _("Store"), "connection": _("Connection"), "tools": _("Tools"), "done": _("Connect an agent")}
 
 
-class StoreForm(forms.Form):
+class StoreForm(NewStoreForm):
+    field_order = ["name", "slug"]
+    source_help = _("Copies its tools, policies and quota. Credentials, keys and staff are never copied.")
+
     name = forms.CharField(label=_("Store name"), max_length=200, widget=forms.TextInput({"autofocus": True}))
     slug = forms.CharField(
         label=_("Short name"),
         required=False,
         help_text=_("Part of the store's MCP URL, for good. Leave it empty to make it from the name."),
     )
-    api = forms.ModelChoiceField(Api.objects.all(), label=_("API"), empty_label=None)
-    source = forms.ModelChoiceField(
-        Tenant.objects.none(),
-        label=_("Copy the set-up of"),
-        required=False,
-        empty_label=_("No store: start afresh"),
-        help_text=_("Copies its tools, policies and quota. Credentials, keys and staff are never copied."),
-    )
-
-    def __init__(self, request: HttpRequest, data: Any, initial: Any = None) -> None:
-        super().__init__(data, initial=initial)
-        self.fields["source"].queryset = stores = stores_of(user_of(request))  # type: ignore[attr-defined]
-        if not stores.exists():
-            del self.fields["source"]
 
     def clean(self) -> None:
         if not self.errors:
@@ -125,9 +115,9 @@ class _Flow:
         if self.step == "store":
             self._remember_store({name: posted.get(name, "") for name in StoreForm.base_fields})
         if "store" not in self.draft:
-            form = StoreForm(self.request, None, initial={"source": self.request.GET.get("copy")})
+            form = StoreForm(self.user, initial={"source": self.request.GET.get("copy")})
             return self._show("store", form=form, expired=bool(self.step))
-        store = StoreForm(self.request, self.draft["store"])
+        store = StoreForm(self.user, self.draft["store"])
         if not store.is_valid():
             return self._show("store", form=store)
         return self._connect(store)

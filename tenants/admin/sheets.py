@@ -17,24 +17,18 @@ from specs.catalog import catalog_of
 from specs.errors import PortariaError
 from specs.models import Api
 from specs.pages import page, show, user_of
+from tenants.admin.new_store_form import NewStoreForm
 from tenants.admin.sealing import seal, unseal
-from tenants.models import Tenant
 from tenants.onboarding import add_stores, set_up_of
 from tenants.probing import probe
-from tenants.roles import may_add_stores, stores_of
+from tenants.roles import may_add_stores
 from tenants.spreadsheet import MOST_BYTES
 from tenants.store_sheet import Sheet, read_sheet, template_headings
 
 
-class SheetForm(forms.Form):
-    api = forms.ModelChoiceField(Api.objects.all(), label=_("API"), empty_label=None)
-    source = forms.ModelChoiceField(
-        Tenant.objects.none(),
-        label=_("Copy the set-up of"),
-        required=False,
-        empty_label=_("No store: start afresh"),
-        help_text=_("Every new store gets its tools, policies and quota, unless its row says otherwise."),
-    )
+class SheetForm(NewStoreForm):
+    source_help = _("Every new store gets its tools, policies and quota, unless its row says otherwise.")
+
     file = forms.FileField(label=_("CSV file"), required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"}))
 
 
@@ -51,13 +45,12 @@ def from_csv(request: HttpRequest) -> HttpResponse:
         return show(request, "tenants/add/no_api.html", title)
     # The confirmation applies the file and choices that were previewed, whatever the form above it says now.
     draft, preview = unseal(request), dict[str, Any]()
-    form = SheetForm(draft or request.POST, request.FILES) if request.method == "POST" else SheetForm()
-    form.fields["source"].queryset = stores_of(user)  # type: ignore[attr-defined]
+    form = SheetForm(user, draft or request.POST, request.FILES) if request.method == "POST" else SheetForm(user)
     if "sealed" in request.POST and not draft:
         messages.warning(request, _("The preview was open for too long. Choose the file again."))
         return redirect("admin:store_csv")
     if form.is_valid():
-        api, source, upload = (form.cleaned_data[name] for name in ("api", "source", "file"))
+        api, source, upload = form.cleaned_data["api"], form.cleaned_data.get("source"), form.cleaned_data["file"]
         data = upload.read(MOST_BYTES + 1) if upload else base64.b64decode(draft.get("data", ""))
         try:
             if not data:

@@ -1,0 +1,29 @@
+"""What the guided flow and the CSV page both ask."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.utils.translation import gettext_lazy as _
+
+from specs.models import Api
+from tenants.models import Tenant
+from tenants.roles import stores_of
+
+
+class NewStoreForm(forms.Form):
+    """The API to connect, and one of the person's stores to copy, if they have any."""
+
+    source_help: Any
+
+    api = forms.ModelChoiceField(Api.objects.all(), label=_("API"), empty_label=None)
+    source = forms.ModelChoiceField(
+        Tenant.objects.none(), label=_("Copy the set-up of"), required=False, empty_label=_("No store: start afresh")
+    )
+
+    def __init__(self, user: User, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        source: Any = self.fields["source"]
+        source.queryset, source.help_text = stores_of(user), self.source_help
+        if not source.queryset.exists():
+            del self.fields["source"]

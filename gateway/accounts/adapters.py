@@ -4,6 +4,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 
 from tenants.encryption import decrypt, encrypt
 
@@ -11,6 +12,9 @@ from tenants.encryption import decrypt, encrypt
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("mfa_index")
 
     def pre_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse | None:
         if not user.is_staff:  # the admin would send them back to sign in, without end

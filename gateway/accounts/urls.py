@@ -36,6 +36,8 @@ urlpatterns = [
     path("login/code/", mfa.authenticate, name="mfa_authenticate"),
     path("login/inactive/", account.account_inactive, name="account_inactive"),
     path("logout/", account.logout, name="account_logout"),
+    # Also in place of Django's view, which would let the present password be guessed with no throttle.
+    path("password_change/", in_admin(account.password_change), name="account_change_password"),
     path("invitation/<str:token>/", invitation_page, name="invitation"),
     path("account/", in_admin(mfa.index), name="mfa_index"),
     path("account/confirm/", in_admin(account.reauthenticate), name="account_reauthenticate"),

@@ -11,6 +11,8 @@ from django.core.cache import cache
 from django.test import Client
 from django.urls import reverse
 
+from specs.models import AuditEntry
+from tenants.admin.audit_wording import tell
 from tests.support.command import PORTARIA
 from tests.support.scene import PASSWORD
 
@@ -121,6 +123,49 @@ def test_a_password_alone_is_not_enough_with_two_factor(person):
     assert client.get("/admin/").status_code == 302
     client.post(reverse("mfa_authenticate"), {"code": code_of(secret)})
     assert client.get("/admin/").status_code == 200
+
+
+def trail():
+    return [
+        (entry.actor, entry.target, tell(entry).action, entry.details) for entry in AuditEntry.objects.order_by("pk")
+    ]
+
+
+def change_password(client, old):
+    new = dict.fromkeys(["password1", "password2"], "another long password")
+    return client.post("/admin/password_change/", {"oldpassword": old, **new}, follow=True)
+
+
+def test_each_change_to_two_factor_leaves_one_audit_entry():
+    client = log_in().client
+    client.post(reverse("account_reauthenticate"), {"password": PASSWORD})
+    secret = client.get(reverse("mfa_activate_totp")).context["form"].secret
+
+    client.post(reverse("mfa_activate_totp"), {"code": code_of(secret)})
+    client.post(reverse("mfa_generate_recovery_codes"))
+    client.post(reverse("mfa_deactivate_totp"))
+
+    actions = ["Turned two-factor on", "Made new recovery codes", "Turned two-factor off"]
+    assert trail() == [("manager", "manager", action, {}) for action in actions]
+
+
+def test_a_new_password_is_audited_and_ends_the_other_sessions():
+    here, elsewhere = log_in().client, log_in().client
+    change_password(here, "wrong")
+
+    assert change_password(here, PASSWORD).redirect_chain == [(reverse("mfa_index"), 302)]
+    assert trail() == [("manager", "manager", "Changed their password", {})]
+    assert elsewhere.get("/admin/").status_code == 302
+    assert is_in(log_in(password="another long password"))
+
+
+def test_the_page_that_changes_a_password_cannot_be_used_to_guess_it():
+    client = log_in().client
+    for _ in range(5):
+        change_password(client, "wrong")
+
+    assert change_password(client, PASSWORD).status_code == 429
+    assert User.objects.get().check_password(PASSWORD)
 
 
 def test_reset_user_lets_a_locked_out_person_in_from_another_process(person, child_processes, settings):

@@ -46,7 +46,7 @@ RULES = {
     **dict.fromkeys(["admin:login", "admin:logout", "account_login", "account_logout"], Rule("anonymous")),
     "account_inactive": Rule("anonymous", "nobody"),
     "mfa_authenticate": Rule("anonymous"),
-    "admin:password_change": Rule("stranger"),
+    **dict.fromkeys(["admin:password_change", "account_change_password"], Rule("stranger")),
     "admin:password_change_done": Rule("stranger", "nobody"),
     "account_reauthenticate": Rule("stranger"),
     "mfa_index": Rule("stranger", "nobody"),

@@ -164,3 +164,20 @@ def test_every_snippet_parses_and_holds_the_url(settings):
     assert f"'{store.mcp_url}'" in claude
     assert shlex.split(codex)[1] == shlex.split(codex)[-1] + "=prt_a-b" == "PORTARIA_KEY_MY_SHOP=prt_a-b"
     assert [store.mcp_url in str(json.loads(text)) for text in configs] == [True] * 4
+
+
+def test_a_second_click_does_not_lose_the_key_that_the_first_made(scene, page):
+    page.goto(sign_in(page, scene, "operator") + reverse("admin:store_key_add", args=[scene.store.pk]))
+    page.get_by_label("Name").fill("impatient")
+    click_twice = """button => {
+        const sent = [];
+        addEventListener("submit", (event) => sent.push(!event.defaultPrevented));
+        button.click();
+        button.click();
+        return sent;
+    }"""
+
+    with page.expect_navigation():
+        assert page.get_by_role("button", name="Create the key").evaluate(click_twice) == [True, False]
+
+    assert Key.objects.get(name="impatient").prefix in page.inner_text("#content")

@@ -20,3 +20,13 @@ document.addEventListener("change", ({ target }) => {
     if (box.name === target.dataset.checkAll && box.offsetParent && !box.disabled) box.checked = target.checked;
   }
 });
+
+// A form is posted once. The answer to a second click would replace the first, which may show a key only once.
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("[method=post]")) return;
+  if (event.target.ariaBusy) event.preventDefault();
+  event.target.ariaBusy = "true";
+});
+const releaseForms = () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null));
+addEventListener("pageshow", releaseForms); // after Back
+window.navigation?.addEventListener("navigateerror", releaseForms); // after Stop

@@ -14,13 +14,5 @@ document.getElementById("find")?.addEventListener("input", ({ target }) => {
   document.getElementById("no-match").hidden = areas.some(({ section }) => !section.hidden);
 });
 
-// Neither a double click nor a reload may send a write twice.
-const form = document.getElementById("call");
-if (form) {
-  history.replaceState(null, "", location.href);
-  addEventListener("pageshow", () => (form.ariaBusy = null));
-  form.addEventListener("submit", (event) => {
-    if (form.ariaBusy) event.preventDefault();
-    form.ariaBusy = "true";
-  });
-}
+// A reload must not send a write again.
+if (document.getElementById("call")) history.replaceState(null, "", location.href);

@@ -244,3 +244,15 @@ def test_search_knows_a_packs_portuguese_words(scene, page):
     page.get_by_label("Search tools").fill("Pedidos")
 
     expect(page.locator(".tool:visible label")).to_have_text(["List orders"])
+
+
+def test_the_meter_does_not_cover_the_control_that_has_the_focus(scene, page):
+    page.set_viewport_size({"width": 375, "height": 400})
+    open_picker(page, scene)
+    search = page.get_by_label("Search tools")
+    search.evaluate("box => scrollBy(0, box.getBoundingClientRect().top)")
+
+    search.focus()
+
+    meter = page.locator(".meter").bounding_box()
+    assert search.bounding_box()["y"] >= meter["y"] + meter["height"]

@@ -164,8 +164,19 @@ def test_the_page_that_changes_a_password_cannot_be_used_to_guess_it():
     for _ in range(5):
         change_password(client, "wrong")
 
-    assert change_password(client, PASSWORD).status_code == 429
+    response = change_password(client, PASSWORD)
+
+    assert response.status_code == 429
+    assert "Go to the dashboard" in response.text
     assert User.objects.get().check_password(PASSWORD)
+
+
+def test_a_form_from_before_signing_in_again_is_refused_in_plain_words():
+    response = log_in(client=Client(enforce_csrf_checks=True))
+
+    assert response.status_code == 403
+    assert "<h1>This page is out of date</h1>" in response.text
+    assert "DEBUG" not in response.text
 
 
 def test_reset_user_lets_a_locked_out_person_in_from_another_process(person, child_processes, settings):

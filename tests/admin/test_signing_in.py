@@ -171,6 +171,12 @@ def test_the_page_that_changes_a_password_cannot_be_used_to_guess_it():
     assert User.objects.get().check_password(PASSWORD)
 
 
+def test_someone_without_their_phone_is_told_that_a_recovery_code_will_do(person):
+    TOTP.activate(person, generate_totp_secret())
+
+    assert "Enter one of your recovery codes" in log_in().text
+
+
 def test_a_form_from_before_signing_in_again_is_refused_in_plain_words():
     response = log_in(client=Client(enforce_csrf_checks=True))
 

@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from specs.admin.api_forms import AddApiForm, ApiSettingsForm, RefreshForm
 from specs.admin.base import ServiceAdmin
@@ -101,9 +100,10 @@ class ApiAdmin(ServiceAdmin):
 
 
 @page("apis/<int:pk>/refresh/", "refresh_api")
-@require_POST
 def refresh_now(request: HttpRequest, pk: int) -> HttpResponse:
     user = superuser_of(request)
+    if request.method != "POST":
+        return redirect("admin:specs_api_change", pk)
     api, form = get_object_or_404(Api, pk=pk), RefreshForm(request.POST, request.FILES)
     if not form.is_valid():
         messages.error(request, str(form.errors["upload"][0]))

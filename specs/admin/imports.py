@@ -13,7 +13,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 
 from specs.admin.actors import actor_name
 from specs.admin.base import ReadOnly
@@ -109,9 +109,10 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @page("imports/<int:pk>/roll-back/", "roll_back")
-@require_POST
 def roll_back_run(request: HttpRequest, pk: int) -> HttpResponse:
     user = superuser_of(request)
+    if request.method != "POST":
+        return redirect("admin:specs_importrun_change", pk)
     try:
         undone, kept = roll_back(get_object_or_404(light_runs(), pk=pk), actor=user)
     except PortariaError as error:

@@ -10,7 +10,6 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from specs.errors import PortariaError
 from specs.pages import add_error, user_of
@@ -74,17 +73,18 @@ def send_invitation(request: HttpRequest, store: Tenant) -> HttpResponse:
 
 
 @store_page("staff/invitations/<int:invitation_id>/cancel/", "store_invitation_cancel", see=Role.OWNER)
-@require_POST
 def cancel(request: HttpRequest, store: Tenant, invitation_id: int) -> HttpResponse:
     invitation = get_object_or_404(store.invitations, pk=invitation_id)
-    cancel_invitation(invitation, actor=user_of(request))
-    messages.success(request, _("The link for %(email)s no longer works.") % {"email": invitation})
+    if request.method == "POST":
+        cancel_invitation(invitation, actor=user_of(request))
+        messages.success(request, _("The link for %(email)s no longer works.") % {"email": invitation})
     return redirect("admin:store_staff", store.pk)
 
 
 @store_page("staff/<int:user_id>/role/", "store_staff_role", see=Role.OWNER)
-@require_POST
 def change_role(request: HttpRequest, store: Tenant, user_id: int) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("admin:store_staff", store.pk)
     person, form = get_object_or_404(store.memberships, user=user_id).user, RoleForm(request.POST)
     if not form.is_valid():
         messages.error(request, _("Choose viewer, operator or owner."))

@@ -7,7 +7,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from specs.pages import page, show, user_of
 from tenants.models import StaffToken
@@ -39,9 +38,9 @@ def tokens(request: HttpRequest) -> HttpResponse:
 
 
 @page("account/tokens/<int:token_id>/revoke/", "token_revoke")
-@require_POST
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(StaffToken, user=request.user, pk=token_id)
-    revoke_token(token, actor=user_of(request))
-    messages.success(request, _("The token %(name)s is revoked.") % {"name": token})
+    if request.method == "POST":
+        revoke_token(token, actor=user_of(request))
+        messages.success(request, _("The token %(name)s is revoked.") % {"name": token})
     return redirect("admin:tokens")

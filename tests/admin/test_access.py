@@ -52,6 +52,8 @@ def test_a_url_lets_in_only_those_whom_its_rule_names(scene, name):
 
                 assert is_let_in(response) == expected, f"{method} as {person}: {response.status_code}"
                 assert response.status_code < 500
+                if method == "get" and name.startswith("admin:"):  # signing in again comes back with a GET
+                    assert response.status_code != 405
                 if method == "get" or not expected:
                     assert AuditEntry.objects.count() == entries
                 page = b"".join(response) if response.streaming else response.content

@@ -34,8 +34,8 @@ RULES = {
     **model_rules("tenants_key", see="viewer", obj=lambda scene: scene.key),
     "admin:store_staff": Rule("viewer", "owner", of_store),
     "admin:store_invite": Rule("owner", arguments=of_store),
-    "admin:store_invitation_cancel": Rule("nobody", "owner", of_invitation),
-    "admin:store_staff_role": Rule("nobody", "owner", of_viewer),
+    "admin:store_invitation_cancel": Rule("owner", arguments=of_invitation),
+    "admin:store_staff_role": Rule("owner", arguments=of_viewer),
     "admin:store_staff_remove": Rule("owner", arguments=of_viewer),
     **model_rules(
         "tenants_person",

@@ -26,13 +26,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b]")
 class Row:
     number: int  # as the spreadsheet shows it
     cells: dict[str, str] = field(repr=False)  # by column, without the empty ones
-    overflows: bool  # it has a value under no heading
+    overflows: bool  # it has a value beyond the header's last cell
 
 
 @dataclass(frozen=True)
 class Table:
     rows: list[Row]
-    ignored: list[str]  # headings that name no column
+    ignored: list[str]  # headings that name no column, and columns with values but no heading
 
 
 def fold(text: str) -> str:
@@ -51,16 +51,23 @@ def read_table(data: bytes, columns: Mapping[str, str], required: str) -> Table:
         if key and key in keys[:place]:
             message = _("The columns “%(first)s” and “%(second)s” mean the same. Keep one of them.")
             raise ConfigError(message % {"first": header[keys.index(key)], "second": header[place]})
+    body = list(records)
     rows = [
         Row(
             number,
             {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell},
             overflows=any(cells[len(header) :]),
         )
-        for number, cells in enumerate(records, start + 2)
+        for number, cells in enumerate(body, start + 2)
         if any(cells) and any(fold(a) != fold(b) for a, b in zip_longest(cells, header, fillvalue=""))
     ]
-    return Table(rows, [heading for heading, key in zip(header, keys, strict=True) if heading and not key])
+    filled = {place for cells in body for place, cell in enumerate(cells) if cell}
+    ignored = [
+        heading or _("column %(number)s (no heading)") % {"number": place + 1}
+        for place, heading in enumerate(header)
+        if not keys[place] and (heading or place in filled)
+    ]
+    return Table(rows, ignored)
 
 
 def _text_of(data: bytes) -> str:

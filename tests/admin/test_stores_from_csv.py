@@ -11,6 +11,7 @@ from specs.errors import ConfigError
 from tenants.models import Tenant
 from tenants.spreadsheet import read_table
 from tenants.store_sheet import read_sheet
+from tests.support.browser import sign_in
 from tests.support.stores import TOKEN, add_pack_api, submit
 
 COLUMNS = {"name": "name", "token": "token"}
@@ -128,3 +129,9 @@ def test_any_way_of_saving_reads_the_same(rows, delimiter, encoding, ending):
 def test_an_unreadable_file_says_why(data, message):
     with pytest.raises(ConfigError, match=message):
         read_table(data, COLUMNS, "name")
+
+
+def test_a_column_with_values_and_no_heading_is_listed_as_not_used():
+    table = read_table(b";Name;;Token;;\n1;One;;t;finance;\n", COLUMNS, "name")
+
+    assert table.ignored == ["column 1 (no heading)", "column 5 (no heading)"]

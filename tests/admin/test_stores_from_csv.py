@@ -135,3 +135,17 @@ def test_a_column_with_values_and_no_heading_is_listed_as_not_used():
     table = read_table(b";Name;;Token;;\n1;One;;t;finance;\n", COLUMNS, "name")
 
     assert table.ignored == ["column 1 (no heading)", "column 5 (no heading)"]
+
+
+def test_the_preview_shows_a_failed_test_at_phone_width(scene, api, upstream, page):
+    file = scene.world.write("stores.csv", f"{HEADER}One,one,k,bad,finance,{upstream.url}")
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(sign_in(page, scene, "superuser") + reverse("admin:store_csv"))
+    page.get_by_label("API", exact=True).select_option(str(api.pk))
+    page.get_by_label("CSV file").set_input_files(file)
+
+    with page.expect_navigation():
+        page.get_by_role("button", name="Preview and test").click()
+
+    verdict = page.get_by_text("rejected the credentials").bounding_box()
+    assert verdict["x"] + verdict["width"] <= 375

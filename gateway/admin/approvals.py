@@ -16,10 +16,9 @@ from django.utils.translation import ngettext
 
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.holding import result_of, shown_of, status_of
+from gateway.approvals.holding import results_for, shown_of, status_of
 from gateway.approvals.undoing import why_not_undoable
 from gateway.calls.masking import MASK
-from gateway.calls.outcomes import Result
 from gateway.models import Approval, Call
 from specs.admin.base import ReadOnly
 from specs.errors import ConfigError
@@ -100,12 +99,6 @@ def several_requests(request: HttpRequest) -> HttpResponse:
     if len(approvals) != len(uids):
         raise Http404
     return _review(request, approvals, _("Review requests"))
-
-
-def results_for(user: User, approvals: list[Approval]) -> dict[int, Result | None]:
-    """By id, for the admin and the API. A viewer gets none, as a restricted tool's may hold a credential."""
-    operated = _operated(user)
-    return {approval.pk: result_of(approval) for approval in approvals if approval.tenant_id in operated}
 
 
 def _visible(user: User) -> QuerySet[Approval]:

@@ -10,9 +10,8 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
-from gateway.admin.approvals import results_for
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.holding import shown_of, status_of
+from gateway.approvals.holding import results_for, shown_of, status_of
 from gateway.models import Approval
 from specs.api.base import STAFF, Strict, StrictModel, Values, operation
 from specs.errors import ConfigError

@@ -25,6 +25,7 @@ from specs.notices import notify, superusers
 from specs.wire.replies import dump_json, load_json
 from tenants.encryption import decrypt, encrypt
 from tenants.models import Membership, Role, Tenant
+from tenants.roles import stores_of
 
 Status = Approval.Status
 MOST_PENDING = 500  # for one store
@@ -114,6 +115,12 @@ def result_of(approval: Approval) -> Result | None:
         return None
     kept = load_json(decrypt(approval.encrypted_result))
     return Result(as_staff_see(kept["blocks"], approval.tenant), Outcome(kept["outcome"]))
+
+
+def results_for(user: User, approvals: list[Approval]) -> dict[int, Result | None]:
+    """By id. A viewer gets none, as a restricted tool's may hold a credential."""
+    operated = set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
+    return {approval.pk: result_of(approval) for approval in approvals if approval.tenant_id in operated}
 
 
 def _shown(plan: Plan, view: View) -> dict[str, Any]:

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from specs.compiler.naming import split_identifier
 from specs.compiler.operation import Operation
 from specs.compiler.routes import shape
-from specs.refresh.differences import full_path, origin_of
+from specs.refresh.differences import full_path, origin_of, server_of
 
 _LIKELY = 0.62  # the likeness from which an operation at another route is proposed as a move
 _NEW_VERSION = 0.3  # enough where the routes differ only in a version, as `/users` and `/v2/users` do
@@ -17,7 +17,7 @@ _SAME_ON_RETURN = 0.75  # a retired name comes back only for an operation at lea
 
 @dataclass(frozen=True)
 class Known:
-    """A tool, by the operations that it has stood for lately: the one that serves, and the last one proposed."""
+    """A tool, by the operations that it has stood for lately: first the one that serves, then those proposed."""
 
     operations: Sequence[Operation]
     serving: bool
@@ -28,14 +28,22 @@ def match(known: Sequence[Known], found: Sequence[Operation]) -> dict[int, int]:
     """The index in `known` for each index in `found` that has one. Surer kinds of evidence go first."""
     matched: dict[int, int] = {}
     kept_files = {op.route.document for tool in known for op in tool.operations} & {op.route.document for op in found}
-    # A route alone is weak evidence between files: two services may each have their own `GET /items`.
     sure: list[Callable[[Operation], list[Hashable]]] = [
+        lambda op: [(op.route, server_of(op))],  # files in two folders may have one name
         lambda op: [op.route],
         lambda op: [(op.route.document, op.route.method, shape(op.route.path))],
         lambda op: [(op.route.method, origin_of(op), shape(full_path(op)))],
-        lambda op: [] if op.route.document in kept_files else [(op.route.method, shape(op.route.path))],
     ]
+
+    def in_renamed_file(op: Operation) -> list[Hashable]:
+        """A route alone is weak evidence between files: two services may each have their own `GET /items`."""
+        return [] if op.route.document in kept_files else [(op.route.method, shape(op.route.path))]
+
+    # What agents use has the first claim, ahead of what was only proposed or has been retired.
+    as_served = [replace(tool, operations=tool.operations[:1] if tool.serving else []) for tool in known]
     for keys in sure:
+        _pair(as_served, found, matched, keys, least=0)
+    for keys in (*sure, in_renamed_file):
         _pair(known, found, matched, keys, least=0)
     _pair(known, found, matched, _without_version, least=_NEW_VERSION)
     _pair(known, found, matched, _hints, least=_LIKELY)

@@ -1,3 +1,5 @@
+import pytest
+
 from specs.audit import COMMAND_LINE
 from specs.importing import override_tool
 from specs.models import Tool
@@ -157,3 +159,51 @@ def test_a_retired_name_goes_to_no_other_operation_but_comes_back_with_its_own(s
     shop.refresh()
 
     assert held() == {"shop_create_refund": {"added"}}
+
+
+@pytest.mark.parametrize("rejected", [False, True])
+def test_a_tool_stays_at_its_route_when_that_returns_beside_a_proposed_move(shop, rejected):
+    shop.move("/refunds", "/v2/refunds")
+    shop.refresh()
+    if rejected:
+        shop.decide(accept=False)
+    shop.paths["/refunds"] = shop.paths["/v2/refunds"]
+
+    shop.refresh()
+
+    assert list(held().values()) == [{"added"}]
+    shop.decide()
+    assert serving()["shop_create_refund"].path == "/refunds"
+
+
+def test_a_tool_keeps_its_name_when_it_is_copied_to_another_file_and_later_leaves_the_first(source):
+    whole = source.document
+    money = whole | {"paths": {"/refunds": whole["paths"]["/refunds"]}}
+    source.document = archive({"items.json": whole})
+    source.add()
+    source.document = archive({"items.json": whole, "money.json": money})
+    source.refresh()
+    del whole["paths"]["/refunds"]
+    source.document = archive({"items.json": whole, "money.json": money})
+
+    source.refresh()
+
+    assert held() == {}
+    assert serving()["shop_create_refund"].route.document == "money.json"
+
+
+def test_files_of_one_name_in_two_folders_do_not_trade_tools(source):
+    def versions(first, second):
+        old, new = service("v1", first), service("v2", second)
+        for each in (old, new):
+            del each["paths"]["/search"]["get"]["parameters"]
+        return archive({"v1/openapi.json": old, "v2/openapi.json": new})
+
+    source.document = versions("Search", "Search beta")
+    source.add()
+    source.document = versions("Legacy search", "Search")
+
+    source.refresh()
+
+    assert held() == {}
+    assert serving()["shop_search"].server.url.endswith("/v1")

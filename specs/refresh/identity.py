@@ -90,6 +90,10 @@ def _hints(operation: Operation) -> list[Hashable]:
 
 def likeness(old: Operation, new: Operation) -> float:
     """From 0 to 1."""
+    same_id = bool(old.operation_id) and old.operation_id == new.operation_id
+    same_verb = split_identifier(old.title)[:1] == split_identifier(new.title)[:1]
+    if old.route.method != new.route.method and not (same_id or same_verb):
+        return 0  # reading and deleting one record are alike in all else
     evidence = [
         (3.0, _overlap(split_identifier(old.title), split_identifier(new.title))),
         (2.0, _overlap(_words(old.server.url + old.path), _words(new.server.url + new.path))),
@@ -99,7 +103,7 @@ def likeness(old: Operation, new: Operation) -> float:
         (0.5, float(old.route.document == new.route.document)),
     ]
     if old.operation_id and new.operation_id:
-        evidence.append((5.0, 1.0) if old.operation_id == new.operation_id else (1.0, 0.0))
+        evidence.append((5.0, 1.0) if same_id else (1.0, 0.0))
     return sum(weight * value for weight, value in evidence) / sum(weight for weight, _ in evidence)
 
 

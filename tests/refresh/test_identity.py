@@ -207,3 +207,17 @@ def test_files_of_one_name_in_two_folders_do_not_trade_tools(source):
 
     assert held() == {}
     assert serving()["shop_search"].server.url.endswith("/v1")
+
+
+@pytest.mark.parametrize(
+    ("method", "summary", "kinds"),
+    [("delete", "Delete cart by its id", {"removed"}), ("post", "Get cart by id", {"method", "risk", "wording"})],
+)
+def test_another_method_is_a_move_only_for_the_same_action(source, method, summary, kinds):
+    cart = source.paths["/carts/{id}"] = {"get": {"summary": "Get cart by its id"}}
+    source.add()
+    cart[method] = cart.pop("get") | {"summary": summary}
+
+    source.refresh()
+
+    assert held()["shop_get_cart_by_its_id"] == kinds

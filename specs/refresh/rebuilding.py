@@ -12,7 +12,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from specs.compiler.build import Draft, compile_bundle
-from specs.compiler.operation import Operation, Route
+from specs.compiler.operation import RISKS, Operation, Route
 from specs.compiler.sources import thaw
 from specs.errors import SpecError
 from specs.fingerprint import compiler_fingerprint
@@ -35,8 +35,13 @@ def finish(draft: Draft, api: Api, routes: Sequence[Route], before: Operation | 
 
     An overlay names paths, and would lose a tool that moved. Such a tool keeps the restriction and masks of `before`.
     """
-    operation = draft.finish(api.pack, routes)
-    if before is None or all(route == operation.route for route in routes):
+    operation, route = draft.finish(api.pack, routes), draft.operation.route
+    if any(earlier.method != route.method for earlier in routes):
+        # A pack that calls a GET harmless, or puts it in a starter set, has not said so of the DELETE that it became.
+        alike = draft.finish(api.pack, [earlier for earlier in routes if earlier.method == route.method])
+        risk = max(operation.risk, alike.risk, key=RISKS.index)
+        operation = msgspec.structs.replace(operation, risk=risk, sets=alike.sets)
+    if before is None or all(earlier == route for earlier in routes):
         return operation
     return msgspec.structs.replace(
         operation,

@@ -221,3 +221,17 @@ def test_another_method_is_a_move_only_for_the_same_action(source, method, summa
     source.refresh()
 
     assert held()["shop_get_cart_by_its_id"] == kinds
+
+
+def test_another_method_keeps_a_packs_restrictions_but_not_its_trust(source, use_pack):
+    rule = {"match": "POST /refunds", "risk": "read", "personal_fields": ["email"]}
+    use_pack(rules=[rule], toolsets={"reads": {"title": "Reads", "tools": ["POST /refunds"]}})
+    source.add(pack="sample")
+    source.paths["/refunds"] = {"delete": source.paths["/refunds"]["post"]}
+
+    source.refresh()
+    assert held() == {"shop_create_refund": {"method", "risk", "sets"}}
+    source.decide()
+
+    refund = serving()["shop_create_refund"]
+    assert (refund.risk, refund.sets, refund.personal_fields) == ("destructive", (), ("email",))

@@ -122,8 +122,10 @@ class _Planner:
 
     def consider(self, tool: Tool, draft: Draft, occurrence: int) -> None:
         current = tool.serving if _serves(tool) else None
-        same_overlay = bool(current and self.overlays[current.revision_id] == self.plan.api.overlay)
-        operation = finish(draft, self.plan.api, tool.routes, current.operation if current and same_overlay else None)
+        last = tool.serving  # a retired tool has one too
+        # Only where its lapse shows as a difference can a new overlay lift what followed a move.
+        lifted = current is not None and self.overlays[current.revision_id] != self.plan.api.overlay
+        operation = finish(draft, self.plan.api, tool.routes, last.operation if last and not lifted else None)
         definition = encode(operation)
         if current and bytes(current.definition) == definition:
             self._confirm(current, occurrence)

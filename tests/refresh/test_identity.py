@@ -235,3 +235,18 @@ def test_another_method_keeps_a_packs_restrictions_but_not_its_trust(source, use
 
     refund = serving()["shop_create_refund"]
     assert (refund.risk, refund.sets, refund.personal_fields) == ("destructive", (), ("email",))
+
+
+def test_a_moved_tool_that_was_retired_comes_back_with_its_overlays_restriction_and_masks(source, world):
+    action = documents.traits("/refunds", "post", restricted=True, secret_fields=["pin"])
+    source.add(overlay=str(world.write("overlay.json", documents.overlay(action))))
+    refunds = source.paths.pop("/refunds")
+    others = source.paths
+
+    for moved in ({"/v2/refunds": refunds}, {}, {"/v2/refunds": refunds}):
+        source.document["paths"] = others | moved
+        source.refresh()
+        source.decide()
+
+    refund = serving()["shop_create_refund"]
+    assert (refund.restricted, refund.secret_fields) == (True, ("pin",))

@@ -129,19 +129,23 @@ def _takes_files_differently(old: Body, new: Body) -> bool:
     return (old.kind == "binary") != (new.kind == "binary") or not switched.isdisjoint(old.fields.values())
 
 
-def _path_arguments(operation: Operation) -> list[str]:
-    """In the order in which the path has them."""
-    in_path = [parameter for parameter in operation.parameters if parameter.location == "path"]
-    return [each.argument for name in PLACEHOLDER.findall(operation.path) for each in in_path if each.name == name]
+def _places(operation: Operation) -> dict[tuple[str, str | int], str]:
+    """The argument that fills each place in the request. A place in the path is a position, as its name is not sent."""
+    places: dict[tuple[str, str | int], str] = {(p.location, p.name): p.argument for p in operation.parameters}
+    for position, name in enumerate(PLACEHOLDER.findall(operation.path)):
+        places[shape(operation.path), position] = places.pop(("path", name), "")
+    if operation.body:
+        places |= {("body", field): argument for argument, field in operation.body.fields.items()}
+        places["body", 0] = operation.body.argument
+    return {place: argument for place, argument in places.items() if argument}
 
 
 def _renames(old: Operation, new: Operation) -> dict[str, str]:
     was, now = old.schema["properties"], new.schema["properties"]
     gone, fresh = [name for name in was if name not in now], [name for name in now if name not in was]
-    renames = {}
-    if shape(old.path) == shape(new.path):
-        in_path = zip(_path_arguments(old), _path_arguments(new), strict=False)
-        renames = {before: after for before, after in in_path if before in gone and after in fresh}
+    places = _places(new)
+    # The old name may live on, and fill another place.
+    renames = {name: places[place] for place, name in _places(old).items() if places.get(place, name) != name}
     for before in (name for name in gone if name not in renames):
         for after in (name for name in fresh if name not in renames.values()):
             description = was[before].get("description")

@@ -53,6 +53,7 @@ GO_LIVE = {
     "higher maximum": (takes(WHOLE | {"maximum": 5}), takes(WHOLE | {"maximum": 9}), "looser"),
     "another form": (takes(TEXT), takes({"oneOf": [TEXT, WHOLE]}), "looser"),
     "no longer required": (asks(parameter("q", required=True)), asks(parameter("q")), "looser"),
+    "parameter moved to the body": (asks(parameter("value")), takes(TEXT), "encoding"),
     "deprecated": ({}, {"deprecated": True}, "deprecated"),
     "more masks": ({}, {"x-portaria": {"secret_fields": ["pin"]}}, "masked"),
 }
@@ -71,6 +72,9 @@ WAIT = {
     "not nullable": (takes(TEXT | {"nullable": True}), takes(TEXT), "narrower"),
     "anything to a recursive schema": (takes({}), takes(SELF), "narrower"),
     "renamed": (asks(parameter("pageSize")), asks(parameter("page_size")), "renamed"),
+    "name taken by a new parameter": (takes(TEXT), takes(TEXT) | asks(parameter("value")), "renamed"),
+    "name taken by a plainer one": (asks(parameter("a[b]")), asks(parameter("a[b]"), parameter("a_b")), "renamed"),
+    "path values swapped": ({"path": "/{shelf}/items/{item}"}, {"path": "/{item}/items/{shelf}"}, "renamed"),
     "dropped": (asks(parameter("q")), {}, "dropped"),
     "method": ({}, {"method": "put"}, "method"),
     "path": ({}, {"path": "/v2/items"}, "path"),

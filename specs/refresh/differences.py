@@ -113,14 +113,21 @@ def _arguments(old: Operation, new: Operation) -> Iterator[Difference]:
         yield Difference(kind="renamed", subject=before, before=before, after=after)
     comparison = SchemaComparison(old.schema, new.schema)
     comparison.objects(_renamed(old.schema, renames), new.schema, "")
-    if old.body and new.body:
-        old_rules, new_rules = (body.rules | {"type": "object"} for body in (old.body, new.body))
-        always = [old.body.fields[name] for name in old.schema["required"] if name in old.body.fields]
-        comparison.schemas(old_rules | {"required": [*old_rules.get("required", []), *always]}, new_rules, "")
-        if _takes_files_differently(old.body, new.body):
-            yield Difference(kind="narrower", subject="body", before=old.body.media_type, after=new.body.media_type)
+    if new.body and (met := _rules_met(old, new.body)) is not None:
+        comparison.schemas(met | {"type": "object"}, new.body.rules | {"type": "object"}, "")
+    if old.body and new.body and _takes_files_differently(old.body, new.body):
+        yield Difference(kind="narrower", subject="body", before=old.body.media_type, after=new.body.media_type)
     for kind, subject, before, after in dict.fromkeys(comparison.findings):
         yield Difference(kind=kind, subject=subject, before=before, after=after)
+
+
+def _rules_met(old: Operation, body: Body) -> Schema | None:
+    """What the fields of an old call satisfy together, if it now sends `body`. None if no old call does."""
+    sent = body.required or any(parameter.argument in body.fields for parameter in old.parameters)
+    if old.body is None or (sent and not old.body.required):  # a call that had no body kept no rule
+        return {} if sent else None
+    always = [old.body.fields[name] for name in old.schema["required"] if name in old.body.fields]
+    return old.body.rules | {"required": [*old.body.rules.get("required", []), *always]}
 
 
 def _takes_files_differently(old: Body, new: Body) -> bool:

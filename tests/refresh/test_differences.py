@@ -54,6 +54,7 @@ GO_LIVE = {
     "another form": (takes(TEXT), takes({"oneOf": [TEXT, WHOLE]}), "looser"),
     "no longer required": (asks(parameter("q", required=True)), asks(parameter("q")), "looser"),
     "parameter moved to the body": (asks(parameter("value")), takes(TEXT), "encoding"),
+    "optional body": ({}, {"requestBody": body(fields(["a"], a=TEXT), required=False)}, "optional"),
     "deprecated": ({}, {"deprecated": True}, "deprecated"),
     "more masks": ({}, {"x-portaria": {"secret_fields": ["pin"]}}, "masked"),
 }
@@ -64,6 +65,17 @@ WAIT = {
     "required in an optional body": (
         {"requestBody": body(fields(a=TEXT, b=TEXT), required=False)},
         {"requestBody": body(fields(["a"], a=TEXT, b=TEXT), required=False)},
+        "required",
+    ),
+    "a body that needs some field": ({}, {"requestBody": body(fields(a=TEXT) | {"minProperties": 1})}, "narrower"),
+    "such a body is now required": (
+        {"requestBody": body(fields(a=TEXT) | {"minProperties": 1}, required=False)},
+        {"requestBody": body(fields(a=TEXT) | {"minProperties": 1})},
+        "narrower",
+    ),
+    "parameter moved to a body that needs more": (
+        asks(parameter("a")),
+        {"requestBody": body(fields(["b"], a=TEXT, b=TEXT), required=False)},
         "required",
     ),
     "number to integer": (takes(NUMBER), takes(WHOLE), "narrower"),

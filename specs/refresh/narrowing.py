@@ -91,6 +91,8 @@ class SchemaComparison:
     def _unions(self, old: Schema, new: Schema, path: str) -> None:
         """Each old form must still fit some new one."""
         olds, news = _forms(old), _forms(new)
+        if "anyOf" in new:  # a form's own keywords hide those beside the union, which hold too
+            self._beside(old, new, path)
         for form in olds:
             attempts = []
             for candidate in news:
@@ -103,6 +105,12 @@ class SchemaComparison:
             self.findings += min(attempts, key=lambda found: (sum(each[0] in _BREAKING for each in found), len(found)))
         if len(news) > len(olds):
             self._note("looser", path, f"{len(olds)} forms", f"{len(news)} forms")
+
+    def _beside(self, old: Schema, new: Schema, path: str) -> None:
+        first = len(self.findings)
+        self._plain(old, new, path)
+        if "anyOf" not in old:  # what seems dropped or looser may have gone into the forms
+            self.findings[first:] = [found for found in self.findings[first:] if found[0] in ("narrower", "required")]
 
     def _note(self, kind: str, path: str, before: str = "", after: str = "") -> None:
         self.findings.append((kind, path, before[:300], after[:300]))
@@ -122,7 +130,7 @@ def _accepted_types(schema: Schema) -> set[str]:
 
 def _tightens(key: str, before: Any, after: Any) -> bool:
     if after is None:
-        return False
+        return key in ("patternProperties", "prefixItems")  # what they took falls to the rule for the rest
     if before is None or key in _OPAQUE:
         return not (key in _LEAST_COUNTS and after == 0)
     return bool(after > before if key in _LOWER else after < before)

@@ -18,6 +18,8 @@ from tests.support.documents import TEXT, body, document, fields, parameter
 
 NUMBER, WHOLE = {"type": "number"}, {"type": "integer"}
 SELF = {"$ref": "#/components/schemas/Tree"}
+EITHER = {"oneOf": [fields(["b"], b=TEXT), fields(["c"], c=TEXT)]}
+CLOSED = fields(a=TEXT) | {"additionalProperties": False}
 COMPONENTS = {
     "schemas": {"Tree": {"type": "array", "items": SELF}},
     "securitySchemes": {"key": {"type": "apiKey", "in": "header", "name": "X-Key"}},
@@ -52,6 +54,7 @@ GO_LIVE = {
     "more choices": (takes(TEXT | {"enum": ["a"]}), takes(TEXT | {"enum": ["a", "b"]}), "looser"),
     "higher maximum": (takes(WHOLE | {"maximum": 5}), takes(WHOLE | {"maximum": 9}), "looser"),
     "another form": (takes(TEXT), takes({"oneOf": [TEXT, WHOLE]}), "looser"),
+    "optional beside a union": (takes(fields(a=TEXT) | EITHER), takes(fields(a=TEXT, d=TEXT) | EITHER), "optional"),
     "no longer required": (asks(parameter("q", required=True)), asks(parameter("q")), "looser"),
     "parameter moved to the body": (asks(parameter("value")), takes(TEXT), "encoding"),
     "optional body": ({}, {"requestBody": body(fields(["a"], a=TEXT), required=False)}, "optional"),
@@ -80,6 +83,10 @@ WAIT = {
     ),
     "number to integer": (takes(NUMBER), takes(WHOLE), "narrower"),
     "fewer choices": (takes(TEXT | {"enum": ["a", "b"]}), takes(TEXT | {"enum": ["a"]}), "narrower"),
+    "narrower beside a union": (takes(fields(a=NUMBER) | EITHER), takes(fields(a=WHOLE) | EITHER), "narrower"),
+    "required beside a union": (takes(fields(a=TEXT) | EITHER), takes(fields(["a"], a=TEXT) | EITHER), "required"),
+    "bound beside a new union": (takes(SELF), takes({"maxItems": 1, "anyOf": [SELF, TEXT]}), "narrower"),
+    "no more patterned fields": (takes(CLOSED | {"patternProperties": {"^x": TEXT}}), takes(CLOSED), "narrower"),
     "a pattern": (takes(TEXT), takes(TEXT | {"pattern": "^a"}), "narrower"),
     "not nullable": (takes(TEXT | {"nullable": True}), takes(TEXT), "narrower"),
     "anything to a recursive schema": (takes({}), takes(SELF), "narrower"),
@@ -139,7 +146,7 @@ SCHEMAS = st.recursive(
     lambda inner: (
         st.builds(lambda items: {"type": "array", "items": items}, inner)
         | st.builds(lambda a, required: fields(["a"] * required, a=a), inner, st.booleans())
-        | st.builds(lambda forms: {"anyOf": forms}, st.lists(inner, min_size=2, max_size=2))
+        | st.builds(lambda beside, forms: beside | {"anyOf": forms}, inner, st.lists(inner, min_size=2, max_size=2))
     ),
     max_leaves=4,
 )

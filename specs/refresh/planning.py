@@ -37,6 +37,7 @@ class Plan:
     proposals: list[_Proposal] = field(default_factory=list)
     confirmed: list[ToolVersion] = field(default_factory=list)  # versions that the new revision gives too
     still_waiting: set[int] = field(default_factory=set)  # ids of changes
+    returned: set[int] = field(default_factory=set)  # ids of removals whose operation is back
     serving: int = 0
     missing: int = 0  # serving tools that the source lacks, and whose removal nobody has rejected
 
@@ -78,6 +79,7 @@ def carry_out(plan: Plan, run: ImportRun) -> None:
     overtaken = Change.objects.filter(tool__api=api, status=Status.WAITING).exclude(pk__in=plan.still_waiting)
     Tool.objects.filter(changes__in=overtaken).update(held=None)
     overtaken.update(status=Status.SUPERSEDED)
+    Change.objects.filter(pk__in=plan.returned).update(status=Status.SUPERSEDED)  # leaving again would be news
     by_occurrence = defaultdict(list)
     for confirmed in plan.confirmed:  # keeps the revisions that an upgrade must compile again few
         by_occurrence[confirmed.occurrence].append(confirmed.pk)
@@ -121,6 +123,8 @@ class _Planner:
         self.overlays = dict(plan.api.revisions.values_list("pk", "overlay"))
 
     def consider(self, tool: Tool, draft: Draft, occurrence: int) -> None:
+        asked = self.open_changes.get(tool.pk, [])
+        self.plan.returned |= {change.pk for change in asked if change.after is None}
         current = tool.serving if _serves(tool) else None
         last = tool.serving  # a retired tool has one too
         # Only where its lapse shows as a difference can a new overlay lift what followed a move.
@@ -130,7 +134,7 @@ class _Planner:
         if current and bytes(current.definition) == definition:
             self._confirm(current, occurrence)
             return
-        for change in self.open_changes.get(tool.pk, []):
+        for change in asked:
             if change.after and bytes(change.after.definition) == definition:  # asked already
                 self.plan.still_waiting.add(change.pk)
                 self._confirm(change.after, occurrence)

@@ -138,3 +138,15 @@ def test_only_a_superuser_decides(shop):
         decide(shop.api, [Change.objects.get().pk], accept=True, actor=staff)
     with pytest.raises(PermissionDenied):
         roll_back(run, actor=staff)
+
+
+def test_a_rejected_removal_is_asked_again_if_the_operation_returns_and_leaves_once_more(shop):
+    item = shop.paths.pop("/items/{id}")
+    shop.refresh()
+    shop.decide(accept=False)
+    shop.paths["/items/{id}"] = item
+    shop.refresh()
+    del shop.paths["/items/{id}"]
+
+    assert shop.refresh().status == "suspect"
+    assert held() == {f"shop_{verb}_item": {"removed"} for verb in ("get", "update", "delete")}

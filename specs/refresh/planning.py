@@ -141,6 +141,8 @@ class _Planner:
                 return
         before = current.operation if current else None
         differences = compare(before, operation, self.linked) if before else [Difference(kind="added")]
+        if all(difference.compatible for difference in differences) and any(map(_was_undone, asked)):
+            differences.append(Difference(kind="undone"))  # or what was rolled back would return unasked
         version = ToolVersion(occurrence=occurrence).define(operation)
         self.plan.proposals.append(_Proposal(tool, version, differences, self._hosts_to_approve(before, operation)))
 
@@ -165,6 +167,11 @@ class _Planner:
 
 def _serves(tool: Tool) -> bool:
     return tool.serving_id is not None and tool.retired_at is None
+
+
+def _was_undone(change: Change) -> bool:
+    """Whether an open change would have gone live by itself, but for a roll-back."""
+    return all(difference.compatible or difference.kind == "undone" for difference in change.differences)
 
 
 def _open_changes(api: Api) -> dict[int, list[Change]]:

@@ -26,6 +26,7 @@ KINDS: dict[str, tuple[Any, Any]] = {
     "merge": (_("Merging changed"), _("What happens to the fields that an agent leaves out has changed.")),
     "unmasked": (_("Less is masked"), _("Agents will see fields that were masked.")),
     "link": (_("New link"), _("Its text links to a host that this API did not mention before.")),
+    "undone": (_("Rolled back before"), _("An earlier change to this tool was rolled back, and this may repeat it.")),
     "file": (_("Moved between files"), _("It is described in another file of the source.")),
     "optional": (_("New optional argument"), _("%(subject)s is new, and optional.")),
     "looser": (_("Looser type"), _("%(subject)s accepts more than before.")),

@@ -78,13 +78,17 @@ def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
             api = run.api.locked()
             for change in undone:
                 put_live(Change(tool=change.tool, after=change.before))
-            # They were compared with a version that no longer serves. The next refresh proposes them anew.
-            if waiting().filter(tool__in=[change.tool for change in undone]).update(status=Status.SUPERSEDED):
-                _compare_again(api)
+            stale = [change.tool_id for change in undone]
             if approved := {host for change in undone for host in change.hosts}:
                 serving = ToolVersion.objects.filter(pk__in=api.tools.filter(retired_at=None).values("serving"))
                 unused = approved.difference(*(hosts_of(version.operation) for version in serving))
                 api.hosts = [host for host in api.hosts if host not in unused]
+                held = ToolVersion.objects.filter(pk__in=api.tools.values("held"))
+                stale += [version.tool_id for version in held if hosts_of(version.operation) & unused]
+            # They were compared with a version or a host that is gone. The next refresh proposes them anew.
+            if waiting().filter(tool__in=stale).update(status=Status.SUPERSEDED):
+                api.tools.filter(pk__in=stale).update(held=None)
+                _compare_again(api)
             api.save()
             _settle(undone, Status.REJECTED, actor)
             run.rolled_back_at = timezone.now()

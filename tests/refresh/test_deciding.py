@@ -165,3 +165,18 @@ def test_what_was_rolled_back_does_not_go_live_with_the_tools_next_change(shop):
     shop.refresh()
 
     assert (held(), serving()["shop_list_items"].description) == ({}, "Lists the items.")
+
+
+def test_a_waiting_change_approves_its_host_though_a_roll_back_withdrew_that_meanwhile(shop):
+    shop.paths["/refunds"]["servers"] = [{"url": "https://pay.example.test"}]
+    run = shop.refresh()
+    shop.decide()
+    shop.paths["/items"]["servers"] = [{"url": "https://pay.example.test"}]
+    shop.refresh()
+    roll_back(run, actor=COMMAND_LINE)
+
+    shop.refresh()
+    shop.decide()
+
+    assert serving()["shop_list_items"].server.url == "https://pay.example.test"
+    assert shop.api.hosts == ["pay.example.test", "shop.example.test"]

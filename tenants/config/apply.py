@@ -1,6 +1,7 @@
 """Makes the stored state agree with a configuration file: all of it, or none."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,12 +69,18 @@ def _api_values(config: ApiConfig, folder: Path, stored: Api | None) -> dict[str
     if "pack" in values:
         values["pack_name"] = values.pop("pack")
     if config.source and not is_url(config.source):
-        values["source"] = str((folder / Path(config.source).expanduser()).resolve())
+        values["source"] = _absolute(folder / Path(config.source).expanduser())
     if "overlay" in values:
         values["overlay"] = text = overlay_text(config.overlay, folder)
         if text and stored and stored.overlay and _overlay_data(text) == _overlay_data(stored.overlay):
             del values["overlay"]
     return values
+
+
+def _absolute(path: Path) -> str:
+    """Links stay, so that a refresh follows one that has been pointed elsewhere, unless a `..` climbs out of one."""
+    plain, real = os.path.normpath(path.absolute()), os.path.realpath(path)
+    return plain if os.path.realpath(plain) == real else real
 
 
 def overlay_text(overlay: str | dict[str, Any] | None, folder: Path) -> str:

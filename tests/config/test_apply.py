@@ -5,7 +5,8 @@ import yaml
 
 from specs.audit import COMMAND_LINE
 from specs.errors import PortariaError
-from specs.models import Api, AuditEntry
+from specs.models import Api, AuditEntry, Tool
+from specs.refresh.runs import refresh_api
 from tenants.config.apply import apply_file
 from tenants.config.export import export_config
 from tenants.models import Connection, Tenant, ToolSet
@@ -131,3 +132,17 @@ def test_an_export_leaves_out_a_token_in_a_source_s_url(world, upstream):
     world.apply({"apis": {"shop": {"source": f"{upstream.url}/a.json?v=2&private_token=planted"}}})
     source = yaml.safe_load(export_config())["apis"]["shop"]["source"]
     assert source == upstream.url + "/a.json?v=2&private_token=${SHOP_SOURCE_PRIVATE_TOKEN}"
+
+
+def test_a_source_behind_a_link_follows_the_link(world):
+    link = world.folder / "current.json"
+    link.symlink_to("shop.json")
+    world.apply({"apis": {"shop": {"source": "current.json"}}})
+    newer = shop()
+    newer["paths"]["/items"]["get"]["summary"] = "Browse"
+    link.unlink()
+    link.symlink_to(world.write("newer.json", newer))
+
+    refresh_api(Api.objects.get(), actor=COMMAND_LINE)
+
+    assert Tool.objects.get(name="shop_list_items").serving.title == "Browse"

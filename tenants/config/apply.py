@@ -42,8 +42,10 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
         for slug in config.apis:
             with _at(path, "apis", slug):
                 if slug in imports:
-                    notes.append(_imported(add_api(*imports[slug], actor=actor)))
-                elif waiting := change_api(stored[slug], values[slug], actor=actor) & {"source", "overlay"}:
+                    stored[slug] = add_api(*imports[slug], actor=actor)
+                    notes.append(_imported(stored[slug]))
+                # A new API too: importing fills an empty `hosts`, which applying again would empty.
+                if waiting := change_api(stored[slug], values[slug], actor=actor) & {"source", "overlay"}:
                     what = " and ".join(sorted(waiting))
                     notes.append(f"{slug}: the new {what} is saved for the next refresh (portaria refresh {slug}).")
         for name, toolset_config in config.toolsets.items():

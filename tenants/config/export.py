@@ -70,7 +70,8 @@ def _without_tokens(url: str, slug: str) -> str:
 
 def _api(api: Api) -> dict[str, Any]:
     overlay = parse(api.overlay.encode(), "overlay.yaml", settings.LIMITS) if api.overlay.strip() else None
-    return _without_empty(pack=api.pack_name, source=api.source, hosts=api.hosts, overlay=overlay)
+    hosts = {"hosts": api.hosts} if api.hosts or not api.pack.hosts else {}  # left out, an import would fill it
+    return _without_empty(pack=api.pack_name, source=api.source) | hosts | _without_empty(overlay=overlay)
 
 
 def _tenant(tenant: Tenant) -> dict[str, Any]:

@@ -146,3 +146,10 @@ def test_a_source_behind_a_link_follows_the_link(world):
     refresh_api(Api.objects.get(), actor=COMMAND_LINE)
 
     assert Tool.objects.get(name="shop_list_items").serving.title == "Browse"
+
+
+def test_an_empty_list_of_hosts_means_the_same_each_time(world):
+    config = CONFIG.replace("shop.json", "shop.json, hosts: []")
+    for _ in range(2):
+        assert "host not approved: shop.example.test" in world.apply(config)[-1]
+    assert yaml.safe_load(export_config())["apis"]["shop"]["hosts"] == []

@@ -38,14 +38,15 @@ class Tokens:
         self._access = access
         self._cached: dict[Scheme, _Token] = {}
         self._lock = asyncio.Lock()
-        self.issued: list[str] = []  # the latest ones, to mask in replies
+        self.issued: list[str] = []  # those in use and the latest others, to mask in replies
 
     async def get(self, scheme: Scheme, server: Server, post: Post) -> str:
         async with self._lock:  # calls that arrive together share one sign-in
             token = self._cached.get(scheme)
             if token is None or token.good_until <= time.time():
                 token = self._cached[scheme] = await self._fetch(scheme, server, post)
-                self.issued = [*self.issued[-20:], token.value]
+                in_use = [each.value for each in self._cached.values()]
+                self.issued = [value for value in self.issued if value not in in_use][-20:] + in_use
             return token.value
 
     def forget(self, values: list[str]) -> None:

@@ -164,3 +164,14 @@ def test_a_pack_trades_the_key_pair_for_a_token(world, upstream):
     assert first.headers["VtexIdclientAutCookie"] == second.headers["VtexIdclientAutCookie"] == "issued"
     assert (first.headers["X-VTEX-API-AppToken"], pair.headers["X-VTEX-API-AppToken"]) == (None, "the-token")
     assert {each.headers["x-forwarded-host"] for each in upstream.received} == {"acme.vtexcommercestable.com.br"}
+
+
+def test_a_token_in_use_stays_masked_however_many_others_are_issued(world, upstream):
+    Issuer(upstream)
+    paths = {f"/{n}": {"get": {"summary": f"Read {n}", "security": [{"oauth": [f"scope{n}"]}]}} for n in range(23)}
+    world.add_api(document=document(paths, components={"securitySchemes": SCHEMES}))
+    world.add_store(connection={"credentials": {"oauth": CLIENT}})
+    agent = world.agent()
+    for n in range(23):
+        agent.call(f"shop_read_{n}")
+    assert agent.call("shop_read_0").json == {"token": "[MASKED]", "number": 1}

@@ -7,7 +7,6 @@ from pathlib import Path
 from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
@@ -57,8 +56,7 @@ def load_backup(file: Path) -> int:
             for model in models:  # migrating has made content types and permissions, under other ids
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
             count = sum(map(_copy, models))
-            for statement in connection.ops.sequence_reset_sql(no_style(), models):
-                cursor.execute(statement)
+            _continue_ids(models)
             check_encryption_key()
     except DatabaseError as error:
         raise ConfigError(f"{file} cannot be loaded, and nothing was changed: {error}") from None
@@ -97,3 +95,15 @@ def _copy(model: type[Model]) -> int:
             )
             count += 1
     return count
+
+
+def _continue_ids(models: list[type[Model]]) -> None:
+    """From the last id given out, not the highest left: approvals name their callers by id, and outlive them."""
+    with connections[_SOURCE].cursor() as cursor:
+        cursor.execute("SELECT name, seq FROM sqlite_sequence")
+        last = dict(cursor.fetchall())
+    with connection.cursor() as cursor:
+        for table, column in ((model._meta.db_table, model._meta.pk.column) for model in models):
+            if table in last:
+                place = [connection.ops.quote_name(table), column]
+                cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s, false)", [*place, last[table] + 1])

@@ -29,6 +29,11 @@ STAFF = """
 from allauth.mfa.totp.internal.auth import TOTP
 from django.contrib.auth.models import User
 TOTP.activate(User.objects.create_superuser("ana", "ana@example.test", "a long password"), "SECRET")
+User.objects.create_user("gone").delete()
+"""
+NEXT_USER = """
+from django.contrib.auth.models import User
+print(User.objects.create_user("next").pk)
 """
 
 
@@ -84,6 +89,7 @@ def test_moving_to_postgresql_keeps_every_row_and_a_dump_of_that_restores(embedd
     before = json.loads(embedded.python(FINGERPRINT, DATABASE_URL=f"sqlite:///{source}"))
     assert before["gateway_call"][0] == before["mfa_authenticator"][0] == 1
     assert json.loads(embedded.python(FINGERPRINT, **restored)) == before
+    assert int(embedded.python(NEXT_USER, **restored)) == 3, "a deleted row's id is not given out again"
     with embedded.serving(**restored) as server:
         assert has_one_call_left(server) and len(received(upstream, "acme")) == 1
         assert embedded.run("key", "create", "acme", "--name", "new", **restored).startswith("prt_")

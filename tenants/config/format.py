@@ -114,7 +114,7 @@ def read_config(path: Path) -> Config:
     data = read_file(path)
     content = parse(data, path.name, settings.LIMITS)
     with suppress(yaml.YAMLError):  # a few JSON texts are not YAML
-        _refuse_repeats(yaml.compose(data, yaml.CSafeLoader), path.name)
+        _refuse_slips(yaml.compose(data, yaml.CSafeLoader), path.name)
     return validate(Config, _with_environment(content, path.name, ()), path.name)
 
 
@@ -123,14 +123,38 @@ def escape(text: str) -> str:
     return _VARIABLE.sub(r"$\g<0>", text)
 
 
-def _refuse_repeats(node: yaml.Node | None, file: str) -> None:
-    """A second `disable` would quietly take the place of the first."""
-    seen = set()
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-        if key.value in seen and key.value != "<<":
-            raise ConfigError(f"{file}, line {key.start_mark.line + 1}: {key.value} is given twice. Join the two.")
-        seen.add(key.value)
-        _refuse_repeats(value, file)
+def _refuse_slips(node: yaml.Node | None, file: str) -> None:
+    """Refuses valid YAML that would quietly mean something else. A slip may hold a secret, so none is repeated."""
+
+    def error(at: yaml.Node, cause: str) -> ConfigError:
+        return ConfigError(f"{file}, line {at.start_mark.line + 1}: {cause}.")
+
+    if node and _loses_text(node):
+        raise error(node, "a value that starts with !, & or + needs quotes")
+    for item in node.value if isinstance(node, yaml.SequenceNode) else ():
+        _refuse_slips(item, file)
+    if isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if node.flow_style and ":" in key.value and _is_blank(value):  # `{a:b}` is the key `a:b`, and null
+                raise error(key, "put a space after the colon")
+            if key.value in seen and key.value != "<<":  # a second `disable` would take the place of the first
+                raise error(key, f"{key.value} is given twice. Join the two")
+            seen.add(key.value)
+            _refuse_slips(value, file)
+
+
+def _loses_text(node: yaml.Node) -> bool:
+    """Whether YAML takes the start of a value for a tag, an anchor or a number's sign."""
+    if node.tag.startswith("!"):
+        return True
+    if _is_blank(node):
+        return bool(node.start_mark.index != node.end_mark.index)
+    return node.tag.endswith(":int") and str(node.value).startswith("+")
+
+
+def _is_blank(node: yaml.Node) -> bool:
+    return node.tag.endswith(":null") and not node.value
 
 
 def _with_environment(value: Any, file: str, place: tuple[str, ...]) -> Any:

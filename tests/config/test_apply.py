@@ -91,6 +91,15 @@ def test_a_changed_source_waits_and_an_idle_selector_is_noted(world):
         (CONNECTION + 'credentials: {"header:Host": planted}', "cannot be used as a header's name"),
         (CONNECTION + 'credentials: {key: "${NOT_THERE}"}', "key: the environment variable NOT_THERE is not set"),
         (CONNECTION + 'credentials: {key: "${A:-planted}"}', "key: write a variable as ${NAME}"),
+        (
+            CONNECTION + "credentials:\n          key: !planted",
+            "line 17: a value that starts with !, & or + needs quotes",
+        ),
+        (CONNECTION + "credentials: {key: !secret planted}", "line 16: a value that starts with"),
+        (CONNECTION + "credentials:\n          key: &planted", "line 17: a value that starts with"),
+        (CONNECTION + "credentials: {key: +5511999}", "line 16: a value that starts with"),
+        (CONNECTION + "credentials: {key:planted}", "line 16: put a space after the colon"),
+        (CONNECTION + "variables: {account:planted}", "line 16: put a space after the colon"),
         (CONNECTION + 'send_to: "${BLANK}"', "send_to: the environment variable BLANK is empty"),
         (CONNECTION + "send_to: https://a:planted@b.test", "send_to: Use an http or https address"),
     ],
@@ -153,3 +162,8 @@ def test_an_empty_list_of_hosts_means_the_same_each_time(world):
     for _ in range(2):
         assert "host not approved: shop.example.test" in world.apply(config)[-1]
     assert yaml.safe_load(export_config())["apis"]["shop"]["hosts"] == []
+
+
+def test_stores_can_share_settings_through_an_anchor(world):
+    world.apply("tenants:\n  a: &common {name: !!str 12, writes: &policy deny}\n  b: {<<: *common, name: *policy}")
+    assert sorted(Tenant.objects.values_list("name", "writes")) == [("12", "deny"), ("deny", "deny")]

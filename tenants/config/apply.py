@@ -71,12 +71,19 @@ def _api_values(config: ApiConfig, folder: Path, stored: Api | None) -> dict[str
     if "pack" in values:
         values["pack_name"] = values.pop("pack")
     if config.source and not is_url(config.source):
-        values["source"] = _absolute(folder / Path(config.source).expanduser())
+        values["source"] = _absolute(_named(config.source, folder))
     if "overlay" in values:
         values["overlay"] = text = overlay_text(config.overlay, folder)
         if text and stored and stored.overlay and _overlay_data(text) == _overlay_data(stored.overlay):
             del values["overlay"]
     return values
+
+
+def _named(name: str, folder: Path) -> Path:
+    try:
+        return folder / Path(name).expanduser()
+    except RuntimeError:  # it starts with a tilde, but names no user
+        return folder / name
 
 
 def _absolute(path: Path) -> str:
@@ -88,7 +95,7 @@ def _absolute(path: Path) -> str:
 def overlay_text(overlay: str | dict[str, Any] | None, folder: Path) -> str:
     if not overlay or isinstance(overlay, dict):
         return json.dumps(overlay, indent=2, ensure_ascii=False) if overlay else ""
-    data = read_file(folder / overlay)
+    data = read_file(_named(overlay, folder))
     parse(data, overlay, settings.LIMITS)  # names the file if it is not text
     text = data.decode("utf-8-sig")
     Overlay(text, overlay, settings.LIMITS)

@@ -167,3 +167,11 @@ def test_an_empty_list_of_hosts_means_the_same_each_time(world):
 def test_stores_can_share_settings_through_an_anchor(world):
     world.apply("tenants:\n  a: &common {name: !!str 12, writes: &policy deny}\n  b: {<<: *common, name: *policy}")
     assert sorted(Tenant.objects.values_list("name", "writes")) == [("12", "deny"), ("deny", "deny")]
+
+
+def test_a_tilde_is_the_home_folder_where_there_is_one(world, monkeypatch):
+    monkeypatch.setenv("HOME", str(world.folder))
+    world.write("~draft of shop.json", shop())
+    world.write("overlay.json", overlay(traits("/items", "get", title="Catalogue")))
+    world.apply({"apis": {"shop": {"source": "~draft of shop.json", "overlay": "~/overlay.json"}}})
+    assert Tool.objects.filter(serving__title="Catalogue").count() == 1

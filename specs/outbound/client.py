@@ -148,7 +148,7 @@ def _check_address(url: httpx.URL) -> None:
 
 
 async def _read(response: httpx.Response, most_bytes: int, limit_name: str) -> bytes:
-    encoding = response.headers.get("content-encoding", "identity").strip().lower()
+    encoding = response.headers.get("content-encoding", "identity").strip().lower().removeprefix("x-")
     if "," in encoding or encoding in ("br", "zstd"):  # these unpack without bound in a single step
         raise UnusableReply(
             f"the reply is compressed as {encoding[:40]}, which was not asked for", response.status_code
@@ -165,7 +165,8 @@ async def _read(response: httpx.Response, most_bytes: int, limit_name: str) -> b
     # Bounded before unpacking too: zlib keeps what follows the end of its data, and gives nothing out for it.
     chunks = bounded(response.stream)
     if encoding != "identity":
-        chunks = bounded(httpx.Response(response.status_code, headers=response.headers, content=chunks).aiter_bytes())
+        packed = httpx.Response(response.status_code, headers={"content-encoding": encoding}, content=chunks)
+        chunks = bounded(packed.aiter_bytes())
     try:
         return b"".join([chunk async for chunk in chunks])
     except httpx.DecodingError:

@@ -140,6 +140,7 @@ def test_a_write_follows_307_and_is_done_at_303(agent, upstream):
 def test_compressed_replies_are_read_or_explained(agent, upstream):
     for encoding, body, expected in [
         ("gzip", gzip.compress(b"[1]"), "[1]"),
+        ("X-Gzip", gzip.compress(b"[2]"), "[2]"),
         ("deflate", zlib.compress(b"[1]"), "[1]"),
         ("gzip", b"not gzip", "damaged"),
         ("gzip, gzip", gzip.compress(gzip.compress(b"[1]")), "not asked for"),

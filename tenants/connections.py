@@ -40,7 +40,8 @@ def revise_connection(connection: Connection, values: Mapping[str, Any]) -> dict
     catalog, values = catalog_of(connection.api), dict(values)
     given = _clean_credentials(values.pop("credentials", None) or {}, catalog, connection.credential_names)
     if "variables" in values:
-        values["variables"] = _clean_variables(connection.variables | (values["variables"] or {}), catalog)
+        current = {name: value for name, value in connection.variables.items() if name in catalog.variables}
+        values["variables"] = _clean_variables(current | (values["variables"] or {}), catalog)
     for field in values.keys() & {"base_url", "send_to"}:
         values[field] = _clean_url(values[field] or "", field)
     changes: dict[str, Any] = assign(connection, values, skip=("tenant",))

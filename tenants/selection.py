@@ -52,6 +52,7 @@ def access_of(connection: Connection, catalog: Catalog) -> Access:
         credentials=connection.read_credentials(),
         send_to=connection.send_to,
         base_url=connection.base_url,
+        outdated=not connection.variables.keys() <= catalog.variables.keys(),
     )
 
 

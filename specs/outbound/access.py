@@ -41,11 +41,13 @@ class Access:
     credentials: Credentials = field(repr=False)
     send_to: str = ""
     base_url: str = ""
+    outdated: bool = False  # it sets a variable that the API no longer has, perhaps under a new name
 
     def target(self, operation: Operation) -> Target | Unavailable:
         server = operation.server
         needed = [parameter.variable for parameter in operation.parameters if parameter.variable]
-        needed += [] if self.base_url else [n for n in PLACEHOLDER.findall(server.url) if n not in server.defaults]
+        if not self.base_url:  # a default must not stand in for a value that was given under another name
+            needed += [name for name in PLACEHOLDER.findall(server.url) if self.outdated or name not in server.defaults]
         if missing := [name for name in needed if not self.variables.get(name)]:
             return Unavailable("variable", missing[0])
         address = self._rerouted(self.base_url) if self.base_url else self.address(server)

@@ -7,6 +7,8 @@ from specs.audit import COMMAND_LINE
 from specs.errors import SpecError
 from specs.models import Change
 from specs.refresh.review import decide, reconsider, roll_back
+from tenants.models import Tenant
+from tenants.selection import explain_gaps
 from tests.refresh.support import held, serving
 from tests.support.documents import parameter
 
@@ -180,3 +182,30 @@ def test_a_waiting_change_approves_its_host_though_a_roll_back_withdrew_that_mea
 
     assert serving()["shop_list_items"].server.url == "https://pay.example.test"
     assert shop.api.hosts == ["pay.example.test", "shop.example.test"]
+
+
+@pytest.mark.parametrize("value", ["us", None])
+def test_a_renamed_variable_does_not_send_a_store_to_the_default_host(source, world, value):
+    def serve_at(name):
+        source.document["servers"] = [
+            {"url": f"https://{{{name}}}.example.test", "variables": {name: {"default": "eu"}}}
+        ]
+
+    def connect(**variables):
+        world.add_store(connection={"variables": variables, "credentials": {"key": "abcdef"}})
+
+    serve_at("region")
+    source.add()
+    connect(region="us")
+    agent = world.agent()
+    serve_at("zone")
+    source.refresh()
+    source.decide()
+
+    assert agent.tools() == {}
+    assert "missing or wrong variable: zone" in explain_gaps(Tenant.objects.get())
+
+    connect(zone=value)
+
+    assert not agent.call("shop_list_items").is_error
+    assert world.upstream.received[-1].headers["x-forwarded-host"] == f"{value or 'eu'}.example.test"

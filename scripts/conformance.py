@@ -7,6 +7,7 @@ import asyncio
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import closing, suppress
@@ -70,8 +71,12 @@ async def run(folder: str) -> dict[str, bool]:
         await demo.wait()
 
 
+def node_version() -> int:
+    return int(subprocess.check_output(["node", "--print", "parseInt(process.versions.node)"]))
+
+
 def main() -> None:
-    if not shutil.which("npx"):
+    if not shutil.which("npx") or node_version() < 22:
         sys.exit("The conformance suite needs Node 22 or newer, with npx on the PATH.")
     with tempfile.TemporaryDirectory() as folder:
         results = asyncio.run(run(folder))

@@ -16,14 +16,13 @@ from django.utils.translation import ngettext
 
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.holding import results_for, shown_of, status_of
+from gateway.approvals.holding import operated_by, result_for_staff, shown_of, status_of
 from gateway.approvals.undoing import why_not_undoable
 from gateway.calls.masking import MASK
 from gateway.models import Approval, Call
 from specs.admin.base import ReadOnly
 from specs.errors import ConfigError
 from specs.pages import page, show, user_of
-from tenants.models import Role
 from tenants.roles import stores_of
 
 Status = Approval.Status
@@ -66,7 +65,7 @@ class ApprovalAdmin(ReadOnly):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         response = super().changelist_view(request)
         if "cl" in (context := getattr(response, "context_data", {})):
-            operated = _operated(user_of(request))
+            operated = operated_by(user_of(request))
             context["cards"] = [_summary(approval, operated) for approval in context["cl"].result_list]
             context["can_decide"] = any(card["can_decide"] for card in context["cards"])
         return response
@@ -105,12 +104,8 @@ def _visible(user: User) -> QuerySet[Approval]:
     return Approval.objects.filter(tenant__in=stores_of(user)).select_related("tenant")
 
 
-def _operated(user: User) -> set[int]:
-    return set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
-
-
 def _review(request: HttpRequest, approvals: list[Approval], title: str) -> HttpResponse:
-    operated = _operated(user_of(request))
+    operated = operated_by(user_of(request))
     if request.method == "POST":
         if any(approval.tenant_id not in operated for approval in approvals):
             raise PermissionDenied
@@ -120,11 +115,10 @@ def _review(request: HttpRequest, approvals: list[Approval], title: str) -> Http
             _decide(request, offered, approving=decision == "approve")
         return redirect(request.get_full_path())
     calls = Call.objects.in_bulk([each.call_uid for each in approvals if each.call_uid], field_name="uid")
-    results = results_for(user_of(request), approvals)
     cards = [
         _summary(each, operated)
         | _details(each, calls.get(each.call_uid), each.tenant_id in operated)
-        | {"result": results.get(each.pk)}
+        | {"result": result_for_staff(each, operated)}
         for each in approvals
     ]
     waiting = [card["approval"] for card in cards if card["can_decide"]]

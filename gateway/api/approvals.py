@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.holding import results_for, shown_of, status_of
+from gateway.approvals.holding import operated_by, result_for_staff, shown_of, status_of
 from gateway.models import Approval
 from specs.api.base import STAFF, Strict, StrictModel, Values, operation
 from specs.errors import ConfigError
@@ -55,7 +55,7 @@ class ApprovalDetailSerializer(ApprovalSerializer):
         return shown_of(approval)
 
     def get_result(self, approval: Approval) -> list[str] | None:
-        result = results_for(self.context["view"].actor, [approval]).get(approval.pk)
+        result = result_for_staff(approval, operated_by(self.context["view"].actor))
         return result.blocks if result else None
 
 

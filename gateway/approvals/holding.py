@@ -117,10 +117,14 @@ def result_of(approval: Approval) -> Result | None:
     return Result(as_staff_see(kept["blocks"], approval.tenant), Outcome(kept["outcome"]))
 
 
-def results_for(user: User, approvals: list[Approval]) -> dict[int, Result | None]:
-    """By id. A viewer gets none, as a restricted tool's may hold a credential."""
-    operated = set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
-    return {approval.pk: result_of(approval) for approval in approvals if approval.tenant_id in operated}
+def operated_by(user: User) -> set[int]:
+    """The ids of the stores whose requests the person may decide."""
+    return set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
+
+
+def result_for_staff(approval: Approval, operated: set[int]) -> Result | None:
+    """A viewer gets none, as a restricted tool's may hold a credential."""
+    return result_of(approval) if approval.tenant_id in operated else None
 
 
 def _shown(plan: Plan, view: View) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from django.db import Error as DatabaseError
 from gateway.approvals.holding import hold
 from gateway.calls.log import CallLog, Entry
 from gateway.calls.merging import Clearance, Send, confirm_removal, confirmed_changes, merge_update
-from gateway.calls.outcomes import Result, Stop
+from gateway.calls.outcomes import Result, Stop, with_notes
 from gateway.calls.plans import Plan, make_plan
 from gateway.calls.results import UNKNOWN_OUTCOME, shape
 from gateway.calls.showing import kept_for_staff, preview, shown_changes, shown_request
@@ -135,7 +135,8 @@ class Pipeline:
             if order.clearance is None and order.tenant.needs_approval(plan.operation.risk):
                 return await hold(self.log.writes, order.caller, plan, plan.seal(with_credentials=True))
             entry.encrypted_arguments = encrypt(dump_json(plan.as_given()))
-            entry.encrypted_changes = _before_image(plan, plan.changes)
+            undo_seal = plan.seal(with_credentials=False) if plan.changes else ""
+            entry.encrypted_changes = _before_image(plan, plan.changes, undo_seal)
             await self.log.begin_write(entry)
         except (DatabaseError, TimeoutError) as error:
             logger.error("A write was refused, as it could not be stored: %r", error)
@@ -146,7 +147,7 @@ class Pipeline:
         entry.left = True
         reply = await send(plan.offer, plan.prepared)
         if plan.changes and reply.ok:
-            entry.encrypted_changes = _before_image(plan, confirmed_changes(plan, reply))
+            entry.encrypted_changes = _before_image(plan, confirmed_changes(plan, reply), undo_seal)
         if reply.ok and order.clearance and order.clearance.restores and isinstance(plan.body, list):
             await confirm_removal(plan, send)
         return reply
@@ -178,17 +179,17 @@ async def _shaped(reply: Reply, plan: Plan) -> Result:
     else:
         result = shape(reply, plan.operation, plan.view())
     if plan.notes:
-        result.blocks[1:] = ["\n".join([*result.blocks[1:], *plan.notes])]
+        result.blocks = with_notes(result.blocks[0], [*result.blocks[1:], *plan.notes])
     return result
 
 
-def _before_image(plan: Plan, changes: list[FieldChange] | None) -> str:
+def _before_image(plan: Plan, changes: list[FieldChange] | None, seal: str) -> str:
     """What an undo needs. A record that the write created has no earlier state to restore."""
     pair = plan.operation.pair
     if not pair or plan.creates or not (made := to_undo(changes or [], pair)):
         return ""
     image = {
-        "seal": plan.seal(with_credentials=False),
+        "seal": seal,
         "changes": [change.stored() for change in made],
         "shown": kept_for_staff(
             plan, lambda view: {"url": shown_request(plan, [], view)["url"], "changes": shown_changes(made, view)}

@@ -5,11 +5,11 @@ from typing import Any, TypeVar, cast
 
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.forms import BaseForm
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
+from specs.audit import require_superuser
 from specs.errors import PortariaError
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -37,9 +37,8 @@ def user_of(request: HttpRequest) -> User:
 
 
 def superuser_of(request: HttpRequest) -> User:
-    if not request.user.is_superuser:
-        raise PermissionDenied
-    return user_of(request)
+    require_superuser(user := user_of(request))
+    return user
 
 
 def add_error(form: BaseForm, error: PortariaError) -> None:

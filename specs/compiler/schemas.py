@@ -92,7 +92,7 @@ class Normaliser:
             return schema
         name = f"sub-{_digest([schema, refs])}"
         self._makers[name] = partial(self._widened, schema, refs)
-        return {"$ref": DEFS + name} | {key: schema[key] for key in schema if key in NOTES}
+        return {"$ref": DEFS + name} | _notes_of(schema)
 
     def _widened(self, base: Schema, refs: list[str]) -> Schema:
         base, forms = self._unwrapped(base), dict[str, dict[bytes, Schema]]()
@@ -121,7 +121,7 @@ class Normaliser:
 
         Merged at once, recursive ones would never end, and shared ones would be copied exponentially often.
         """
-        notes = {key: value for part in parts for key, value in part.items() if key in NOTES}
+        notes = _notes_of(*parts)
         rules = list({encode(part): part for part in parts if part.keys() - NOTES}.values())
         if len(rules) < 2:
             schema = rules[0] if rules else {}
@@ -141,7 +141,7 @@ class Normaliser:
         schema = self.resolve(schema)
         match schema.get("anyOf"):
             case [{"$ref": _} as target, {"type": "null"}] if schema.keys() - NOTES == {"anyOf"}:
-                return self._or_null(self.resolve(target)) | {key: schema[key] for key in schema if key in NOTES}
+                return self._or_null(self.resolve(target)) | _notes_of(schema)
         return schema
 
     def _definition(self, name: str) -> Schema:
@@ -337,6 +337,10 @@ def _is_exact(keyword: str, value: Any) -> bool:
 
 def _is_raw_content(raw: dict[str, Any]) -> bool:
     return "contentMediaType" in raw and "json" not in str(raw["contentMediaType"])
+
+
+def _notes_of(*schemas: Schema) -> Schema:
+    return {key: value for schema in schemas for key, value in schema.items() if key in NOTES}
 
 
 def _digest(value: Any) -> str:

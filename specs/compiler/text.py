@@ -76,7 +76,7 @@ def split_permissions(markdown: str, heading: str, columns: Sequence[str]) -> tu
     permissions, in_table = [], False
     for line in section.splitlines():
         cells = _cells(line) if "|" in line else ()
-        if "|" not in line:
+        if not cells:
             in_table = False
         elif [cell.lower() for cell in cells] == [column.lower() for column in columns]:
             in_table = True

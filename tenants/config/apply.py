@@ -80,10 +80,7 @@ def _api_values(config: ApiConfig, folder: Path, stored: Api | None) -> dict[str
 
 
 def _named(name: str, folder: Path) -> Path:
-    try:
-        return folder / Path(name).expanduser()
-    except RuntimeError:  # it starts with a tilde, but names no user
-        return folder / name
+    return folder / os.path.expanduser(name)  # noqa: PTH111  (pathlib's raises if the tilde names no user)
 
 
 def _absolute(path: Path) -> str:

@@ -81,9 +81,8 @@ def _tenant(tenant: Tenant) -> dict[str, Any]:
         "connections": {each.api.slug: _connection(each) for each in tenant.connections.all()},
     }
     values = {name: special[name] if name in special else getattr(tenant, name) for name in TenantConfig.model_fields}
-    return {
-        name: value for name, value in values.items() if value not in ("", {})
-    }  # an empty list replaces a stored one
+    # An empty list stays, as it replaces a stored one.
+    return {name: value for name, value in values.items() if value not in ("", {})}
 
 
 def _connection(connection: Connection) -> dict[str, Any]:

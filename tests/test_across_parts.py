@@ -46,9 +46,10 @@ def with_keys():
 def test_null_beside_arguments_does_not_cancel_a_preview(world, upstream):
     world.add_api()
     world.add_store(listing="search")
-    world.agent().call(
+    result = world.agent().call(
         "call_write_tool", name="shop_create_refund", arguments={"amount": 5, "_preview": True}, _preview=None
     )
+    assert not result.is_error and result.json["request"]["method"] == "POST"
     assert [(r.method, r.path) for r in upstream.received] == []
 
 
@@ -96,14 +97,15 @@ def test_demoted_operators_own_key_stops_writing(world, upstream):
     agent = world.agent(owner=person)
     set_role(store, person, Role.VIEWER, actor=COMMAND_LINE)
     world.settle()
-    agent.call("shop_delete_item", id="1")
+    assert "shop_get_item" in agent.tools()
+    assert agent.call("shop_delete_item", id="1").is_error
     assert [(r.method, r.path) for r in upstream.received] == []
 
 
 def test_a_path_value_cannot_climb_to_another_tool(world, upstream):
     world.add_api(document=with_keys())
     world.add_store()
-    world.agent().call("shop_get_item", id="../admin/keys")
+    assert "lead to another operation" in world.agent().call("shop_get_item", id="../admin/keys").text
     assert [r.path for r in upstream.received] == []
 
 
@@ -112,7 +114,7 @@ def test_held_write_is_not_sent_with_another_accounts_credentials(world, upstrea
     world.add_store(writes="approve-destructive", connection={"credentials": {"key": "sandbox-account"}})
     world.agent().call("shop_create_refund", amount=5)
     world.change_store(connections={"shop": {"credentials": {"key": "live-account"}}})
-    approve(Approval.objects.get(), actor=COMMAND_LINE)
+    assert "connection has changed" in approve(Approval.objects.get(), actor=COMMAND_LINE).blocks[0]
     assert [r.headers["x-shop-key"] for r in upstream.received] == []
 
 
@@ -124,13 +126,14 @@ def shop(world, upstream):
 
 
 def test_merge_keeps_a_stored_field_that_differs_in_case(world, shop):
-    world.agent().call("shop_update_item", id="1", size={"Width": "not a number"})
+    assert "Did you mean width?" in world.agent().call("shop_update_item", id="1", size={"Width": "not a number"}).text
     assert shop.item["size"].get("width") == 20, shop.item["size"]
 
 
 def test_incomplete_new_object_in_a_merge_is_refused(world, shop):
     shop.item["size"] = None
-    world.agent().call("shop_update_item", id="1", size={"height": 5})
+    result = world.agent().call("shop_update_item", id="1", size={"height": 5})
+    assert result.is_error and "width" in result.text
     assert [r.json["size"] for r in shop.writes] == []
 
 

@@ -4,11 +4,14 @@ import html
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from fnmatch import translate
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from specs.compiler.operation import Operation
+from specs.errors import ArgumentError
 from specs.outbound.link import COOKIE_SAFE
 from specs.wire.replies import dump_json
 
@@ -110,3 +113,46 @@ def secret_mask(secrets: tuple[str, ...]) -> SecretMask:
 def holds_mask(arguments: dict[str, Any]) -> str | None:
     """The name of an argument that would write the mask over the real value."""
     return next((name for name, value in arguments.items() if MASK.encode() in dump_json(value)), None)
+
+
+def real_arguments(arguments: dict[str, Any], store: int) -> dict[str, Any]:
+    """Returns the arguments as the upstream must get them. Raises ArgumentError if one holds a hidden value."""
+    if name := holds_mask(arguments):
+        raise ArgumentError(f"{name}: holds {MASK}, which stands for a hidden value. Leave it out, or give a real one.")
+    return arguments
+
+
+@dataclass(frozen=True)
+class Masker:
+    """Hides what one store's callers may not see in the data of some operations."""
+
+    store: int
+    secrets: SecretMask
+    operations: tuple[Operation, ...]
+    hides_personal_data: bool
+
+    def value(self, value: Any, notes: list[str]) -> Any:
+        """Returns a JSON value as the caller may see it. `value` itself may be changed."""
+        if secret := self._secret_fields:
+            field_mask(secret).apply(value)
+        if (personal := self._personal_fields) and field_mask(personal).apply(value):
+            notes.append(f"Shoppers' personal data is shown as {MASK}, by this store's setting.")
+        return self.secrets.in_value(value) if self.secrets.found_in(dump_json(value).decode()) else value
+
+    def text(self, text: str, notes: list[str]) -> str:
+        """Returns free text, such as a URL, a header or a reply that is not JSON, as the caller may see it."""
+        return self.secrets.in_text(text)
+
+    def has_hidden_field(self, text: str) -> bool:
+        """Tells whether a reply that is not JSON seems to have a field that would be masked."""
+        hidden = self._secret_fields + self._personal_fields
+        return bool(hidden) and field_mask(hidden).may_be_in(text)
+
+    @property
+    def _secret_fields(self) -> tuple[str, ...]:
+        return tuple(path for each in self.operations for path in each.secret_fields)
+
+    @property
+    def _personal_fields(self) -> tuple[str, ...]:
+        operations = self.operations if self.hides_personal_data else ()
+        return tuple(path for each in operations for path in each.personal_fields)

@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 
 from gateway.calls.clearing import cleared_fields
-from gateway.calls.masking import MASK, holds_mask, secret_mask
+from gateway.calls.masking import Masker, real_arguments, secret_mask
 from gateway.calls.results import View
+from gateway.calls.routes import operations_reached
 from gateway.calls.selecting import Selection, parse_selection
 from gateway.calls.updates import FieldChange, Path
 from gateway.serving.snapshots import Offer, Snapshot
-from specs.compiler.operation import RISKS, Operation
+from specs.compiler.operation import Operation
 from specs.compiler.values import convert
 from specs.errors import ArgumentError
 from specs.wire.replies import dump_json
@@ -44,14 +45,13 @@ class Plan:
 
     def view(self) -> View:
         """Make it after the call, so that it masks a token that the call itself fetched."""
-        personal = () if self.tenant.shows_personal_data else self.operations
+        secrets = secret_mask(tuple(self.offer.api.link.secrets))
         return View(
-            secrets=secret_mask(tuple(self.offer.api.link.secrets)),
-            secret_fields=tuple(path for each in self.operations for path in each.secret_fields),
-            personal_fields=tuple(path for each in personal for path in each.personal_fields),
+            masker=Masker(self.tenant.id, secrets, tuple(self.operations), not self.tenant.shows_personal_data),
             paging_headers=(*self.operation.paging_headers, *self.offer.api.catalog.pack.paging_headers),
             characters=self.tenant.result_characters,
             selection=self.selection,
+            arguments=self.arguments,
         )
 
     def as_given(self) -> dict[str, Any]:
@@ -86,12 +86,10 @@ def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan
     select, preview, clear = (arguments.pop(name, None) for name in ("_select", "_preview", "_clear"))
     if operation.pair:
         arguments = {name: value for name, value in arguments.items() if value is not None}
-    checked = offer.tool.checker.check(arguments, partial=bool(operation.pair))
-    if name := holds_mask(checked):
-        raise ArgumentError(f"{name}: holds {MASK}, which stands for a hidden value. Leave it out, or give a real one.")
+    checked = offer.tool.checker.check(real_arguments(arguments, tenant.id), partial=bool(operation.pair))
     body = body_of(operation, checked)
     prepared = prepare(operation, checked, offer.api.link.access.variables, body)
-    plan = Plan(tenant, offer, checked, body, prepared, [operation, *_operations_spelt(offer, prepared)])
+    plan = Plan(tenant, offer, checked, body, prepared, [operation, *operations_reached(offer, prepared)])
     if select not in LEFT_OUT:
         if operation.risk != "read":
             raise ArgumentError("_select: only a read takes it")
@@ -110,18 +108,6 @@ def _canonical(value: Any) -> bytes:
         return [ordered(item) for item in node] if isinstance(node, list) else node
 
     return dump_json(ordered(value))
-
-
-def _operations_spelt(offer: Offer, prepared: Prepared) -> list[Operation]:
-    if offer.api.catalog.climbs_to_another(offer.tool, prepared.path):
-        raise ArgumentError("path: with their `..`, these arguments lead to another operation.")
-    others = offer.api.catalog.specialisations(offer.tool, prepared.path)
-    for other in others:
-        riskier = RISKS.index(other.operation.risk) > RISKS.index(offer.tool.operation.risk)
-        if riskier or other.operation.restricted or other.name in offer.api.disabled:
-            advice = f" Use {other.name}." if other.name in offer.api.offered else ""
-            raise ArgumentError(f"path: these arguments spell the route of another operation.{advice}")
-    return [other.operation for other in others]
 
 
 def _is_preview(value: Any, operation: Operation) -> bool:

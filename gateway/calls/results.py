@@ -1,11 +1,12 @@
 """Shapes an upstream's reply into the text that an agent reads."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from typing import Any
 
 from gateway.calls.cutting import Cut, Cutter, as_json
-from gateway.calls.masking import MASK, SecretMask, field_mask
+from gateway.calls.masking import Masker
 from gateway.calls.outcomes import Result, with_notes
 from gateway.calls.selecting import Selection
 from gateway.models import Outcome
@@ -28,20 +29,11 @@ _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 class View:
     """What one caller may see of one call's reply."""
 
-    secrets: SecretMask
-    secret_fields: tuple[str, ...]
-    personal_fields: tuple[str, ...]  # empty where the tenant shows them
+    masker: Masker
     paging_headers: tuple[str, ...]
     characters: int
     selection: Selection | None = None
-
-    def masked(self, value: Any, notes: list[str]) -> Any:
-        """A JSON value as the caller may see it. `value` itself may be changed."""
-        if self.secret_fields:
-            field_mask(self.secret_fields).apply(value)
-        if self.personal_fields and field_mask(self.personal_fields).apply(value):
-            notes.append(f"Shoppers' personal data is shown as {MASK}, by this store's setting.")
-        return self.secrets.in_value(value) if self.secrets.found_in(as_json(value)) else value
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # the call's own, once checked
 
 
 def shape(reply: Reply, operation: Operation, view: View) -> Result:
@@ -63,21 +55,21 @@ def _body(content: Content, reply: Reply, view: View, room: int, notes: list[str
     """The body and `notes`, which it may add to, fit in `room` together."""
     if content.kind == "empty":
         return ""
-    media_type = view.secrets.in_text(reply.headers.get("content-type", "unknown type"))[:100]
+    media_type = view.masker.secrets.in_text(reply.headers.get("content-type", "unknown type"))[:100]
     described = f"{media_type}, {len(reply.content):,} bytes"
     if content.kind == "binary":
         return f"The reply is binary ({described}), and is not shown."
     if content.kind == "json":
         try:
-            value = _selected(view.masked(content.value, notes), view.selection, notes)
+            value = _selected(view.masker.value(content.value, notes), view.selection, notes)
             return _fitted_json(value, room, notes, advice)
         except RecursionError:
             return f"The reply ({described}) is not shown: it nests too deeply."
-    if (hidden := view.secret_fields + view.personal_fields) and field_mask(hidden).may_be_in(content.value):
+    if view.masker.has_hidden_field(content.value):
         return f"The reply ({described}) is not shown: it has fields that must be masked, and is not valid JSON."
     if view.selection:
         notes.append("The reply is not JSON, so _select was not applied.")
-    text = view.secrets.in_text(content.value)
+    text = view.masker.text(content.value, notes)
     if len(text) <= (room := room - _length(notes)):
         return text
     kept = room - _CUT_NOTE_ROOM
@@ -129,7 +121,7 @@ def _header_notes(reply: Reply, view: View) -> list[str]:
     notes: list[str] = []
     for key, name in names.items():
         if key in reply.headers:
-            note = view.secrets.in_text(f"{name}: {reply.headers[key]}")
+            note = view.masker.text(f"{name}: {reply.headers[key]}", [])
             # Whole or not at all: part of a cursor or link would lead to a wrong page.
             for each in (note, f"{name}: too long to show"):
                 if _length([*notes, each]) <= view.characters // 3:
@@ -150,7 +142,7 @@ def _failure(reply: Reply, operation: Operation, view: View) -> tuple[Outcome, s
     if reply.status >= 500 and operation.risk != "read":
         return Outcome.UNKNOWN, UNKNOWN_OUTCOME
     if 300 <= reply.status < 400 and "location" in reply.headers:
-        place = view.secrets.in_text(reply.headers["location"]).partition("?")[0][:200]
+        place = view.masker.text(reply.headers["location"], []).partition("?")[0][:200]
         advice = f"The redirect to {place} was not followed."
         if operation.risk != "read" and reply.status < 307:
             return Outcome.UNKNOWN, f"{advice} {UNKNOWN_OUTCOME}"

@@ -27,15 +27,15 @@ def shown_request(plan: Plan, notes: list[str], view: View | None = None) -> dic
     request = build_request(target.address, prepared, dict.fromkeys(target.schemes, _STAND_IN))
     shown: dict[str, Any] = {
         "method": request.method,
-        "url": view.secrets.in_text(str(request.url)),
+        "url": view.masker.text(str(request.url), notes),
         "headers": {
-            name: view.secrets.in_text(value).replace(_STAND_IN, MASK).replace(f"[{MASK}]", MASK)
+            name: view.masker.text(value, notes).replace(_STAND_IN, MASK).replace(f"[{MASK}]", MASK)
             for name, value in request.headers.items()
             if name not in ("host", "user-agent", "accept-encoding", "content-length")
         },
     }
     if plan.body is not NO_BODY:
-        shown["body"] = view.masked(normal(plan.body), notes)
+        shown["body"] = view.masker.value(normal(plan.body), notes)
     return shown
 
 
@@ -60,9 +60,8 @@ def shown_arguments(plan: Plan, view: View) -> dict[str, Any]:
 def kept_for_staff(plan: Plan, show: Callable[[View], Any]) -> dict[str, Any]:
     """What `show` gives, to be stored. A store that shows personal data today may mask it by the time it is read."""
     view = plan.view()
-    personal = tuple(path for operation in plan.operations for path in operation.personal_fields)
-    masked = {"masked": show(replace(view, personal_fields=personal))}
-    return masked | ({"unmasked": show(view)} if view.personal_fields != personal else {})
+    masked = {"masked": show(replace(view, masker=replace(view.masker, hides_personal_data=True)))}
+    return masked | ({} if view.masker.hides_personal_data else {"unmasked": show(view)})
 
 
 def as_staff_see(kept: dict[str, Any], tenant: Tenant) -> Any:
@@ -97,7 +96,7 @@ def _masked(path: Path, value: Any, view: View) -> Any:
     value = normal(value)
     for name in reversed(path):
         value = {name: value}
-    value = view.masked(value, [])
+    value = view.masker.value(value, [])
     for _ in path:
         value = next(iter(value.values())) if isinstance(value, dict) else value
     return value

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from specs.compiler.paging import Paging
+
 Schema = dict[str, Any]
 Risk = Literal["read", "write", "destructive"]
 RISKS: tuple[Risk, ...] = ("read", "write", "destructive")  # least to most dangerous
@@ -85,6 +87,13 @@ class Pair(Record, frozen=True, kw_only=True):
     entry_key: tuple[str, ...] = ()  # where the record is a list: the fields that identify an entry
 
 
+class DestructiveField(Record, frozen=True, kw_only=True):
+    """A field that makes an ordinary write destructive when the write changes it."""
+
+    field: str  # its path from the body's root, or a parameter's name
+    harmless: tuple[Any, ...] = ()  # new values that leave the write ordinary
+
+
 class Pace(Record, frozen=True, kw_only=True):
     """An upstream's published limit, shared by the operations that give the same name."""
 
@@ -121,6 +130,9 @@ class Operation(Record, frozen=True, kw_only=True):
     open_world: bool | None = None
     secret_fields: tuple[str, ...] = ()
     personal_fields: tuple[str, ...] = ()
+    public_fields: tuple[str, ...] = ()  # exempt from the masking of personal data
+    destructive_fields: tuple[DestructiveField, ...] = ()
+    paging: Paging | None = None
     paging_headers: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
     merge: Pair | None = None

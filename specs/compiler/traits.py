@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import msgspec
 import pydantic
 
-from specs.compiler.operation import Operation, Pace, Pair, Risk
+from specs.compiler.operation import DestructiveField, Operation, Pace, Pair, Risk
+from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict
 from specs.compiler.routes import route_pattern
 from specs.compiler.text import DESCRIPTION_LENGTH, shorten
@@ -35,6 +36,16 @@ class Limit(Strict):
     per_minute: int = pydantic.Field(gt=0)
 
 
+class RiskyField(Strict):
+    field: str = pydantic.Field(min_length=1)
+    harmless: tuple[Any, ...] = ()
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"field": value} if isinstance(value, str) else value
+
+
 class Traits(Strict):
     name: str | None = pydantic.Field(None, pattern=r"^[a-z0-9_]+$")
     title: str | None = None
@@ -47,6 +58,9 @@ class Traits(Strict):
     open_world: bool | None = None
     secret_fields: list[str] = []
     personal_fields: list[str] = []
+    public_fields: list[str] = []
+    destructive_fields: list[RiskyField] = []
+    paging: PagingRule | None = None
     merge: Merge | None = None
     limit: Limit | None = None
 
@@ -55,6 +69,11 @@ class Traits(Strict):
         changes: dict[str, Any] = {key: value for key in plain if (value := getattr(self, key)) is not None}
         if self.merge:
             changes["merge"] = Pair(**self.merge.model_dump())
+        if self.paging:
+            changes["paging"] = self.paging.compiled()
+        if self.destructive_fields:
+            added = (DestructiveField(**each.model_dump()) for each in self.destructive_fields)
+            changes["destructive_fields"] = (*operation.destructive_fields, *added)
         if self.limit:
             changes["pace"] = Pace(**self.limit.model_dump())
         if self.name:
@@ -63,7 +82,7 @@ class Traits(Strict):
             warning = f" {self.warning.strip()}"[: DESCRIPTION_LENGTH // 2] if self.warning else ""
             text = (self.description or operation.description).strip()
             changes["description"] = shorten(text, DESCRIPTION_LENGTH - len(warning)) + warning
-        for key in ("secret_fields", "personal_fields"):
+        for key in ("secret_fields", "personal_fields", "public_fields"):
             changes[key] = tuple(dict.fromkeys([*getattr(operation, key), *getattr(self, key)]))
         return msgspec.structs.replace(operation, **changes)
 

@@ -41,6 +41,7 @@ dump_json = msgspec.json.Encoder(enc_hook=lambda exact: msgspec.Raw(exact.text),
 class Content:
     kind: Literal["empty", "json", "text", "binary"]
     value: Any = None
+    lossy: bool = False  # whether bytes that could not be decoded were replaced
 
 
 def read_content(data: bytes, content_type: str) -> Content:

@@ -1,6 +1,5 @@
 import html
 import json
-from types import SimpleNamespace
 from urllib.parse import quote, quote_plus
 
 import httpx
@@ -9,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.calls.cutting import Cutter, as_json
-from gateway.calls.masking import MASK, SecretMask
+from gateway.calls.masking import MASK, Masker, SecretMask
 from gateway.calls.results import View, shape
+from specs.compiler.operation import Operation, Route, Server
 from specs.outbound.client import Reply
 from tests.support.documents import overlay, traits
 from tests.support.upstream import Answer
@@ -30,7 +30,17 @@ values = st.recursive(
 def shaped(body, status=200, headers=None, characters=40_000, fields=()):
     content = body if isinstance(body, bytes) else json.dumps(body).encode()
     reply = Reply(status, httpx.Headers({"content-type": "application/json"} | (headers or {}), "utf-8"), content)
-    return shape(reply, SimpleNamespace(risk="read"), View(SecretMask([SECRET]), fields, (), (), characters)).blocks
+    read = Operation(
+        route=Route(document="shop", method="GET", path="/items"),
+        **dict.fromkeys(["title", "description", "area", "accept"], ""),
+        server=Server(),
+        path="/items",
+        schema={},
+        advertised={},
+        risk="read",
+        secret_fields=fields,
+    )
+    return shape(reply, read, View(Masker(1, SecretMask([SECRET]), (read,), False), (), characters)).blocks
 
 
 @given(values, st.integers(2_000, 6_000), st.integers(0, 3_000), st.sampled_from([200, 200, 400]))

@@ -41,7 +41,7 @@ class Claim:
     @property
     def pace(self) -> tuple[str, float]:
         """The name of the limit that it keeps to, and the seconds between two calls; 0 if there is none."""
-        pace = self.offer.tool.operation.pace
+        pace = next(iter(self.offer.tool.operation.paces), None)
         return (f"{self.connection}:{pace.name}", 60 / pace.per_minute) if pace and self.offer.api.paced else ("", 0)
 
     def refusal(self, period: str, index: int, resets: float = 0) -> Stop:

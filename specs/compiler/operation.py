@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from specs.compiler.pacing import Pace
 from specs.compiler.paging import Paging
 
 Schema = dict[str, Any]
@@ -94,13 +95,6 @@ class DestructiveField(Record, frozen=True, kw_only=True):
     harmless: tuple[Any, ...] = ()  # new values that leave the write ordinary
 
 
-class Pace(Record, frozen=True, kw_only=True):
-    """An upstream's published limit, shared by the operations that give the same name."""
-
-    name: str
-    per_minute: int
-
-
 class Operation(Record, frozen=True, kw_only=True):
     route: Route
     operation_id: str = ""
@@ -136,7 +130,8 @@ class Operation(Record, frozen=True, kw_only=True):
     paging_headers: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
     merge: Pair | None = None
-    pace: Pace | None = None
+    paces: tuple[Pace, ...] = ()
+    fails_when: str = ""  # JMESPath over a 2xx reply, true if the call failed
 
     @property
     def pair(self) -> Pair | None:

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 import msgspec
 import pydantic
 
-from specs.compiler.operation import DestructiveField, Operation, Pace, Pair, Risk
+from specs.compiler.expressions import Expression
+from specs.compiler.operation import DestructiveField, Operation, Pair, Risk
+from specs.compiler.pacing import Limits, paces_under
 from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict
 from specs.compiler.routes import route_pattern
@@ -29,11 +31,6 @@ class Merge(Strict):
         if self.entry_key and (self.among or self.omit):
             raise ValueError("`entry_key` is for a list, and `among` and `omit` are for an object")
         return self
-
-
-class Limit(Strict):
-    name: str
-    per_minute: int = pydantic.Field(gt=0)
 
 
 class RiskyField(Strict):
@@ -62,10 +59,11 @@ class Traits(Strict):
     destructive_fields: list[RiskyField] = []
     paging: PagingRule | None = None
     merge: Merge | None = None
-    limit: Limit | None = None
+    limit: Limits | None = None
+    fails_when: Expression | None = None
 
     def apply(self, operation: Operation) -> Operation:
-        plain = ("title", "risk", "restricted", "deprecated", "idempotent", "open_world")
+        plain = ("title", "risk", "restricted", "deprecated", "idempotent", "open_world", "fails_when")
         changes: dict[str, Any] = {key: value for key in plain if (value := getattr(self, key)) is not None}
         if self.merge:
             changes["merge"] = Pair(**self.merge.model_dump())
@@ -75,7 +73,7 @@ class Traits(Strict):
             added = (DestructiveField(**each.model_dump()) for each in self.destructive_fields)
             changes["destructive_fields"] = (*operation.destructive_fields, *added)
         if self.limit:
-            changes["pace"] = Pace(**self.limit.model_dump())
+            changes["paces"] = paces_under(self.limit, operation.paces, str(operation.route))
         if self.name:
             changes["name_hint"] = self.name
         if self.description or self.warning:

@@ -11,7 +11,7 @@ from django.db.models import Prefetch, Sum
 from django.utils import timezone
 
 from gateway.models import ToolUsage
-from specs.catalog import Catalog, ServedTool, catalogs, needs_of
+from specs.catalog import Catalog, catalogs, needs_of, served
 from specs.compiler.operation import Operation
 from specs.models import Change
 from specs.outbound.access import Access, Target
@@ -86,8 +86,8 @@ def _accepted(catalog: Catalog, changes: Sequence[Change]) -> Catalog:
         tool = change.tool
         tools.pop(tool.name, None)
         if change.after:
-            operation = tool.overridden(change.after.operation)
-            tools[tool.name] = ServedTool(tool.pk, catalog.slug, tool.name, operation, [*tool.routes, operation.route])
+            operation = change.after.operation
+            tools[tool.name] = served(tool, catalog.slug, operation, [*tool.routes, operation.route])
     return Catalog(catalog.id, catalog.slug, catalog.title, catalog.stamp, catalog.pack, catalog.hosts, tools)
 
 

@@ -15,7 +15,7 @@ from uuid import UUID
 import msgspec
 from django.conf import settings
 
-from specs.compiler.operation import Operation, Route, Scheme
+from specs.compiler.operation import Operation, Risk, Route, Scheme
 from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
 from specs.models import Api, Tool
@@ -30,6 +30,7 @@ class ServedTool:
     name: str
     operation: Operation  # with staff's overrides
     routes: list[Route]
+    declared_risk: Risk  # as the source, its pack and its overlay have it, whatever staff override
 
     @cached_property
     def checker(self) -> ArgumentChecker:
@@ -151,6 +152,11 @@ class Catalog:
         return frozenset(tool.name for tool in found if named or not granting or not tool.operation.restricted)
 
 
+def served(tool: Tool, api: str, operation: Operation, routes: list[Route]) -> ServedTool:
+    """Returns the tool as it would serve with the source's `operation`."""
+    return ServedTool(tool.pk, api, tool.name, tool.overridden(operation), routes, operation.risk)
+
+
 def needs_of(operation: Operation) -> bytes:
     """Equal for operations that ask the same of a connection."""
     bound = sorted({parameter.variable for parameter in operation.parameters})
@@ -196,7 +202,7 @@ def catalog_of(api: Api) -> Catalog:
 def _load(api: Api) -> Catalog:
     rows = Tool.objects.filter(api=api, retired_at=None).select_related("serving")
     tools = {
-        row.name: ServedTool(row.pk, api.slug, row.name, row.overridden(row.serving.operation), row.routes)
+        row.name: served(row, api.slug, row.serving.operation, row.routes)
         for row in sorted(rows, key=lambda row: row.name)  # the same order on every database
         if row.serving
     }

@@ -4,15 +4,38 @@ import math
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from gateway.calls.outcomes import Stop
 from gateway.models import Outcome
 from gateway.serving.snapshots import Allowance, Caller, Offer, Snapshot
+from specs.compiler.operation import Operation
+from specs.compiler.pacing import Pace
 
-LONGEST_DELAY = 10.0  # seconds that a call waits for its turn at an upstream
+LONGEST_DELAY = 10.0  # seconds; a call whose turn at an upstream is further off is not admitted
 PACE_TOLERANCE = 0.1  # seconds' worth of calls that may go at once
+
+
+class Turn(NamedTuple):
+    """What one request asks of an upstream's limits and back-off. The Redis script takes it as it is."""
+
+    area: str
+    intervals: list[tuple[str, float]]  # each limit's name, and the seconds between two of its requests
+    longest: float  # seconds that the request can wait
+
+
+def _interval(pace: Pace) -> float:
+    # The period is stretched by the tolerance, so that none holds more than the limit, even with a burst at its start.
+    period, calls = (1, pace.per_second) if pace.per_second else (60, pace.per_minute)
+    return (period + PACE_TOLERANCE) / calls
+
+
+def too_soon(operation: Operation, wait: float) -> Stop:
+    """Returns the refusal of a request whose turn is `wait` seconds off."""
+    message = f"The upstream asks for fewer calls to {operation.area}, so nothing was sent."
+    return Stop(Outcome.PACED, f"{message} Try again in {max(1, math.ceil(wait)):,} s.")
 
 
 @dataclass(slots=True)
@@ -22,7 +45,7 @@ class Claim:
     offer: Offer
     day: date
     uid: UUID
-    delay: float = 0  # seconds to wait before sending, once admitted
+    first_turn: float | None = None  # when the turn reserved at admission starts, until a request uses it
     crowded: bool = False  # whether its slot may be the one that the next call needs
     allowances: tuple[Allowance, ...] = field(init=False)
 
@@ -35,20 +58,30 @@ class Claim:
         return f"{self.tenant.allowance.counter}:{self.offer.api.connection_id}"
 
     @property
-    def area(self) -> str:
-        return f"{self.connection}:{self.offer.tool.operation.area}"
+    def operation(self) -> Operation:
+        return self.offer.tool.operation
 
     @property
-    def pace(self) -> tuple[str, float]:
-        """The name of the limit that it keeps to, and the seconds between two calls; 0 if there is none."""
-        pace = next(iter(self.offer.tool.operation.paces), None)
-        return (f"{self.connection}:{pace.name}", 60 / pace.per_minute) if pace and self.offer.api.paced else ("", 0)
+    def area(self) -> str:
+        return f"{self.connection}:{self.operation.area}"
+
+    @property
+    def delay(self) -> float:
+        return max((self.first_turn or 0) - time.time(), 0)
+
+    @property
+    def sends_at_once(self) -> bool:
+        """Whether admission reserves its turn. A write may be held or previewed, or wait for its record."""
+        return self.operation.risk == "read"
+
+    def turn(self, operation: Operation, longest: float) -> Turn:
+        """Returns what a request for `operation` asks of this claim's connection."""
+        connection, paces = self.connection, operation.paces if self.offer.api.paced else ()
+        intervals = [(f"{connection}:{pace.name}", _interval(pace)) for pace in paces]
+        return Turn(f"{connection}:{operation.area}", intervals, longest)
 
     def refusal(self, period: str, index: int, resets: float = 0) -> Stop:
-        """`period` is a field of the allowance at `index`, or `upstream`."""
-        if period == "upstream":
-            message = f"The upstream asks for fewer calls to {self.offer.tool.operation.area}, so nothing was sent."
-            return Stop(Outcome.PACED, f"{message} Try again in {max(1, math.ceil(resets - time.time())):,} s.")
+        """Returns the refusal by `period`, a field of the allowance at `index`."""
         limit, whose = getattr(self.allowances[index], period), "key" if index else "store"
         message = f"This {whose}'s quota of {limit:,} calls {_PERIODS[period]} is used up, so nothing was sent."
         if period == "concurrent":

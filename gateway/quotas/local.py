@@ -14,14 +14,16 @@ from django.utils import timezone
 
 from gateway.calls.outcomes import Stop
 from gateway.models import Call, DailyUsage, Outcome
-from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Use
+from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, too_soon
 from gateway.serving.snapshots import counter_name
+from specs.compiler.operation import Operation
 from specs.outbound.client import Reply
 from specs.outbound.retries import retry_after
 from tenants.models import Key
 
 _STRIKES = 3  # 503s in a row that count as a tripped breaker
 _FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 60.0  # seconds
+_WAITING_SHARE = 0.8  # of a call's remaining time; a write that left at its deadline would have an unknown outcome
 RECORD_BUSY = "Another change to this record is still running, so nothing was sent. Try again."
 
 
@@ -67,16 +69,15 @@ class LocalQuotas:
             for period, used in (("per_day", use.in_day), ("per_minute", use.in_minute), ("concurrent", use.running)):
                 if (limit := getattr(allowed, period)) is not None and used >= limit:
                     raise claim.refusal(period, index, use.minute_ends if use.in_minute else now + 60)
-        name, interval = claim.pace
-        start = max(now, self._paused_until.get(claim.area, 0), self._next_turn.get(name, 0) - PACE_TOLERANCE)
-        if start - now > LONGEST_DELAY:
-            raise claim.refusal("upstream", 0, start)
-        if interval:
-            self._next_turn[name] = max(start, self._next_turn.get(name, 0)) + interval
-        claim.delay = start - now
-        self.count(claim, now)
+        wait = self._reserve_here(claim.turn(claim.operation, LONGEST_DELAY), now, take=claim.sends_at_once)
+        self._enter(claim, wait, now)
 
-    def count(self, claim: Claim, now: float) -> None:
+    def _enter(self, claim: Claim, wait: float, now: float) -> None:
+        """Counts a call that its quotas allow, unless its turn is too far off."""
+        if wait > LONGEST_DELAY:
+            raise too_soon(claim.operation, wait)
+        if claim.sends_at_once:
+            claim.first_turn = now + wait
         for allowed in claim.allowances:
             use = self.uses[allowed.counter]
             use.move_to(claim.day, now)
@@ -89,6 +90,38 @@ class LocalQuotas:
     async def release(self, claim: Claim) -> None:
         for allowed in claim.allowances:
             self.uses[allowed.counter].running -= 1
+
+    async def pace(self, claim: Claim, operation: Operation, ends: float) -> None:
+        """Waits for one request's turn under `operation`'s limits and the connection's back-off.
+
+        It refuses a turn that would leave too little time before `ends`, the deadline on the monotonic clock.
+        """
+        while True:
+            turn = claim.turn(operation, max(ends - time.monotonic(), 0) * _WAITING_SHARE)
+            if claim.first_turn is not None and operation.route == claim.operation.route:
+                wait, claim.first_turn = claim.first_turn - time.time(), None
+            else:
+                wait = await self._reserve(turn)
+            wait = max(wait, self._paused_until.get(turn.area, 0) - time.time())
+            if wait > turn.longest:
+                raise too_soon(operation, wait)
+            if wait > 0:
+                await asyncio.sleep(wait)
+            # A pause that began meanwhile holds back the requests that were already in line, too.
+            if self._paused_until.get(turn.area, 0) <= time.time():
+                return
+
+    async def _reserve(self, turn: Turn) -> float:
+        """Returns the seconds until a turn, which is reserved unless it is too far off."""
+        return self._reserve_here(turn, time.time())
+
+    def _reserve_here(self, turn: Turn, now: float, *, take: bool = True) -> float:
+        earliest = (self._next_turn.get(name, 0) - PACE_TOLERANCE for name, _ in turn.intervals)
+        start = max(now, self._paused_until.get(turn.area, 0), *earliest)
+        if take and start - now <= turn.longest:
+            for name, interval in turn.intervals:
+                self._next_turn[name] = max(start, self._next_turn.get(name, 0)) + interval
+        return start - now
 
     def observe(self, claim: Claim, reply: Reply) -> None:
         """After a 429, or 503s in a row, the connection's other calls to that area of the API hold off."""

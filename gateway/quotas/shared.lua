@@ -7,6 +7,7 @@ local READY, KEEP_SECONDS = "portaria:ready", 172800
 
 local function use_key(counter) return "portaria:use:" .. counter end
 local function slots_key(counter) return "portaria:slots:" .. counter end
+local function turn_key(limit) return "portaria:turn:" .. limit end
 local function precise(seconds) return string.format("%.4f", seconds) end
 
 -- A counter's day, calls that day, end of minute and calls that minute. `floor` is what the process itself has seen.
@@ -34,7 +35,24 @@ local function take_slot(counter, id)
   redis.call("EXPIRE", slots_key(counter), batch.lease * 2)
 end
 
-local function admit(id, day, area, pace, interval, allowances)
+-- The seconds until a turn, which is reserved if `take` and it is not too far off.
+local function reserve(turn, take)
+  local area, intervals, longest = unpack(turn)
+  local start, due = math.max(now, tonumber(redis.call("GET", "portaria:pause:" .. area)) or 0), {}
+  for index, limit in ipairs(intervals) do
+    due[index] = tonumber(redis.call("GET", turn_key(limit[1]))) or 0
+    start = math.max(start, due[index] - batch.tolerance)
+  end
+  if take and start - now <= longest then
+    for index, limit in ipairs(intervals) do
+      local next_turn = math.max(start, due[index]) + limit[2]
+      redis.call("SET", turn_key(limit[1]), string.format("%.6f", next_turn), "EX", math.ceil(next_turn - now) + 1)
+    end
+  end
+  return start - now
+end
+
+local function admit(id, day, turn, take, allowances)
   local uses, crowded = {}, false
   for index, allowed in ipairs(allowances) do
     local counter, floor, per_minute, per_day, concurrent = unpack(allowed)
@@ -49,13 +67,8 @@ local function admit(id, day, area, pace, interval, allowances)
     end
     uses[index] = use
   end
-  local turn = interval > 0 and tonumber(redis.call("GET", "portaria:turn:" .. pace)) or 0
-  local start = math.max(now, turn - batch.tolerance, tonumber(redis.call("GET", "portaria:pause:" .. area)) or 0)
-  if start - now > batch.longest_delay then return { "upstream", 0, start - now } end
-  if interval > 0 then
-    local next_turn = math.max(start, turn) + interval
-    redis.call("SET", "portaria:turn:" .. pace, string.format("%.6f", next_turn), "EX", math.ceil(next_turn - now) + 1)
-  end
+  local wait = reserve(turn, take)
+  if wait > turn[3] then return { "upstream", 0, wait } end
   local counts = {}
   for index, use in ipairs(uses) do
     use.in_day, use.in_minute = use.in_day + 1, use.in_minute + 1
@@ -63,7 +76,7 @@ local function admit(id, day, area, pace, interval, allowances)
     take_slot(allowances[index][1], id)
     counts[index] = use.in_day
   end
-  return { "", crowded, start - now, counts }
+  return { "", crowded, wait, counts }
 end
 
 if batch.restore then
@@ -81,4 +94,5 @@ for area, seconds in pairs(batch.pause) do
 end
 local verdicts = {}
 for index, claim in ipairs(batch.admit) do verdicts[index] = admit(unpack(claim)) end
+for _, turn in ipairs(batch.reserve) do table.insert(verdicts, reserve(turn, true)) end
 return cjson.encode(verdicts)

@@ -1,7 +1,7 @@
 """Quotas in Redis, exact across processes.
 
-All that a process has to ask at one moment goes in one script call: claims to admit, slots to release or renew,
-and areas to pause. A slot is a lease, so those of a dead process run out by themselves.
+All that a process has to ask at one moment goes in one script call: claims to admit, turns to reserve, slots to
+release or renew, and areas to pause. A slot is a lease, so those of a dead process run out by themselves.
 """
 
 import asyncio
@@ -24,7 +24,7 @@ from redis.exceptions import RedisError
 from gateway import metrics
 from gateway.calls.outcomes import Stop
 from gateway.models import Outcome
-from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Use
+from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, too_soon
 from gateway.quotas.local import RECORD_BUSY, LocalQuotas
 
 logger = logging.getLogger(__name__)
@@ -54,6 +54,7 @@ class SharedQuotas(LocalQuotas):
         self._missed = False  # whether its absence has been reported
         self._work = asyncio.Event()
         self._admits: list[tuple[Claim, asyncio.Future[None]]] = []
+        self._turns: list[tuple[Turn, asyncio.Future[float]]] = []
         self._releases: list[Slot] = []
         self._awaited: list[asyncio.Future[None]] = []
         self._pauses: set[str] = set()
@@ -79,6 +80,13 @@ class SharedQuotas(LocalQuotas):
             if claim.crowded:  # its caller's next call may reach another process before the batch reaches Redis
                 self._awaited.append(done := asyncio.get_running_loop().create_future())
                 await done
+
+    async def _reserve(self, turn: Turn) -> float:
+        if not self.connected:
+            return await super()._reserve(turn)
+        self._turns.append((turn, answer := asyncio.get_running_loop().create_future()))
+        self._work.set()
+        return await answer
 
     def pause(self, area: str, seconds: float) -> None:
         super().pause(area, seconds)
@@ -169,9 +177,11 @@ class SharedQuotas(LocalQuotas):
     async def _settle(self) -> None:
         admits, releases, awaited, pauses = self._admits, self._releases, self._awaited, self._pauses
         self._admits, self._releases, self._awaited, self._pauses = [], [], [], set()
+        turns, self._turns = self._turns, []
         now = time.time()
         batch: dict[str, Any] = {
             "admit": [self._describe(claim) for claim, _ in admits],
+            "reserve": [turn for turn, _ in turns],
             "release": releases,
             "pause": {area: left for area in pauses if (left := self._paused_until[area] - now) > 0},
         }
@@ -183,7 +193,7 @@ class SharedQuotas(LocalQuotas):
         except Exception as error:  # whatever it is, the calls that wait must get an answer
             self._lose(error)
             verdicts, admits, awaited = None, admits + self._admits, awaited + self._awaited
-            self._admits, self._awaited = [], []
+            turns, self._admits, self._awaited, self._turns = turns + self._turns, [], [], []
         for index, (claim, answer) in enumerate(admits):
             if answer.cancelled():
                 self._releases += _slots(claim)
@@ -197,6 +207,9 @@ class SharedQuotas(LocalQuotas):
                 answer.set_exception(refusal)
             else:
                 answer.set_result(None)
+        for index, (turn, reserved) in enumerate(turns, len(admits)):
+            if not reserved.cancelled():
+                reserved.set_result(verdicts[index] if verdicts else self._reserve_here(turn, time.time()))
         for done in awaited:
             if not done.cancelled():
                 done.set_result(None)
@@ -207,8 +220,8 @@ class SharedQuotas(LocalQuotas):
 
     async def _ask(self, **batch: Any) -> list[Any] | None:
         """None if Redis has been emptied."""
-        fixed = {"lease": LEASE_SECONDS, "tolerance": PACE_TOLERANCE, "longest_delay": LONGEST_DELAY}
-        whole = {"admit": [], "release": [], "pause": {}, "renew": [], **fixed, **batch}
+        fixed = {"lease": LEASE_SECONDS, "tolerance": PACE_TOLERANCE}
+        whole = {"admit": [], "reserve": [], "release": [], "pause": {}, "renew": [], **fixed, **batch}
         answer = await self._script(args=[msgspec.json.encode(whole)])
         return None if answer is None else msgspec.json.decode(answer) or []
 
@@ -220,14 +233,17 @@ class SharedQuotas(LocalQuotas):
                 -1 if limit is None else limit for limit in (allowed.per_minute, allowed.per_day, allowed.concurrent)
             )
             allowances.append([allowed.counter, use.in_day if use.day == claim.day else 0, *limits])
-        return [claim.uid.hex, str(claim.day), claim.area, *claim.pace, allowances]
+        turn = claim.turn(claim.operation, LONGEST_DELAY)
+        return [claim.uid.hex, str(claim.day), turn, claim.sends_at_once, allowances]
 
     def _take(self, claim: Claim, verdict: list[Any]) -> None:
         now = time.time()
+        if verdict[0] == "upstream":
+            raise too_soon(claim.operation, verdict[2])
         if verdict[0]:
             raise claim.refusal(verdict[0], verdict[1], now + verdict[2])
-        _, claim.crowded, claim.delay, counts = verdict
-        self.count(claim, now)
+        _, claim.crowded, wait, counts = verdict
+        self._enter(claim, wait, now)
         for allowed, count in zip(claim.allowances, counts, strict=True):
             self.uses[allowed.counter].in_day = count
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from typing import Any
 
+import jmespath
+from jmespath.exceptions import JMESPathError
+
 from gateway.calls.cutting import Cut, Cutter, as_json
 from gateway.calls.masking import Masker
 from gateway.calls.outcomes import Result, with_notes
@@ -18,6 +21,11 @@ from specs.wire.replies import Content
 UNKNOWN_OUTCOME = (
     "The outcome is unknown: the write may or may not have happened. Check with a read before repeating it."
 )
+_PARTLY_DONE = (
+    "Failed entries: {:,}. Any others may have been applied, so do not repeat the whole write: "
+    "check with a read, and send only those that failed."
+)
+_LOSSY = "Part of the reply was not valid text, and is shown as \ufffd. Do not write those values back."
 _PAGING_HEADERS = ("Link", "X-Total-Count")
 _READ_LESS = "Call again with _select to pick fields or a slice{}, or with the tool's filter or paging arguments."
 _CUT_NOTE_ROOM = 600  # characters; `_cut_note` is never longer
@@ -36,16 +44,35 @@ class View:
     arguments: Mapping[str, Any] = field(default_factory=dict)  # the call's own, once checked
 
 
+def succeeded(reply: Reply, operation: Operation) -> bool:
+    """Tells whether the upstream did all that the call asked."""
+    if reply.ok:
+        return not _reported_failure(reply, operation)
+    # After a write, 303 says where its result is, and 304 that the record was already as asked.
+    return reply.status in (303, 304) and operation.risk != "read"
+
+
+def _reported_failure(reply: Reply, operation: Operation) -> Any:
+    """Returns what `fails_when` finds in a 2xx reply: a list of a batch's failed entries, or any other true value."""
+    if not operation.fails_when or (content := reply.read()).kind != "json":
+        return None
+    try:
+        return jmespath.search(operation.fails_when, content.value)
+    except (JMESPathError, TypeError):  # the reply has another shape than the one that reports a failure
+        return None
+
+
 def shape(reply: Reply, operation: Operation, view: View) -> Result:
     content = reply.read()
-    # 303 after a write says that it is done, and where its result is.
-    succeeded = reply.ok or (reply.status == 303 and operation.risk != "read")
-    if succeeded:
+    if succeeded(reply, operation):
         notes = _header_notes(reply, view)
+        if content.lossy:
+            notes.append(_LOSSY)
         body = _body(content, reply, view, view.characters, notes, _READ_LESS if operation.risk == "read" else "")
         return Result(with_notes(body or f"Done: status {reply.status}, with no content.", notes))
     outcome, advice = _failure(reply, operation, view)
-    status, notes = f"The upstream answered {reply.status}{_PHRASES.get(reply.status, '')}", [*filter(None, [advice])]
+    phrase = ", but its reply reports a failure" if reply.ok else _PHRASES.get(reply.status, "")
+    status, notes = f"The upstream answered {reply.status}{phrase}", [*filter(None, [advice])]
     room = min(_ERROR_ROOM, view.characters) - len(status) - 2
     body = _body(content, reply, replace(view, selection=None), room, notes, "")
     return Result(with_notes(f"{status}: {body}" if body else f"{status}.", notes), outcome, status)
@@ -131,6 +158,8 @@ def _header_notes(reply: Reply, view: View) -> list[str]:
 
 
 def _failure(reply: Reply, operation: Operation, view: View) -> tuple[Outcome, str]:
+    if reply.ok and operation.risk != "read" and isinstance(failed := _reported_failure(reply, operation), list):
+        return Outcome.UNKNOWN, _PARTLY_DONE.format(len(failed))
     if reply.status == 401:
         return Outcome.REJECTED, "The store's credentials were not accepted. Its staff must check them in Portaria."
     if reply.status == 403 and operation.permissions:

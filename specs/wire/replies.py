@@ -41,7 +41,7 @@ dump_json = msgspec.json.Encoder(enc_hook=lambda exact: msgspec.Raw(exact.text),
 class Content:
     kind: Literal["empty", "json", "text", "binary"]
     value: Any = None
-    lossy: bool = False  # whether bytes that could not be decoded were replaced
+    lossy: bool = False  # whether undecodable bytes or half surrogate pairs were replaced with U+FFFD
 
 
 def read_content(data: bytes, content_type: str) -> Content:
@@ -52,17 +52,20 @@ def read_content(data: bytes, content_type: str) -> Content:
     is_media, kind = _MEDIA.match(label), kind_of(label)
     if is_media and not data.lstrip().startswith((b"{", b"[")):
         return Content("binary")
+    charset = _charset(data, content_type)
     try:
-        text = data.decode(_charset(data, content_type), "strict" if kind == "binary" else "replace")
+        text, lossy = data.decode(charset), False
     except UnicodeError:
-        return Content("binary")
+        if kind == "binary":
+            return Content("binary")
+        text, lossy = data.decode(charset, "replace"), True
     text = text.removeprefix("\ufeff")
     if kind == "json" or text.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
-            return Content("json", _read_json(text))
+            return _read_json(text, lossy)
     if is_media or "\x00" in text or (kind == "binary" and _NOT_IN_TEXT.search(text)):
         return Content("binary")
-    return Content("text", text)
+    return Content("text", text, lossy)
 
 
 def _charset(data: bytes, content_type: str) -> str:
@@ -70,8 +73,9 @@ def _charset(data: bytes, content_type: str) -> str:
     return charset_of(content_type) or (declared and charset_of(f"text/xml; charset={declared[1].decode()}")) or "utf-8"
 
 
-def _read_json(text: str) -> Any:
+def _read_json(text: str, lossy: bool) -> Content:
     try:
-        return load_json(text)
+        return Content("json", load_json(text), lossy)
     except ValueError:  # upstreams cut text in the middle of an emoji, and half a surrogate pair cannot be decoded
-        return load_json(_ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text))
+        mended = _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
+        return Content("json", load_json(mended), lossy=True)

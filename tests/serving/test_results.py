@@ -81,6 +81,12 @@ def test_replies_of_every_kind_become_text():
     assert "nests too deeply" in shaped(b"[" * 700 + b"]" * 700, fields=("password",))[0]
 
 
+def test_a_read_says_when_its_text_was_damaged():
+    body, note = shaped('{"name":"ação"}'.encode("latin-1"))
+    assert body == '{"name":"a\ufffd\ufffdo"}' and "was not valid text" in note
+    assert shaped({"name": "\ufffd"}) == ['{"name":"\ufffd"}']
+
+
 @pytest.mark.parametrize(
     "echo",
     [SECRET, quote(SECRET), quote_plus(SECRET), quote_plus(SECRET).lower(), html.escape(SECRET), json.dumps(SECRET)],

@@ -44,7 +44,6 @@
     - POST /api/catalog-seller-portal/products
     - POST /api/catalog/pvt/attachment
     - POST /api/catalog/pvt/product/{productId}/specification
-    - POST /api/catalog/pvt/skuattachment
     - POST /api/catalog/pvt/skucomplement
     - POST /api/catalog/pvt/skuservicetype
     - POST /api/catalog/pvt/skuservicetypeattachment

@@ -1,0 +1,41 @@
+"""Checks the field paths that a pack or overlay gives against an operation's arguments."""
+
+from collections.abc import Iterator
+
+from specs.compiler.operation import Operation, Schema
+
+
+def unknown_destructive_fields(operation: Operation) -> list[str]:
+    """Returns the operation's destructive fields that name none of its parameters or its body's fields."""
+    return [each.field for each in operation.destructive_fields if not _declares(operation, each.field.lower())]
+
+
+def _declares(operation: Operation, path: str) -> bool:
+    arguments, definitions = operation.schema.get("properties", {}), operation.schema.get("$defs", {})
+    fields = {each.name: arguments.get(each.argument, {}) for each in operation.parameters if each.argument}
+    roots = [{"properties": fields}]
+    if (body := operation.body) and body.argument:
+        roots.append(arguments.get(body.argument, {}))
+    elif body:
+        roots.append({"properties": {name: arguments.get(argument, {}) for argument, name in body.fields.items()}})
+    return any(_holds(root, path, definitions) for root in roots)
+
+
+def _holds(schema: Schema, path: str, definitions: dict[str, Schema]) -> bool:
+    return any(
+        path == name or (path.startswith(f"{name}.") and _holds(child, path[len(name) + 1 :], definitions))
+        for name, child in _fields(schema, definitions, set())
+    )
+
+
+def _fields(schema: Schema | bool, definitions: dict[str, Schema], seen: set[str]) -> Iterator[tuple[str, Schema]]:
+    """Yields the fields of every form that a value may take, in lower case. An array has those of its entries."""
+    if not isinstance(schema, dict):
+        return
+    yield from ((name.lower(), child) for name, child in schema.get("properties", {}).items())
+    forms = [form for key in ("anyOf", "oneOf", "allOf", "prefixItems") for form in schema.get(key, [])]
+    if (target := schema.get("$ref", "").rpartition("/")[2]) and target not in seen:
+        seen.add(target)
+        forms.append(definitions.get(target))
+    for form in (*forms, schema.get("items")):
+        yield from _fields(form, definitions, seen)

@@ -26,6 +26,13 @@ class Turn(NamedTuple):
     longest: float  # seconds that the request can wait
 
 
+class Wait(NamedTuple):
+    """The answer to a turn. None is reserved during a pause, as it would hold up the other areas under its limits."""
+
+    seconds: float
+    reserved: bool
+
+
 def _interval(pace: Pace) -> float:
     # The period is stretched by the tolerance, so that none holds more than the limit, even with a burst at its start.
     period, calls = (1, pace.per_second) if pace.per_second else (60, pace.per_minute)

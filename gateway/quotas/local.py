@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from gateway.calls.outcomes import Stop
 from gateway.models import Call, DailyUsage, Outcome
-from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, too_soon
+from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, Wait, too_soon
 from gateway.serving.snapshots import counter_name
 from specs.compiler.operation import Operation
 from specs.outbound.client import Reply
@@ -72,12 +72,12 @@ class LocalQuotas:
         wait = self._reserve_here(claim.turn(claim.operation, LONGEST_DELAY), now, take=claim.sends_at_once)
         self._enter(claim, wait, now)
 
-    def _enter(self, claim: Claim, wait: float, now: float) -> None:
+    def _enter(self, claim: Claim, wait: Wait, now: float) -> None:
         """Counts a call that its quotas allow, unless its turn is too far off."""
-        if wait > LONGEST_DELAY:
-            raise too_soon(claim.operation, wait)
-        if claim.sends_at_once:
-            claim.first_turn = now + wait
+        if wait.seconds > LONGEST_DELAY:
+            raise too_soon(claim.operation, wait.seconds)
+        if wait.reserved:
+            claim.first_turn = now + wait.seconds
         for allowed in claim.allowances:
             use = self.uses[allowed.counter]
             use.move_to(claim.day, now)
@@ -99,29 +99,33 @@ class LocalQuotas:
         while True:
             turn = claim.turn(operation, max(ends - time.monotonic(), 0) * _WAITING_SHARE)
             if claim.first_turn is not None and operation.route == claim.operation.route:
-                wait, claim.first_turn = claim.first_turn - time.time(), None
+                wait, claim.first_turn = Wait(claim.first_turn - time.time(), reserved=True), None
             else:
                 wait = await self._reserve(turn)
-            wait = max(wait, self._paused_until.get(turn.area, 0) - time.time())
-            if wait > turn.longest:
-                raise too_soon(operation, wait)
-            if wait > 0:
-                await asyncio.sleep(wait)
+            seconds = max(wait.seconds, self._pause_left(turn.area, time.time()))
+            if seconds > turn.longest:
+                raise too_soon(operation, seconds)
+            if seconds:
+                await asyncio.sleep(seconds)
             # A pause that began meanwhile holds back the requests that were already in line, too.
-            if self._paused_until.get(turn.area, 0) <= time.time():
+            if wait.reserved and not self._pause_left(turn.area, time.time()):
                 return
 
-    async def _reserve(self, turn: Turn) -> float:
-        """Returns the seconds until a turn, which is reserved unless it is too far off."""
+    def _pause_left(self, area: str, now: float) -> float:
+        return max(self._paused_until.get(area, 0) - now, 0)
+
+    async def _reserve(self, turn: Turn) -> Wait:
+        """Reserves a turn, unless it is too far off or its area is paused."""
         return self._reserve_here(turn, time.time())
 
-    def _reserve_here(self, turn: Turn, now: float, *, take: bool = True) -> float:
-        earliest = (self._next_turn.get(name, 0) - PACE_TOLERANCE for name, _ in turn.intervals)
-        start = max(now, self._paused_until.get(turn.area, 0), *earliest)
-        if take and start - now <= turn.longest:
-            for name, interval in turn.intervals:
-                self._next_turn[name] = max(start, self._next_turn.get(name, 0)) + interval
-        return start - now
+    def _reserve_here(self, turn: Turn, now: float, *, take: bool = True) -> Wait:
+        start = max([now, *(self._next_turn.get(name, 0) - PACE_TOLERANCE for name, _ in turn.intervals)])
+        paused = self._pause_left(turn.area, now)
+        if not take or paused or start - now > turn.longest:
+            return Wait(max(start - now, paused), reserved=False)
+        for name, interval in turn.intervals:
+            self._next_turn[name] = max(start, self._next_turn.get(name, 0)) + interval
+        return Wait(start - now, reserved=True)
 
     def observe(self, claim: Claim, reply: Reply) -> None:
         """After a 429, or 503s in a row, the connection's other calls to that area of the API hold off."""
@@ -131,7 +135,7 @@ class LocalQuotas:
             return
         seconds = retry_after(reply)
         # The calls that were under way when a pause began are one burst, and must not each double it.
-        if self._paused_until.get(claim.area, 0) <= time.time():
+        if not self._pause_left(claim.area, time.time()):
             strikes = self._strikes[claim.area] + 1
             self._strikes[claim.area] = strikes = max(strikes, _STRIKES) if reply.status == 429 else strikes
             if strikes < _STRIKES:
@@ -150,6 +154,7 @@ class LocalQuotas:
 
     @asynccontextmanager
     async def one_at_a_time(self, name: str, ends: float) -> AsyncIterator[None]:
+        """Lets in the calls that give one name singly, in the order in which they came."""
         lock = self._locks.setdefault(name, asyncio.Lock())
         try:
             await asyncio.wait_for(lock.acquire(), (ends - time.monotonic()) / 2)

@@ -35,21 +35,21 @@ local function take_slot(counter, id)
   redis.call("EXPIRE", slots_key(counter), batch.lease * 2)
 end
 
--- The seconds until a turn, which is reserved if `take` and it is not too far off.
+-- The seconds until a turn, and whether it was reserved: it is if `take`, unless it is too far off or its area is paused.
 local function reserve(turn, take)
   local area, intervals, longest = unpack(turn)
-  local start, due = math.max(now, tonumber(redis.call("GET", "portaria:pause:" .. area)) or 0), {}
+  local start, due = now, {}
   for index, limit in ipairs(intervals) do
     due[index] = tonumber(redis.call("GET", turn_key(limit[1]))) or 0
     start = math.max(start, due[index] - batch.tolerance)
   end
-  if take and start - now <= longest then
-    for index, limit in ipairs(intervals) do
-      local next_turn = math.max(start, due[index]) + limit[2]
-      redis.call("SET", turn_key(limit[1]), string.format("%.6f", next_turn), "EX", math.ceil(next_turn - now) + 1)
-    end
+  local paused = (tonumber(redis.call("GET", "portaria:pause:" .. area)) or 0) - now
+  if not take or paused > 0 or start - now > longest then return { math.max(start - now, paused), false } end
+  for index, limit in ipairs(intervals) do
+    local next_turn = math.max(start, due[index]) + limit[2]
+    redis.call("SET", turn_key(limit[1]), string.format("%.6f", next_turn), "EX", math.ceil(next_turn - now) + 1)
   end
-  return start - now
+  return { start - now, true }
 end
 
 local function admit(id, day, turn, take, allowances)
@@ -68,7 +68,7 @@ local function admit(id, day, turn, take, allowances)
     uses[index] = use
   end
   local wait = reserve(turn, take)
-  if wait > turn[3] then return { "upstream", 0, wait } end
+  if wait[1] > turn[3] then return { "upstream", 0, wait[1] } end
   local counts = {}
   for index, use in ipairs(uses) do
     use.in_day, use.in_minute = use.in_day + 1, use.in_minute + 1

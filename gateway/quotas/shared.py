@@ -6,13 +6,15 @@ release or renew, and areas to pause. A slot is a lease, so those of a dead proc
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import msgspec
 from django.db import Error as DatabaseError
@@ -24,7 +26,7 @@ from redis.exceptions import RedisError
 from gateway import metrics
 from gateway.calls.outcomes import Stop
 from gateway.models import Outcome
-from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, too_soon
+from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, Wait, too_soon
 from gateway.quotas.local import RECORD_BUSY, LocalQuotas
 
 logger = logging.getLogger(__name__)
@@ -32,7 +34,9 @@ LEASE_SECONDS = 12
 _RENEW_SECONDS = 3
 _TIMEOUT_SECONDS = 2
 _RETRY_SECONDS = 1
+_POLL_SECONDS = 0.02
 _SCRIPT = Path(__file__).with_name("shared.lua").read_text()
+_LINE_SCRIPT = Path(__file__).with_name("line.lua").read_text()
 Slot = tuple[str, str]  # a counter, and a call's id
 
 
@@ -49,12 +53,13 @@ class SharedQuotas(LocalQuotas):
             decode_responses=True,
         )
         self._script = self._redis.register_script(_SCRIPT)
+        self._line_script = self._redis.register_script(_LINE_SCRIPT)
         self._recount = recount
         self.connected = False
         self._missed = False  # whether its absence has been reported
         self._work = asyncio.Event()
         self._admits: list[tuple[Claim, asyncio.Future[None]]] = []
-        self._turns: list[tuple[Turn, asyncio.Future[float]]] = []
+        self._turns: list[tuple[Turn, asyncio.Future[Wait]]] = []
         self._releases: list[Slot] = []
         self._awaited: list[asyncio.Future[None]] = []
         self._pauses: set[str] = set()
@@ -81,7 +86,7 @@ class SharedQuotas(LocalQuotas):
                 self._awaited.append(done := asyncio.get_running_loop().create_future())
                 await done
 
-    async def _reserve(self, turn: Turn) -> float:
+    async def _reserve(self, turn: Turn) -> Wait:
         if not self.connected:
             return await super()._reserve(turn)
         self._turns.append((turn, answer := asyncio.get_running_loop().create_future()))
@@ -105,21 +110,27 @@ class SharedQuotas(LocalQuotas):
 
     @asynccontextmanager
     async def one_at_a_time(self, name: str, ends: float) -> AsyncIterator[None]:
-        async with super().one_at_a_time(name, ends):
-            left = max(ends - time.monotonic(), 1)
-            lock = self._redis.lock(
-                f"portaria:record:{name}", left + 1, sleep=0.02, blocking_timeout=left / 2, thread_local=False
-            )
-            held = False
-            with suppress(RedisError, OSError):
-                if self.connected and not (held := await lock.acquire()):
-                    raise Stop(Outcome.PACED, RECORD_BUSY)
-            try:
-                yield
-            finally:
+        line, ticket, left = f"portaria:line:{name}", uuid4().hex, max(ends - time.monotonic(), 1)
+        gives_up = time.monotonic() + left / 2
+        is_first = partial(self._line_script, [line], [ticket, math.ceil(left) + 1])
+        joined = first = False
+        try:
+            # Calls join one by one, so that this process's own line has the same order and only its first one polls.
+            async with super().one_at_a_time(line, ends):
                 with suppress(RedisError, OSError):
-                    if held:
-                        await lock.release()
+                    if joined := self.connected:
+                        first = await is_first()
+            async with super().one_at_a_time(name, ends):
+                with suppress(RedisError, OSError):
+                    while joined and self.connected and not first and not await is_first():
+                        if time.monotonic() >= gives_up:
+                            raise Stop(Outcome.PACED, RECORD_BUSY)
+                        await asyncio.sleep(_POLL_SECONDS)
+                yield
+        finally:
+            with suppress(RedisError, OSError):
+                if joined:
+                    await self._redis.zrem(line, ticket)
 
     async def follow(self) -> None:
         while True:
@@ -209,7 +220,7 @@ class SharedQuotas(LocalQuotas):
                 answer.set_result(None)
         for index, (turn, reserved) in enumerate(turns, len(admits)):
             if not reserved.cancelled():
-                reserved.set_result(verdicts[index] if verdicts else self._reserve_here(turn, time.time()))
+                reserved.set_result(Wait(*verdicts[index]) if verdicts else self._reserve_here(turn, time.time()))
         for done in awaited:
             if not done.cancelled():
                 done.set_result(None)
@@ -243,7 +254,7 @@ class SharedQuotas(LocalQuotas):
         if verdict[0]:
             raise claim.refusal(verdict[0], verdict[1], now + verdict[2])
         _, claim.crowded, wait, counts = verdict
-        self._enter(claim, wait, now)
+        self._enter(claim, Wait(*wait), now)
         for allowed, count in zip(claim.allowances, counts, strict=True):
             self.uses[allowed.counter].in_day = count
 

@@ -1,9 +1,10 @@
+import json
 import re
 
 import pytest
 
 from specs.compiler.field_paths import unknown_destructive_fields
-from specs.compiler.operation import Route
+from specs.compiler.operation import Route, decode_operation, encode
 from specs.compiler.overlay import Overlay
 from specs.compiler.pacing import Pace
 from specs.compiler.packs import load_pack, pack_names, read_pack
@@ -153,3 +154,9 @@ def test_an_overlay_s_limit_replaces_the_pack_s():
 def test_a_limit_that_cannot_be_kept_fails_the_import(limit, reason):
     with pytest.raises(SpecError, match=reason):
         overlaid({}, limit=limit)
+
+
+def test_an_operation_stored_with_a_single_pace_still_opens():
+    tool = overlaid({})
+    stored = json.loads(encode(tool)) | {"pace": {"name": "catalog", "per_minute": 45000}}
+    assert decode_operation(json.dumps(stored)) == tool

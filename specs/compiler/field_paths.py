@@ -36,6 +36,6 @@ def _fields(schema: Schema | bool, definitions: dict[str, Schema], seen: set[str
     forms = [form for key in ("anyOf", "oneOf", "allOf", "prefixItems") for form in schema.get(key, [])]
     if (target := schema.get("$ref", "").rpartition("/")[2]) and target not in seen:
         seen.add(target)
-        forms.append(definitions.get(target))
+        forms.append(definitions.get(target, {}))
     for form in (*forms, schema.get("items")):
         yield from _fields(form, definitions, seen)

@@ -37,5 +37,5 @@ def _fields(schema: Schema | bool, definitions: dict[str, Schema], seen: set[str
     if (target := schema.get("$ref", "").rpartition("/")[2]) and target not in seen:
         seen.add(target)
         forms.append(definitions.get(target, {}))
-    for form in (*forms, schema.get("items")):
+    for form in (*forms, schema.get("items", False)):
         yield from _fields(form, definitions, seen)

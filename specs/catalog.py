@@ -1,15 +1,10 @@
 """An API's serving tools, in memory. One catalog is shared by every tenant that uses the API."""
 
-import glob
-import posixpath
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from fnmatch import translate
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 from uuid import UUID
 
 import msgspec
@@ -18,7 +13,10 @@ from django.conf import settings
 from specs.compiler.operation import Operation, Risk, Route, Scheme
 from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
-from specs.models import Api, Tool
+from specs.compiler.servers import split_url
+from specs.models import Api, Tool, ToolVersion
+from specs.paths import Template, readings, template_of
+from specs.refresh.differences import server_of
 from specs.selectors import parse_selector
 from specs.wire.arguments import ArgumentChecker
 
@@ -37,19 +35,12 @@ class ServedTool:
         return ArgumentChecker(self.operation, settings.LIMITS)
 
     @cached_property
-    def template(self) -> str:
-        """The path that it is sent to, with `{}` for each value."""
-        return shape(self.operation.path).partition("?")[0].lower()
-
-    def answers_at(self, segments: tuple[str, ...]) -> bool:
-        return len(segments) == len(self._patterns) and all(
-            pattern.match(segment) for pattern, segment in zip(self._patterns, segments, strict=True)
-        )
+    def template(self) -> Template:
+        return template_of(self.operation.path, self.operation)
 
     @cached_property
-    def _patterns(self) -> list[re.Pattern[str]]:
-        globs = (glob.escape(unquote(segment)).replace("{}", "?*") for segment in _segments(self.template))
-        return [re.compile(translate(each), re.I) for each in globs]
+    def base_path(self) -> str:
+        return split_url(server_of(self.operation))[2].rstrip("/")
 
 
 @dataclass(eq=False)
@@ -61,8 +52,9 @@ class Catalog:
     pack: Pack
     hosts: tuple[str, ...]
     tools: dict[str, ServedTool]
+    other_routes: tuple[tuple[str, str, str], ...] = ()  # tool, method and path of those held, rejected or left
     _selections: dict[tuple[str, bool], frozenset[str]] = field(default_factory=dict)
-    _specialised: dict[str, list[ServedTool]] = field(default_factory=dict)
+    _neighbours: dict[tuple[str, bool], list[tuple[str, Template, bool]]] = field(default_factory=dict)
 
     def select(self, selectors: Iterable[str], *, granting: bool) -> set[str]:
         """The names that the selectors match. Only a selector that names a restricted tool can grant it."""
@@ -76,25 +68,25 @@ class Catalog:
     def starter_set(self, name: str) -> frozenset[str]:
         return self._starter_sets.get(name, frozenset())
 
-    def specialisations(self, tool: ServedTool, path: str) -> list[ServedTool]:
-        """Other tools whose route a call's path spells out: `/orders/{id}` given `feed` is `/orders/feed`."""
-        if tool.name not in self._specialised:
-            self._specialised[tool.name] = [other for other in self.tools.values() if _may_spell(tool, other)]
-        if not (others := self._specialised[tool.name]):
-            return []
-        # Servers differ in whether they decode a path before or after they split it.
-        readings = {tuple(map(unquote, _segments(path))), _segments(unquote(path))}
-        return [other for other in others if any(map(other.answers_at, readings))]
+    def spelled(self, tool: ServedTool, path: str, *, one_server: bool = False) -> list[str]:
+        """Returns the other tools whose route a call's path spells: `/orders/{id}` given `feed` is `/orders/feed`.
 
-    def climbs_to_another(self, tool: ServedTool, path: str) -> bool:
-        """Whether a server that decodes `..%2F` before it routes would run another tool."""
-        if ".." not in path or ".." not in (decoded := unquote(path).replace("\\", "/")).split("/"):
-            return False
-        method, segments = tool.operation.route.method, _segments(posixpath.normpath(decoded))
-        others = (
-            other for other in self.tools.values() if other is not tool and other.operation.route.method == method
-        )
-        return any(other.answers_at(segments) for other in others)
+        Some may not serve. With `one_server`, all requests go to one base URL, whatever servers the source names.
+        """
+        if (tool.name, one_server) not in self._neighbours:
+            self._neighbours[tool.name, one_server] = self._neighbours_of(tool, one_server)
+        if not (neighbours := self._neighbours[tool.name, one_server]):
+            return []
+        names = set()
+        for segments in readings(path):
+            # A route that takes all of the tool's own paths is no other route, while the path is still one of those.
+            is_own = tool.template.matches(segments)
+            names |= {name for name, other, wider in neighbours if not (wider and is_own) and other.matches(segments)}
+        return sorted(names)
+
+    def specialisations(self, tool: ServedTool, path: str) -> list[ServedTool]:
+        """Returns the serving tools among those that a call's path spells."""
+        return [self.tools[name] for name in self.spelled(tool, path) if name in self.tools]
 
     def paired_read(self, write: ServedTool) -> ServedTool | None:
         """The tool that reads the record which `write` replaces."""
@@ -141,6 +133,22 @@ class Catalog:
             for name in self.pack.toolsets
         }
 
+    def _neighbours_of(self, tool: ServedTool, one_server: bool) -> list[tuple[str, Template, bool]]:
+        """Returns the routes that the tool's values might spell, and whether each takes all of its own paths."""
+        if "{" not in tool.template.text:
+            return []
+        method = tool.operation.route.method
+        methods = {method, "GET"} if method == "HEAD" else {method}  # servers answer a HEAD with the GET's handler
+        routes = [(name, template_of(path)) for name, method, path in self.other_routes if method in methods]
+        for other in (other for other in self.tools.values() if other.operation.route.method in methods):
+            # Hosts are not compared: an API's documents often give one service several names.
+            if one_server or other.base_path == tool.base_path:
+                routes.append((other.name, other.template))
+            elif (path := other.base_path + other.template.text).startswith(tool.base_path + "/"):
+                routes.append((other.name, Template(path.removeprefix(tool.base_path))))
+        own = tool.template
+        return [(name, t, t.matches(own.segments)) for name, t in routes if name != tool.name and own.may_lead_to(t)]
+
     def _select(self, text: str, granting: bool) -> frozenset[str]:
         selector = parse_selector(text)
         if selector.api not in ("", self.slug):
@@ -161,20 +169,6 @@ def needs_of(operation: Operation) -> bytes:
     """Equal for operations that ask the same of a connection."""
     bound = sorted({parameter.variable for parameter in operation.parameters})
     return msgspec.json.encode([operation.server, operation.security, bound])
-
-
-def _segments(path: str) -> tuple[str, ...]:
-    return tuple(path.rstrip("/").split("/"))
-
-
-def _may_spell(tool: ServedTool, other: ServedTool) -> bool:
-    """Whether some of `tool`'s path values, but not all, could lead to `other`."""
-    ours, theirs = tool.operation, other.operation
-    if ours.route.method != theirs.route.method or ours.server.url != theirs.server.url or "{}" not in tool.template:
-        return False
-    start, other_start = tool.template.partition("{}")[0], other.template.partition("{}")[0]
-    alike = other_start.startswith(start) or ("{}" in other.template and start.startswith(other_start))
-    return alike and not other.answers_at(_segments(tool.template))
 
 
 def _routes(tool: ServedTool, granting: bool) -> list[Route]:
@@ -206,4 +200,7 @@ def _load(api: Api) -> Catalog:
         for row in sorted(rows, key=lambda row: row.name)  # the same order on every database
         if row.serving
     }
-    return Catalog(api.pk, api.slug, str(api), api.stamp, api.pack, (*api.pack.hosts, *api.hosts), tools)
+    serving = {(tool.operation.route.method, shape(tool.operation.route.path)) for tool in tools.values()}
+    known = ToolVersion.objects.filter(tool__api=api).order_by().values_list("tool__name", "method", "path").distinct()
+    others = tuple((name, method, path) for name, method, path in known if (method, shape(path)) not in serving)
+    return Catalog(api.pk, api.slug, str(api), api.stamp, api.pack, (*api.pack.hosts, *api.hosts), tools, others)

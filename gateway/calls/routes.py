@@ -1,18 +1,31 @@
-"""Keeps a call's path values from leading to another tool's route."""
+"""Keeps a call's path values from leading to a route that its caller may not use."""
 
 from gateway.serving.snapshots import Offer
 from specs.compiler.operation import RISKS, Operation
 from specs.errors import ArgumentError
+from specs.paths import has_dot_segment
 from specs.wire.request import Prepared
 
 
 def operations_reached(offer: Offer, prepared: Prepared) -> list[Operation]:
-    if offer.api.catalog.climbs_to_another(offer.tool, prepared.path):
-        raise ArgumentError("path: with their `..`, these arguments lead to another operation.")
-    others = offer.api.catalog.specialisations(offer.tool, prepared.path)
-    for other in others:
-        riskier = RISKS.index(other.operation.risk) > RISKS.index(offer.tool.operation.risk)
-        if riskier or other.operation.restricted or other.name in offer.api.disabled:
-            advice = f" Use {other.name}." if other.name in offer.api.offered else ""
-            raise ArgumentError(f"path: these arguments spell the route of another operation.{advice}")
-    return [other.operation for other in others]
+    """Returns the other operations whose route the call spells. Raises ArgumentError unless it may run as each."""
+    if has_dot_segment(prepared.path):
+        raise ArgumentError("path: a value cannot hold `.` or `..` as a segment, however it is encoded.")
+    api, operations = offer.api, []
+    for name in api.catalog.spelled(offer.tool, prepared.path, one_server=bool(api.link.access.base_url)):
+        if name not in api.offered:
+            raise ArgumentError("path: these arguments spell the route of another operation.")
+        operations.append(other := api.catalog.tools[name].operation)
+        if _has_more_safeguards(other, offer.tool.operation):
+            raise ArgumentError(f"path: these arguments spell the route of another operation. Use {name}.")
+    return operations
+
+
+def _has_more_safeguards(other: Operation, own: Operation) -> bool:
+    """Returns whether a call that ran as `own` would escape a rule of `other`."""
+    return (
+        RISKS.index(other.risk) > RISKS.index(own.risk)
+        or other.restricted
+        or other.pair not in (None, own.pair)
+        or (own.risk != "destructive" and any(each not in own.destructive_fields for each in other.destructive_fields))
+    )

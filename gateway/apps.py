@@ -13,6 +13,7 @@ class GatewayConfig(AppConfig):
     def ready(self) -> None:
         import_module("gateway.checks")
         import_module("gateway.accounts.signals")
+        import_module("gateway.approvals.cancelling")
         if settings.REDIS_URL:
             import_module("gateway.celery")  # so that tasks sent from this process go to our broker
 

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
+from gateway.approvals.cancelling import cancel_orphans
 from gateway.approvals.deciding import expire_and_recover
 from gateway.oauth.grants import tidy_grants
 from gateway.retention import prune
@@ -29,6 +30,7 @@ def tidy() -> None:
     expire_and_recover()
     end_lost_access()
     tidy_grants()
+    cancel_orphans()
     prune()
 
 

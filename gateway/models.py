@@ -51,6 +51,7 @@ class Call(models.Model):
     result_characters = models.PositiveIntegerField(_("characters returned"), default=0)
     encrypted_arguments = models.TextField(blank=True, editable=False)  # of writes only
     encrypted_changes = models.TextField(blank=True, editable=False)  # of merged updates, while they can be undone
+    fingerprint = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001  (only writes are indexed)
     undone_at = models.DateTimeField(_("undone"), null=True)
     settled_by = models.CharField(_("settled by"), max_length=200, null=True)  # noqa: DJ001  (the log's insert omits it)
 
@@ -65,6 +66,7 @@ class Call(models.Model):
             models.Index(fields=["tenant", "tool"], name="call_with_detail", condition=~models.Q(detail="")),
             models.Index(fields=["outcome", "at"], name="call_not_ok", condition=~models.Q(outcome="ok")),
             models.Index(fields=["at"], name="call_with_changes", condition=~models.Q(encrypted_changes="")),
+            models.Index(fields=["fingerprint"], name="call_repeats", condition=models.Q(fingerprint__isnull=False)),
         ]
         ordering = ["-at"]
         verbose_name = _("call")
@@ -85,6 +87,8 @@ class Approval(models.Model):
         UNKNOWN = "unknown", _("Outcome unknown")
         REJECTED = "rejected", _("Rejected")
         EXPIRED = "expired", _("Expired")
+        REPLACED = "replaced", _("Replaced by a newer one")
+        CANCELLED = "cancelled", _("Cancelled")
 
     uid = models.UUIDField(_("id"), default=uuid.uuid4, unique=True, editable=False)
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="approvals", verbose_name=_("store"))
@@ -95,13 +99,17 @@ class Approval(models.Model):
     fingerprint = models.CharField(max_length=64)  # of the caller and the request, keyed so that it reveals neither
     encrypted_request = models.TextField(blank=True)  # emptied when it has been kept long enough
     encrypted_result = models.TextField(blank=True)
-    status = models.CharField(_("status"), max_length=8, choices=Status, default=Status.PENDING, db_index=True)
+    status = models.CharField(_("status"), max_length=12, choices=Status, default=Status.PENDING, db_index=True)
     created_at = models.DateTimeField(_("asked"), default=timezone.now)
     expires_at = models.DateTimeField(_("expires"))
     decided_by = models.CharField(_("decided by"), max_length=200, blank=True)
     decided_at = models.DateTimeField(_("decided"), null=True)
     reason = models.CharField(_("reason"), max_length=500, blank=True)
     call_uid = models.UUIDField(null=True)  # of the log row of the call that carried it out
+    subject = models.CharField(max_length=64, blank=True, db_index=True)  # a keyed digest of its record, or its action
+    replaced_by = models.UUIDField(null=True)  # its caller's newer request or call
+    overtaken_by = models.UUIDField(null=True)  # anyone's newer call that set the same fields
+    repeats = models.UUIDField(null=True)  # the earlier call that its approver is warned of
 
     objects = InScope()
 

@@ -16,7 +16,7 @@ from django.utils.translation import ngettext
 
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.holding import operated_by, result_for_staff, shown_of, status_of
+from gateway.approvals.status import operated_by, replacement_of, result_for_staff, shown_of, status_of, warnings_of
 from gateway.approvals.undoing import why_not_undoable
 from gateway.calls.masking import MASK
 from gateway.models import Approval, Call
@@ -136,6 +136,9 @@ def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool)
             continue
         if result is None or not result.is_error:
             done += 1
+        elif result.repeats:
+            again = _("Nothing was sent, as the same write has been sent since. Approve it again only to repeat it.")
+            messages.warning(request, f"{name}: {again}")
         elif approval.status == Status.PENDING:
             again = _("Nothing was sent (%(why)s). It still waits, so approve it again later.")
             messages.warning(request, f"{name}: {again % {'why': result.outcome.label}}")
@@ -164,6 +167,8 @@ def _summary(approval: Approval, operated: set[int]) -> dict[str, Any]:
 def _details(approval: Approval, call: Call | None, can_operate: bool) -> dict[str, Any]:
     details: dict[str, Any] = {
         "call": call,
+        "warnings": warnings_of(approval),
+        "replacement": replacement_of(approval),
         "can_undo": can_operate and call and not why_not_undoable(call),
         "can_settle": can_operate and call and approval.status == Status.UNKNOWN,
     }

@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.holding import operated_by, result_for_staff, shown_of, status_of
+from gateway.approvals.status import operated_by, result_for_staff, shown_of, status_of
 from gateway.models import Approval
 from specs.api.base import STAFF, Strict, StrictModel, Values, operation
 from specs.errors import ConfigError
@@ -32,8 +32,12 @@ class ApprovalSerializer(StrictModel):
         model = Approval
         fields = [
             *("id", "tenant", "caller", "tool", "risk", "status", "created_at", "expires_at"),
-            *("decided_by", "decided_at", "reason", "call_id"),
+            *("decided_by", "decided_at", "reason", "call_id", "repeats", "replaced_by"),
         ]
+        extra_kwargs = {
+            "repeats": {"help_text": "The call that lately did the same, or whose outcome is unknown."},
+            "replaced_by": {"help_text": "Its caller's newer request or call for the same fields."},
+        }
 
     @extend_schema_field(serializers.ChoiceField(Status.choices))
     def get_status(self, approval: Approval) -> str:
@@ -102,6 +106,8 @@ class Approvals(ScopedEndpoint):
     def approve_write(self, values: Values) -> Approval:
         """Sends it, at most once. `status` then says whether it is `done`, `failed` or `unknown`."""
         result = approve(self.approval, actor=self.actor, **values)
+        if result.repeats:
+            raise ConfigError(result.blocks[0])
         if self.approval.status == Status.PENDING:
             raise ConfigError(f"Nothing was sent ({result.outcome.label}). It still waits, so approve it again later.")
         return self.approval

@@ -6,15 +6,17 @@ from datetime import timedelta
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Case, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from gateway.approvals.holding import request_of, status_of
-from gateway.calls.merging import Clearance
+from gateway.approvals.cancelling import cancel_orphans
+from gateway.approvals.status import status_of, write_of
+from gateway.calls.clearance import Clearance
 from gateway.calls.outcomes import Result
 from gateway.calls.pipeline import Order
 from gateway.calls.plans import load_arguments
-from gateway.calls.updates import FieldChange
+from gateway.calls.writes.stored import ForStaff, KeptResult
 from gateway.logs import new_id
 from gateway.models import Approval, Call, Outcome
 from gateway.serving.bridge import in_runtime, person
@@ -22,23 +24,21 @@ from gateway.serving.runtime import Runtime
 from gateway.serving.snapshots import Caller, Snapshot
 from specs.audit import Actor, record
 from specs.errors import ConfigError
-from specs.wire.replies import dump_json
-from tenants.encryption import encrypt
 from tenants.models import Role
 from tenants.roles import has_role, require_role
 
 Status = Approval.Status
-_NOT_SENT_YET = (Outcome.OVER_QUOTA, Outcome.PACED, Outcome.UNREACHABLE)  # these leave it waiting, to approve again
+# These leave a request waiting, to be approved again.
+_NOT_SENT_YET = (Outcome.OVER_QUOTA, Outcome.PACED, Outcome.UNREACHABLE, Outcome.REJECTED)
 _GRACE = timedelta(seconds=30)  # past a call's deadline, before its process is taken for dead
 
 
 def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
     """Checks the call again and sends it. Never call it in a transaction: the claim must be committed first."""
     _decide(approval, Status.RUNNING, actor, reason)
-    request, asker = request_of(approval), _person_who_asked(approval)
-    assert request and approval.call_uid
-    changes = None if request["changes"] is None else [FieldChange.from_stored(each) for each in request["changes"]]
-    clearance = Clearance(approval.call_uid, request["seal"], changes, request["creates"])
+    write, asker = write_of(approval), _person_who_asked(approval)
+    assert write and approval.call_uid
+    clearance = Clearance(approval.call_uid, write.seal, write.changes, write.creates, write.corrects, approval.pk)
     slug = approval.tenant.slug  # read here, as the event loop may make no query
 
     unmasked = False
@@ -51,18 +51,20 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
         if (caller := asker or _live_caller(tenant, approval.caller_identity)) is None:
             return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
         unmasked = tenant.shows_personal_data
-        arguments = load_arguments(request["arguments"])
+        arguments = load_arguments(write.arguments)
         order = Order(tenant.seen_by(caller), caller, approval.tool, arguments, clearance=clearance)
         return refusal_as_read(tenant, approval.tool) or await runtime.call(order)
 
     result = in_runtime(run)
     row = Approval.objects.filter(pk=approval.pk)
-    if result.outcome in _NOT_SENT_YET:
-        waiting = {"status": Status.PENDING, "decided_by": "", "decided_at": None, "reason": "", "call_uid": None}
-        row.filter(status=Status.RUNNING).update(**waiting)
+    if result.may_pass or result.outcome in _NOT_SENT_YET:
+        waiting = {"decided_by": "", "decided_at": None, "reason": "", "call_uid": None}
+        status = Case(When(replaced_by=None, then=Value(Status.PENDING)), default=Value(Status.REPLACED))
+        row.filter(status=Status.RUNNING).update(status=status, repeats=result.repeats or approval.repeats, **waiting)
+        cancel_orphans(pk=approval.pk)
     else:
-        blocks = {"masked": [], "unmasked": result.blocks} if unmasked else {"masked": result.blocks}
-        kept = encrypt(dump_json({"outcome": result.outcome.value, "blocks": blocks}))
+        blocks = ForStaff([], result.blocks) if unmasked else ForStaff(result.blocks)
+        kept = KeptResult(outcome=result.outcome, blocks=blocks).encrypted()
         row.update(status=_status_after(result.outcome), encrypted_result=kept)
     approval.refresh_from_db()
     return result

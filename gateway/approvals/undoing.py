@@ -11,17 +11,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from gateway.approvals.deciding import refusal_as_read
-from gateway.calls.merging import Clearance
+from gateway.calls.clearance import Clearance
+from gateway.calls.merge.reading import paired_read
 from gateway.calls.outcomes import Result
 from gateway.calls.plans import load_arguments, make_plan
-from gateway.calls.showing import as_staff_see, shown_arguments
-from gateway.calls.updates import FieldChange
+from gateway.calls.showing import shown_arguments
+from gateway.calls.writes.stored import BeforeImage
 from gateway.logs import new_id
 from gateway.models import Call, Outcome
 from gateway.serving.bridge import call_as, snapshot_of
 from specs.audit import record
 from specs.errors import ArgumentError
-from specs.wire.replies import load_json
 from tenants.encryption import decrypt
 from tenants.models import Role
 from tenants.roles import require_role
@@ -59,7 +59,7 @@ def arguments_of(call: Call) -> dict[str, Any] | None:
         plan = make_plan(tenant, offer, load_arguments(decrypt(call.encrypted_arguments)))
     except ArgumentError:
         return None
-    if plan.operation.pair and (read := offer.api.catalog.paired_read(offer.tool)):
+    if plan.operation.pair and (read := paired_read(offer)):
         reads = [read, *offer.api.catalog.specialisations(read, plan.prepared.path)]
         plan.operations += [each.operation for each in reads]
     return shown_arguments(plan, plan.view())
@@ -81,7 +81,7 @@ def undo_all(calls: Iterable[Call], *, actor: User) -> list[tuple[Call, Result]]
 def _shown(call: Call) -> dict[str, Any]:
     if not call.encrypted_changes or _is_too_old(call):
         return {}
-    return as_staff_see(load_json(decrypt(call.encrypted_changes))["shown"], call.tenant)
+    return dict(BeforeImage.decrypted(call.encrypted_changes).shown.seen_in(call.tenant))
 
 
 def _is_too_old(call: Call) -> bool:
@@ -95,9 +95,8 @@ def _undo(call: Call, actor: User) -> Result:
         return Result([reason], Outcome.REFUSED)
     if refusal := refusal_as_read(snapshot_of(call.tenant), call.tool):
         return refusal
-    image = load_json(decrypt(call.encrypted_changes))
-    made = [FieldChange.from_stored(each) for each in image["changes"]]
-    clearance = Clearance(new_id(), image["seal"], made, restores=True)
+    image = BeforeImage.decrypted(call.encrypted_changes)
+    clearance = Clearance(new_id(), image.seal, image.changes, restores=True)
     result = call_as(actor, call.tenant, call.tool, load_arguments(decrypt(call.encrypted_arguments)), clearance)
     if result.outcome == Outcome.OK:
         with transaction.atomic():

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from operator import attrgetter
@@ -15,14 +16,14 @@ from django.db import DataError, Error, IntegrityError, ProgrammingError, connec
 from gateway import metrics
 from gateway.calls.upserting import ADD, REPLACE, upsert
 from gateway.models import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
-from gateway.serving.database import DatabaseThread
+from gateway.serving.database import DatabaseThread, StoreWriters
 from specs.compiler.text import UNSTORABLE
 from tenants.models import Connection, Key
 
 logger = logging.getLogger(__name__)
 call_logger = logging.getLogger("portaria.calls")
 FLUSH_SECONDS = 0.5
-_WRITE_SECONDS = 10  # that a write waits for its row
+WRITE_SECONDS = 10  # that a write waits for its row
 _MOST_WAITING = 200_000  # rows kept while the database is away
 _KEY_USE_SECONDS = 60  # how finely a key's last use is kept
 
@@ -48,6 +49,7 @@ class Entry:
     result_characters: int = 0
     encrypted_arguments: str = ""
     encrypted_changes: str = ""
+    fingerprint: str | None = None
     # Not columns:
     store: str = ""
     day: date = date.min  # in the tenant's time zone
@@ -62,10 +64,15 @@ class Entry:
 
 _PLAIN = (
     *("tenant_id", "caller", "key_id", "risk", "status", "charged", "milliseconds", "request_bytes", "reply_bytes"),
-    *("result_characters", "encrypted_arguments", "encrypted_changes"),
+    *("result_characters", "encrypted_arguments", "encrypted_changes", "fingerprint"),
 )
 _plain = attrgetter(*_PLAIN)
 _COLUMNS = ("uid", "at", "tool", "detail", "outcome", *_PLAIN)
+
+
+def insert_row(entry: Entry) -> None:
+    """Stores a write's row ahead of its batch, as it must be committed before the request leaves."""
+    upsert(Call, _COLUMNS, [entry.row()], "uid")
 
 
 class CallLog:
@@ -74,12 +81,8 @@ class CallLog:
         self._flushing = asyncio.Lock()
         self._failing = False
         self._batches = DatabaseThread("log")
-        self.writes = DatabaseThread("writes", seconds=_WRITE_SECONDS)  # never waits behind a batch
+        self.writes = StoreWriters(WRITE_SECONDS)  # never waits behind a batch
         self._key_marked: dict[int, float] = {}
-
-    async def begin_write(self, entry: Entry) -> None:
-        """Raises a database error or TimeoutError if the row cannot be committed."""
-        await self.writes.run(lambda: upsert(Call, _COLUMNS, [entry.row()], "uid"))
 
     def add(self, entry: Entry) -> None:
         """Takes a finished call."""
@@ -98,6 +101,11 @@ class CallLog:
     async def flush(self) -> None:
         """Goes on if its caller gives up, as the rows that it took would be lost."""
         await asyncio.shield(self._flush())
+
+    async def flush_soon(self) -> None:
+        """Flushes, but does not hold its caller for a database that is away."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.flush(), 2 * FLUSH_SECONDS)
 
     async def _flush(self) -> None:
         async with self._flushing:  # the rows of a flush that is under way may come back

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from gateway.models import Outcome
 
@@ -14,6 +15,8 @@ class Result:
     outcome: Outcome = Outcome.OK
     detail: str = ""  # for the log: never an argument's value or a reply's body
     request: dict[str, Any] | None = None  # what was sent or would be, masked; only where it was asked for
+    may_pass: bool = False  # whether nothing was changed, for a cause that may be gone at a later try
+    repeats: UUID | None = None  # the call that an approved write turned out to repeat
 
     @property
     def is_error(self) -> bool:
@@ -29,5 +32,5 @@ def with_notes(body: str, notes: list[str]) -> list[str]:
 class Stop(Exception):
     """Ends a call early with a tool error."""
 
-    def __init__(self, outcome: Outcome, message: str, detail: str | None = None) -> None:
-        self.result = Result([message], outcome, message if detail is None else detail)
+    def __init__(self, outcome: Outcome, message: str, detail: str | None = None, *, may_pass: bool = False) -> None:
+        self.result = Result([message], outcome, message if detail is None else detail, may_pass=may_pass)

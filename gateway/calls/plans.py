@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from gateway.calls.clearing import cleared_fields
 from gateway.calls.masking import Masker, real_arguments, secret_mask
+from gateway.calls.merge.changes import FieldChange, Path
+from gateway.calls.merge.schemas import cleared_fields
 from gateway.calls.results import View
 from gateway.calls.routes import operations_reached
 from gateway.calls.selecting import Selection, parse_selection
-from gateway.calls.updates import FieldChange, Path
 from gateway.serving.snapshots import Offer, Snapshot
-from specs.compiler.operation import Operation
+from specs.compiler.operation import Operation, Risk
 from specs.compiler.values import convert
 from specs.errors import ArgumentError
 from specs.wire.replies import dump_json
@@ -37,11 +37,16 @@ class Plan:
     clear: dict[Path, Any] = field(default_factory=dict)  # what each cleared field becomes
     changes: list[FieldChange] | None = None  # once a merged update has read its record
     creates: bool = False
+    risky_fields: list[str] = field(default_factory=list)  # those that make an ordinary write destructive
     notes: list[str] = field(default_factory=list)
 
     @property
     def operation(self) -> Operation:
         return self.offer.tool.operation
+
+    @property
+    def risk(self) -> Risk:
+        return "destructive" if self.risky_fields else self.operation.risk
 
     def view(self) -> View:
         """Make it after the call, so that it masks a token that the call itself fetched."""
@@ -54,15 +59,25 @@ class Plan:
             arguments=self.arguments,
         )
 
+    def value_named(self, name: str) -> Any:
+        """Returns the value of the parameter or body field that has this name on the wire, or None."""
+        operation = self.operation
+        arguments = [parameter.argument for parameter in operation.parameters if parameter.name == name]
+        arguments += (
+            [argument for argument, wire in operation.body.fields.items() if wire == name] if operation.body else []
+        )
+        return next((self.arguments[each] for each in arguments if self.arguments.get(each) is not None), None)
+
     def as_given(self) -> dict[str, Any]:
         """The arguments that make this plan again."""
         return self.arguments | ({"_clear": [".".join(path) for path in self.clear]} if self.clear else {})
 
-    def seal(self, *, with_credentials: bool) -> str:
+    def seal(self, *, with_credentials: bool, merged: bool = True) -> str:
         """A digest of where the call goes and what the caller gives it. It does not depend on a stored record.
 
         Other credentials may be another account's, so an approval is sealed with them. An undo checks the record
-        itself, and outlives a renewed token.
+        itself, and outlives a renewed token. `merged` is false for a request that was held before its tool gained a
+        merge, which only makes it safer.
         """
         arguments = load_arguments(dump_json(self.arguments))  # storing them respells numbers, such as 1e-7
         request = prepare(self.operation, arguments, self.offer.api.link.access.variables, NO_BODY)
@@ -70,14 +85,22 @@ class Plan:
         parts = [
             [request.method, address.origin, address.replaced_host, address.path, request.path, request.query],
             {name: value for name, value in request.headers.items() if name not in ("Content-Type", "Accept")},
-            [request.cookies, None if given is NO_BODY else given, sorted(self.clear), bool(self.operation.pair)],
+            [
+                request.cookies,
+                None if given is NO_BODY else given,
+                sorted(self.clear),
+                merged and bool(self.operation.pair),
+            ],
             dict(self.offer.api.link.access.credentials) if with_credentials else None,
         ]
         return hashlib.sha256(_canonical(parts)).hexdigest()
 
-    def send_instead(self, body: Any) -> None:
+    def send_instead(self, body: Any, etag: str) -> None:
+        """Replaces the request's body, to be written only over the version that `etag` names, if it names one."""
         self.body = load_arguments(dump_json(body))  # a reply keeps digits in a type that a request does not take
         self.prepared = prepare(self.operation, self.arguments, self.offer.api.link.access.variables, self.body)
+        if etag and "if-match" not in map(str.lower, self.prepared.headers):
+            self.prepared.headers["If-Match"] = etag
 
 
 def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan:
@@ -97,7 +120,7 @@ def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan
     if preview not in LEFT_OUT:
         plan.preview = _is_preview(preview, operation)
     if clear not in LEFT_OUT:
-        plan.clear = cleared_fields(offer, convert(clear, ["array"]), checked)
+        plan.clear = cleared_fields(offer.tool, convert(clear, ["array"]), checked)
     return plan
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from gateway.calls.cutting import Cutter, as_json
 from gateway.calls.masking import MASK, holds_mask
+from gateway.calls.merge.changes import ABSENT, LIST, FieldChange, Path, normal
 from gateway.calls.outcomes import Result
 from gateway.calls.plans import Plan
 from gateway.calls.results import View
-from gateway.calls.updates import ABSENT, LIST, FieldChange, Path, normal
+from gateway.calls.writes.stored import ForStaff
 from gateway.models import Outcome
 from specs.outbound.link import build_request
 from specs.wire.request import NO_BODY, prepare
@@ -57,18 +58,14 @@ def shown_arguments(plan: Plan, view: View) -> dict[str, Any]:
     return {name: _masked(paths.get(name, (name,)), value, view) for name, value in plan.as_given().items()}
 
 
-def kept_for_staff(plan: Plan, show: Callable[[View], Any]) -> dict[str, Any]:
-    """What `show` gives, to be stored. A store that shows personal data today may mask it by the time it is read."""
+def kept_for_staff(plan: Plan, show: Callable[[View], Any]) -> ForStaff:
+    """Returns what `show` gives, to be stored."""
     view = plan.view()
-    masked = {"masked": show(replace(view, masker=replace(view.masker, hides_personal_data=True)))}
-    return masked | ({} if view.masker.hides_personal_data else {"unmasked": show(view)})
+    masked = show(replace(view, masker=replace(view.masker, hides_personal_data=True)))
+    return ForStaff(masked, None if view.masker.hides_personal_data else show(view))
 
 
-def as_staff_see(kept: dict[str, Any], tenant: Tenant) -> Any:
-    return kept.get("unmasked", kept["masked"]) if tenant.personal_data == Tenant.PersonalData.SHOW else kept["masked"]
-
-
-def preview(plan: Plan) -> Result:
+def preview(plan: Plan, waits: bool) -> Result:
     notes: list[str] = []
     request = shown_request(plan, notes)
     answer: dict[str, Any] = {"preview": True, "request": request}
@@ -78,7 +75,7 @@ def preview(plan: Plan) -> Result:
     text = as_json(cutter.fit(answer, plan.tenant.result_characters - _NOTES_ROOM))
     if plan.tenant.writes == Tenant.Writes.DENY:
         fate = "This store allows no writes at present."
-    elif plan.tenant.needs_approval(plan.operation.risk):
+    elif waits:
         fate = "Without _preview, the call will wait for a person's approval."
     else:
         fate = "Call again without _preview to send it."
@@ -92,7 +89,7 @@ def _masked(path: Path, value: Any, view: View) -> Any:
     """Masks go by a field's path, so the value is put back in its place first."""
     if value is ABSENT:
         return None
-    path = () if path == (LIST,) and isinstance(value, list) else path
+    path = () if path == LIST and isinstance(value, list) else path
     value = normal(value)
     for name in reversed(path):
         value = {name: value}

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from gateway.calls.merging import Clearance
+from gateway.calls.clearance import Clearance
 from gateway.calls.outcomes import Result
 from gateway.calls.pipeline import Order
 from gateway.models import Outcome

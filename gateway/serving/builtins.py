@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import Error as DatabaseError
 
-from gateway.approvals.holding import report
+from gateway.approvals.status import report
 from gateway.calls.cutting import as_json
 from gateway.calls.log import Entry
 from gateway.calls.outcomes import Result, Stop
@@ -15,6 +15,7 @@ from gateway.calls.pipeline import Order, not_offered
 from gateway.calls.plans import LEFT_OUT
 from gateway.models import Outcome
 from gateway.search.answers import details, find, summaries
+from gateway.serving.database import MayBeCommitted
 from gateway.serving.runtime import Runtime
 from specs.compiler.naming import OWN_ARGUMENTS
 from specs.compiler.values import convert, json_type
@@ -112,8 +113,8 @@ async def _answer(runtime: Runtime, order: Order, entry: Entry) -> Result:
         return Result([answer, "No tool matches. Try other words; this store may not offer it."], detail=given["query"])
     if order.tool == "check_approval":
         try:
-            return await runtime.pipeline.log.writes.run(report, tenant, order.caller, given["id"])
-        except (DatabaseError, TimeoutError):
+            return await runtime.pipeline.log.writes.commit(tenant.id, report, tenant, order.caller, given["id"])
+        except (DatabaseError, TimeoutError, MayBeCommitted):
             raise Stop(Outcome.FAILED, "Approvals cannot be read at present. Try again later.") from None
     if order.tool != "describe_tool":
         _passed_on(order)  # raises the refusal that kept it from being passed on

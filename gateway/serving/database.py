@@ -1,23 +1,24 @@
 """Runs ORM work off the event loop. Outside Django's request handler, threads and connections are ours to manage."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
-from django.db import Error, connection, connections
+from django.db import Error, connection, connections, transaction
 from django_scopes import scope
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_WRITERS = 8
 
 
 class DatabaseThread:
     """One thread with one connection, which is opened anew after a failure."""
 
-    def __init__(self, name: str, seconds: float | None = None) -> None:
-        """Work that takes longer than `seconds` raises TimeoutError, though it may still finish."""
-        self._seconds = seconds
+    def __init__(self, name: str) -> None:
         self._executor = ThreadPoolExecutor(1, f"portaria-{name}")
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -31,8 +32,66 @@ class DatabaseThread:
                 connection.close()
                 raise
 
-        return await asyncio.wait_for(asyncio.wrap_future(self._executor.submit(work)), self._seconds)
+        return await asyncio.wrap_future(self._executor.submit(work))
 
     async def close(self) -> None:
         await asyncio.wrap_future(self._executor.submit(connections.close_all))
         self._executor.shutdown()
+
+
+class MayBeCommitted(Exception):
+    """The database was asked to commit, and gave no answer."""
+
+
+class StoreWriters:
+    """Runs callers' transactions. A store uses one thread at a time, so one that is blocked holds up no other."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._threads = [DatabaseThread(f"writes-{number}") for number in range(_WRITERS)]
+        self._idle: asyncio.LifoQueue[DatabaseThread] = asyncio.LifoQueue()  # so few of them ever connect
+        for thread in self._threads:
+            self._idle.put_nowait(thread)
+        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._running: set[asyncio.Task[object]] = set()
+
+    async def commit(self, store: int, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Runs `function` in a transaction. After a TimeoutError or a database error, none of it is ever committed."""
+        decided = threading.Lock()  # taken by the thread as it commits, or by its caller as it gives up
+
+        def work() -> T:
+            with transaction.atomic():
+                result = function(*args, **kwargs)
+                if not decided.acquire(blocking=False):
+                    raise TimeoutError
+                return result
+
+        async def in_turn() -> T:
+            async with self._turns.setdefault(store, asyncio.Lock()):
+                thread = await self._idle.get()
+                try:
+                    if decided.locked():
+                        raise TimeoutError
+                    return await thread.run(work)
+                finally:
+                    self._idle.put_nowait(thread)
+
+        task = asyncio.create_task(in_turn())
+        self._running.add(task)
+        task.add_done_callback(self._forget)
+        try:
+            return await asyncio.wait_for(asyncio.shield(task), self._seconds)
+        except (Error, TimeoutError) as error:
+            if decided.acquire(blocking=False):
+                raise
+            raise MayBeCommitted from error
+
+    def _forget(self, task: asyncio.Task[object]) -> None:
+        self._running.discard(task)
+        if not task.cancelled():
+            task.exception()  # its caller has had it, or has given up
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._running, return_exceptions=True)
+        for thread in self._threads:
+            await thread.close()

@@ -52,6 +52,8 @@ def _description(operation: Operation) -> str:
     else:
         is_bare_put = operation.route.method == "PUT" and operation.body and operation.risk != "read"
         note = _REPLACES if is_bare_put and "replaces" not in text.lower() else ""
+    if operation.risk == "write" and (risky := [rule.field for rule in operation.destructive_fields]):
+        note = f"{note} A change to {shorten(', '.join(risky), 200)} may need approval.".lstrip()
     return f"{shorten(text, DESCRIPTION_LENGTH - len(note) - 1)} {note}" if note else shorten(text, DESCRIPTION_LENGTH)
 
 

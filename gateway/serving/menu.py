@@ -45,7 +45,7 @@ def instructions(tenant: Snapshot) -> str:
         lines.append(
             f"Find one of the {len(tools):,} tools with search_tools, then use call_read_tool or call_write_tool."
         )
-    if any(tenant.needs_approval(tool.operation.risk) for tool in tools):
+    if _may_hold(tenant, tools):
         lines.append("Some writes wait for a person's approval; check_approval tells their outcome.")
     return "\n".join(lines)
 
@@ -57,9 +57,17 @@ def _built_ins(tenant: Snapshot, tools: list[ServedTool]) -> list[dict[str, Any]
         "describe_tool": search or any("deep" in tool.operation.awkward for tool in tools),
         "call_read_tool": search,
         "call_write_tool": search,
-        "check_approval": any(tenant.needs_approval(risk) for risk in {tool.operation.risk for tool in tools}),
+        "check_approval": _may_hold(tenant, tools),
     }
     return [BUILT_INS[name] for name, listed in wanted.items() if listed]
+
+
+def _may_hold(tenant: Snapshot, tools: list[ServedTool]) -> bool:
+    """Tells whether any call could wait. An ordinary write does if it repeats another, or by one of its fields."""
+    if tenant.writes == Tenant.Writes.DENY:
+        return False
+    writes = (tool.operation for tool in tools if tool.operation.risk != "read")
+    return any(tenant.writes != Tenant.Writes.ALLOW or operation.money for operation in writes)
 
 
 def _json_of(tool: ServedTool) -> bytes:

@@ -12,6 +12,7 @@ Risk = Literal["read", "write", "destructive"]
 RISKS: tuple[Risk, ...] = ("read", "write", "destructive")  # least to most dangerous
 Location = Literal["path", "query", "header", "cookie"]
 LOCATIONS: tuple[Location, ...] = ("path", "query", "header", "cookie")  # the order in which they keep a shared name
+MoneyUnit = Literal["cents", "units"]
 BodyKind = Literal["json", "form", "multipart", "text", "binary"]
 
 
@@ -77,15 +78,37 @@ class Scheme(Record, frozen=True, kw_only=True):
     scopes: tuple[str, ...] = ()
 
 
+class Implied(Record, frozen=True, kw_only=True):
+    """Values that must go with others, or the upstream would undo the write."""
+
+    when: dict[str, Any]
+    set: dict[str, Any]
+
+
 class Pair(Record, frozen=True, kw_only=True):
     """How a write that replaces a record is merged with the stored one."""
 
     read: str = ""  # METHOD PATH of the read; by default a GET of the write's own path
+    within: str = ""  # the field of the read's reply that holds the record, or the list that does
+    find: tuple[str, ...] = ()  # the write's values that pick the record out of that list
+    fields: dict[str, str] = {}  # the write's name -> the read's; where given, the record is only these
     creates: bool = False  # whether a missing record is created
     omit: tuple[str, ...] = ()  # fields of the stored record that the write must not be sent
     choose: int = 0  # how many of `among` are sent
     among: tuple[str, ...] = ()  # fields that depend on each other, in the order in which stored ones are kept
+    also: tuple[Implied, ...] = ()
     entry_key: tuple[str, ...] = ()  # where the record is a list: the fields that identify an entry
+    keeps_entries: bool = False  # whether the upstream keeps the entries that it is not sent
+    remove_by: str = ""  # METHOD PATH of the merged write that replaces the whole record, and so can remove an entry
+    if_match: bool | None = None  # by default, where the read and the write have one URL
+
+
+class RecordKey(Record, frozen=True, kw_only=True):
+    """Which record a write sets. Both templates name the write's parameters and body fields."""
+
+    key: str
+    part: str = ""  # where the write's body sits in the record, as a path with slashes
+    any_case: bool = False
 
 
 class DestructiveField(Record, frozen=True, kw_only=True):
@@ -130,6 +153,8 @@ class Operation(Record, frozen=True, kw_only=True):
     paging_headers: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
     merge: Pair | None = None
+    record: RecordKey | None = None
+    money: dict[str, MoneyUnit] = {}  # by the field's path, as in `destructive_fields`
     paces: tuple[Pace, ...] = ()
     fails_when: str = ""  # JMESPath over a 2xx reply, true if the call failed
 

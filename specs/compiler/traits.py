@@ -6,7 +6,7 @@ import msgspec
 import pydantic
 
 from specs.compiler.expressions import Expression
-from specs.compiler.operation import DestructiveField, Operation, Pair, Risk
+from specs.compiler.operation import DestructiveField, MoneyUnit, Operation, Pair, RecordKey, Risk
 from specs.compiler.pacing import Limits, paces_under
 from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict
@@ -16,21 +16,51 @@ from specs.compiler.text import DESCRIPTION_LENGTH, shorten
 EXTENSION = "x-portaria"
 
 
+RouteText = Annotated[str, pydantic.AfterValidator(lambda text: route_pattern(text) and text)]
+
+
+class Also(Strict):
+    when: dict[str, Any] = pydantic.Field(min_length=1)
+    set: dict[str, Any] = pydantic.Field(min_length=1)
+
+
 class Merge(Strict):
-    read: Annotated[str, pydantic.AfterValidator(lambda text: route_pattern(text) and text)] = ""
+    read: RouteText = ""
+    within: str = ""
+    find: tuple[str, ...] = ()
+    fields: dict[str, str] = {}
     creates: bool = False
     omit: tuple[str, ...] = ()
     choose: int = pydantic.Field(0, ge=0)
     among: tuple[str, ...] = ()
+    also: tuple[Also, ...] = ()
     entry_key: tuple[str, ...] = ()
+    keeps_entries: bool = False
+    remove_by: RouteText = ""
+    if_match: bool | None = None
 
     @pydantic.model_validator(mode="after")
-    def _choice_is_possible(self) -> "Merge":
+    def _is_possible(self) -> "Merge":
         if (self.choose or self.among) and not 0 < self.choose < len(set(self.among)):
             raise ValueError("give `choose` and `among` together, with more fields in `among` than are chosen")
-        if self.entry_key and (self.among or self.omit):
-            raise ValueError("`entry_key` is for a list, and `among` and `omit` are for an object")
+        if self.entry_key and (self.among or self.omit or self.also or self.fields or self.find):
+            raise ValueError(
+                "`entry_key` is for a list, and `among`, `omit`, `also`, `fields` and `find` for an object"
+            )
+        if (self.keeps_entries or self.remove_by) and not self.entry_key:
+            raise ValueError("`keeps_entries` and `remove_by` need `entry_key`")
         return self
+
+
+class RecordRule(Strict):
+    key: str = pydantic.Field(min_length=1)
+    part: str = ""
+    any_case: bool = False
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _from_key(cls, value: Any) -> Any:
+        return {"key": value} if isinstance(value, str) else value
 
 
 class RiskyField(Strict):
@@ -59,6 +89,8 @@ class Traits(Strict):
     destructive_fields: list[RiskyField] = []
     paging: PagingRule | None = None
     merge: Merge | None = None
+    record: RecordRule | None = None
+    money: dict[str, MoneyUnit] = {}
     limit: Limits | None = None
     fails_when: Expression | None = None
 
@@ -66,7 +98,11 @@ class Traits(Strict):
         plain = ("title", "risk", "restricted", "deprecated", "idempotent", "open_world", "fails_when")
         changes: dict[str, Any] = {key: value for key in plain if (value := getattr(self, key)) is not None}
         if self.merge:
-            changes["merge"] = Pair(**self.merge.model_dump())
+            changes["merge"] = msgspec.convert(self.merge.model_dump(), Pair)
+        if self.record:
+            changes["record"] = RecordKey(**self.record.model_dump())
+        if self.money:
+            changes["money"] = operation.money | self.money
         if self.paging:
             changes["paging"] = self.paging.compiled()
         if self.destructive_fields:

@@ -1,7 +1,7 @@
 """Sends one connection's requests: its credentials on, its tokens renewed, redirects kept to one origin."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -48,15 +48,24 @@ class Link:
         prepared: Prepared,
         *,
         read: bool,
+        repeatable: bool | None = None,
         ends: float | None = None,
+        before_attempt: Callable[[], Awaitable[None]] | None = None,
         on_reply: Callable[[Reply], None] | None = None,
     ) -> Reply:
-        """`ends` is the deadline on the monotonic clock, and `on_reply` hears of each attempt's reply."""
-        exchange = _Exchange(outbound, read, ends)
+        """Sends a request, and again where that is safe.
+
+        A `repeatable` request, as a read is by default, is sent again even if it may have arrived. `ends` is the
+        deadline on the monotonic clock. The two callbacks are called for each attempt.
+        """
+        repeatable = read if repeatable is None else repeatable
+        exchange = _Exchange(outbound, read, ends, repeatable)
         may_renew = True
 
         async def attempt() -> Reply:
             nonlocal may_renew
+            if before_attempt:
+                await before_attempt()
             values = {scheme: await self._value(scheme, operation.server, exchange) for scheme in target.schemes}
             reply = await exchange.follow(target, prepared, values)
             if on_reply:
@@ -72,7 +81,7 @@ class Link:
                 return await attempt()
             return reply
 
-        return await with_retries(attempt, outbound.patience, exchange.ends, read=read)
+        return await with_retries(attempt, outbound.patience, exchange.ends, repeatable=repeatable)
 
     async def sign_in(self, outbound: Outbound, scheme: Scheme, server: Server) -> None:
         """Gets a token for its own sake, to see that the credentials work."""
@@ -115,8 +124,8 @@ COOKIE_SAFE = "!\"#$%&'()*+,/:<=>?@[\\]^`{|}"  # a pasted cookie is already enco
 class _Exchange:
     """The requests of one call, which share its deadline."""
 
-    def __init__(self, outbound: Outbound, read: bool, ends: float | None = None) -> None:
-        self.outbound, self.read = outbound, read
+    def __init__(self, outbound: Outbound, read: bool, ends: float | None = None, repeatable: bool = True) -> None:
+        self.outbound, self.read, self.repeatable = outbound, read, repeatable
         self.ends = ends or time.monotonic() + outbound.patience.deadline
 
     async def post(self, address: Address, headers: dict[str, str], content: bytes) -> Reply:
@@ -155,7 +164,7 @@ class _Exchange:
             most_bytes=limits.reply_bytes,
             limit_name=limits.describe("reply_bytes"),
             secret=secret,
-            fresh=not read,
+            fresh=not (read and self.repeatable),
         )
 
 

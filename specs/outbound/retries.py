@@ -31,16 +31,16 @@ def retry_after(reply: Reply) -> float:
 
 
 async def with_retries(
-    attempt: Callable[[], Awaitable[Reply]], patience: Patience, ends: float, *, read: bool
+    attempt: Callable[[], Awaitable[Reply]], patience: Patience, ends: float, *, repeatable: bool
 ) -> Reply:
     """The last attempt's reply or error. `ends` is the deadline on the monotonic clock."""
 
     def worth_repeating(state: tenacity.RetryCallState) -> bool:
         assert state.outcome
         if error := state.outcome.exception():
-            return isinstance(error, Unreachable) or (read and isinstance(error, Interrupted))
+            return isinstance(error, Unreachable) or (repeatable and isinstance(error, Interrupted))
         status = state.outcome.result().status
-        return bool(status == 429 or (read and status >= 500))
+        return bool(status == 429 or (repeatable and status >= 500))
 
     def wait(state: tenacity.RetryCallState) -> float:
         assert state.outcome

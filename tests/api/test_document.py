@@ -3,7 +3,7 @@
 from django.core.management import call_command
 
 from gateway.api.document import document
-from gateway.approvals.holding import shown_of
+from gateway.approvals.status import shown_of
 from gateway.models import Approval
 from specs.catalog import catalogs
 from specs.models import Api, AuditEntry

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from gateway.models import Approval, Call
-from tests.writes.shop import Shop, description, pairs
+from tests.writes.shop import Shop, description, held, pairs
 
 
 @pytest.fixture
@@ -27,11 +27,8 @@ def ask(world, agent):
     """Makes a call in a store that holds every write, and returns its request."""
     world.change_store(writes="approve")
 
-    def ask(tool, /, **arguments):
-        answer = agent.call(tool, **arguments)
-        assert answer.is_error
-        assert "Approval is pending" in answer.text
-        return next(each for each in Approval.objects.all() if str(each.uid) in answer.text)
+    def ask(tool, /, by=agent, **arguments):
+        return held(by.call(tool, **arguments))
 
     return ask
 

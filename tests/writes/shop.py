@@ -2,7 +2,9 @@
 
 import copy
 import json
+import re
 
+from gateway.models import Approval
 from tests.support.documents import TEXT, body, document, fields, overlay, parameter, traits
 from tests.support.upstream import Answer
 
@@ -58,6 +60,25 @@ def description():
             "requestBody": body(fields(amount=NUMBER, pin=TEXT)),
         }
     }
+    paths["/labels/{id}"] = {
+        "parameters": [parameter("id", "path")],
+        "put": {"summary": "Set label", "requestBody": body(fields(text=TEXT))},
+        "patch": {"summary": "Edit label", "requestBody": body(fields(text=TEXT, colour=TEXT))},
+    }
+    paths["/labels/{id}/translation"] = {
+        "parameters": [parameter("id", "path")],
+        "put": {"summary": "Translate label", "requestBody": body(fields(locale=TEXT, text=TEXT))},
+    }
+    paths["/payments/{id}/refund"] = {
+        "parameters": [parameter("id", "path")],
+        "post": {"summary": "Refund payment", "requestBody": body(fields(amount=NUMBER, note=TEXT))},
+    }
+    paths["/reviews"] = {
+        "post": {
+            "summary": "Add reviews",
+            "requestBody": body({"type": "array", "items": fields(text=TEXT, approved={"type": "boolean"})}),
+        }
+    }
     key = {"type": "apiKey", "in": "header", "name": "X-Shop-Key"}
     return document(paths, security=[{"key": []}], components={"securitySchemes": {"key": key}})
 
@@ -70,7 +91,18 @@ def pairs():
         traits("/prices/{id}", "put", merge={"creates": True, **dependent}),
         traits("/tiers/{id}", "put", merge={"creates": True, "entry_key": ["from"]}),
         traits("/refunds", "post", secret_fields=["pin"], personal_fields=["email"]),
+        traits("/payments/{id}/refund", "post", money={"amount": "units"}),
+        traits("/reviews", "post", risk="write", destructive_fields=[{"field": "approved", "harmless": [False]}]),
     )
+
+
+def held(answer):
+    """The request that a call was held as, with the call's text as `told`."""
+    assert answer.is_error
+    assert "Approval is pending" in answer.text, answer.text
+    approval = Approval.objects.get(uid=re.search(r"Request (\S+) waits", answer.text)[1])
+    approval.told = answer.text
+    return approval
 
 
 class Shop:

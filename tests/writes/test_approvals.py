@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from gateway.approvals.deciding import approve, expire_and_recover, reject
-from gateway.approvals.holding import shown_of
+from gateway.approvals.status import shown_of
 from gateway.models import Approval, Call, Outcome
 from specs.errors import ConfigError
 from specs.importing import override_tool
@@ -81,7 +81,6 @@ def called_a_read(world, boss):
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        (lambda world, boss: revoke_key(Key.objects.get(), actor=boss), "lost their access"),
         (lambda world, boss: world.change_store(disable=["shop_create_refund"]), "offers no tool"),
         (lambda world, boss: world.change_store(writes="deny"), "allows no writes"),
         (

@@ -80,7 +80,8 @@ def test_the_list_puts_waiting_requests_first_and_its_queries_do_not_grow(ask, o
 
 
 def test_several_are_decided_at_once_and_each_says_how_it_went(ask, shop, operator):
-    first, clash = ask("shop_update_item", id=1, name="Pot"), ask("shop_update_item", id=1, name="Pan")
+    first, clash = ask("shop_update_item", id=1, name="Pot"), ask("shop_update_item", id=1, description="Small")
+    shop.item["description"] = "Edited by hand"
     refunds = [ask("shop_create_refund", amount=amount) for amount in (1, 2)]
 
     approved = decide(operator, "approve", clash, first).text
@@ -88,7 +89,7 @@ def test_several_are_decided_at_once_and_each_says_how_it_went(ask, shop, operat
 
     assert (shop.item["name"], len(shop.writes)) == ("Pot", 1)
     assert "1 request was approved" in approved
-    assert "changed since: name" in approved
+    assert "changed since: description" in approved
     assert "2 requests were rejected" in rejected
     assert "no longer waits" in rejected
     assert "&lt;b&gt;No" in rejected
@@ -99,7 +100,7 @@ def test_a_list_shows_only_the_entries_that_differ(ask, operator):
 
     (card,) = operator.get(approval.get_absolute_url()).context["cards"]
 
-    assert [row["field"] for row in card["changes"]] == ["body #2", "body #3"]
+    assert [row["field"] for row in card["changes"]] == ["body #1", "body #2"]
     assert card["changes"][1]["before"] == "(empty)"
 
 

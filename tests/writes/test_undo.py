@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.approvals.undoing import changes_of, undo_all, why_not_undoable
-from gateway.calls.updates import ABSENT, edits_of, merge, restoring_edits, to_undo, value_at
+from gateway.calls.merge.changes import ABSENT, value_at
+from gateway.calls.merge.fields import edits_of, merge_fields, restoring_edits, to_undo
 from gateway.models import Call, Outcome
 from gateway.retention import prune
 from specs.compiler.operation import Pair
@@ -122,11 +123,11 @@ def test_any_merges_undone_in_reverse_give_the_first_record_back(first, updates)
     record, history, pair = copy.deepcopy(first), [], Pair()
     for fields, cleared in updates:
         cleared = sorted(cleared - fields.keys())
-        merged = merge(record, [*edits_of(fields, record), *(((name,), ABSENT) for name in cleared)], pair)
-        assert merged.record == {name: each for name, each in laid_over(record, fields).items() if name not in cleared}
-        record = merged.record
+        merged = merge_fields(record, [*edits_of(fields, record), *(((name,), ABSENT) for name in cleared)], pair)
+        assert merged.body == {name: each for name, each in laid_over(record, fields).items() if name not in cleared}
+        record = merged.body
         history.append(to_undo(merged.changes, pair))
     for changes in reversed(history):
         assert all(value_at(record, change.path) == change.after for change in changes)
-        record = merge(record, restoring_edits(changes, pair), pair).record
+        record = merge_fields(record, restoring_edits(changes, pair), pair).body
     assert record == first

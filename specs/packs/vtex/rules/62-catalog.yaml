@@ -139,7 +139,8 @@
 - match: PUT /api/catalog/pvt/stockkeepingunit/{skuId}
   name: update_sku
   risk: write
-  merge: {}
+  # VTEX switches a SKU back on while ActivateIfPossible is true.
+  merge: {also: [{when: {IsActive: false}, set: {ActivateIfPossible: false}}]}
   description: >-
     Updates a SKU's record. Use when changing its name, dimensions or reference code, or switching it on or
     off.

@@ -13,6 +13,7 @@
   risk: destructive
   # The read returns all three of these, and the write fails unless it gets exactly two.
   merge: {creates: true, choose: 2, among: [costPrice, basePrice, markup], omit: [itemId]}
+  record: price/{itemId}
   description: >-
     Sets a SKU's base price, cost, list price and fixed prices. Use when changing its regular price. Amounts
     are decimals (129.90), not cents. Give one or two of basePrice, costPrice and markup; VTEX works out the
@@ -28,8 +29,14 @@
 - match: PATCH /pricing/prices/{itemId}/fixed
   name: update_fixed_prices
   risk: destructive
+  merge:
+    creates: true
+    entry_key: [tradePolicyId, minQuantity, dateRange]
+    keeps_entries: true
+    remove_by: PUT /pricing/prices/{itemId}
+  record: {key: "price/{itemId}", part: fixedPrices}
   description: >-
-    Adds fixed prices to a SKU, replacing only those with the same table, minimum quantity and dates. Use
+    Adds fixed prices to a SKU, changing only those with the same table, minimum quantity and dates. Use
     when setting a channel, volume or scheduled price while keeping the others. Amounts are decimals
     (129.90), not cents.
 
@@ -43,7 +50,8 @@
 - match: POST /pricing/prices/{itemId}/fixed/{priceTableId}
   name: set_fixed_prices_in_table
   risk: destructive
-  merge: {creates: true, entry_key: [minQuantity, dateRange]}
+  merge: {creates: true, entry_key: [minQuantity, dateRange], remove_by: "PUT /pricing/prices/{itemId}"}
+  record: {key: "price/{itemId}", part: "fixedPrices/{priceTableId}"}
   description: >-
     Saves a SKU's fixed prices in one price table or trade policy. Use when repricing it for one channel or
     customer group. An entry changes the stored one with its minQuantity and dateRange, or is added. Amounts are
@@ -99,11 +107,15 @@
 - match: POST /api/rnb/pvt/calculatorconfiguration
   name: save_promotion
   risk: destructive
+  merge:
+    read: GET /api/rnb/pvt/calculatorconfiguration/{idCalculatorConfiguration}
+    creates: true
+    omit: [lastModified]
   description: >-
-    Creates a promotion or tax, or replaces the one named by idCalculatorConfiguration. Use when launching
-    or changing a discount. To change one, read it first and send every field, as a condition left out can
-    extend the discount to the whole store. Dates are in UTC, and listed brands, categories or products need
-    both id and name.
+    Creates a promotion or tax, or changes the one named by idCalculatorConfiguration. Use when launching
+    or changing a discount. A new one needs beginDateUtc, isActive, origin, type and
+    percentualShippingDiscountValue, and covers the whole store unless a condition narrows it. Dates are in
+    UTC, and listed brands, categories or products need both id and name.
 
 - match: POST /api/rnb/pvt/archive/calculatorConfiguration/{idCalculatorConfiguration}
   name: archive_promotion
@@ -142,10 +154,11 @@
 - match: POST /api/rnb/pvt/coupon
   name: save_coupon
   risk: destructive
+  merge: {read: "GET /api/rnb/pvt/coupon/{couponCode}", creates: true, omit: [lastModifiedUtc]}
   description: >-
-    Creates a coupon, or replaces the one with the same code. Use when issuing a single code or changing its
-    limits. It unlocks any promotion with the same UTM values; to change one, read it first and send every
-    field.
+    Creates a coupon, or changes the one with the same couponCode. Use when issuing a single code or changing
+    its limits. It unlocks any promotion with the same UTM values. A new one also needs utmSource,
+    maxItemsPerClient and expirationIntervalPerUse.
 
 - match: POST /api/rnb/pvt/coupons
   name: generate_coupons

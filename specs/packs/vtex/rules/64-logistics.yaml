@@ -17,6 +17,11 @@
 - match: PATCH /api/logistics/pvt/inventory/skus/{skuId}/warehouses/{warehouseId}/quantity
   name: set_sku_stock
   risk: destructive
+  merge:
+    read: GET /api/logistics/pvt/inventory/skus/{skuId}
+    within: balance
+    find: [warehouseId]
+    fields: {quantity: totalQuantity, unlimitedQuantity: hasUnlimitedQuantity}
   description: >-
     Overwrites a SKU's stock count in one warehouse. Use when stock has been counted or received. quantity
     is the new total, not a difference, and unlimitedQuantity true keeps the SKU on sale whatever the count.
@@ -24,6 +29,11 @@
 - match: PATCH /api/logistics/pvt/inventory/skus/{skuId}/warehouses/{warehouseId}/lead-time
   name: set_sku_lead_time
   risk: write
+  merge:
+    read: GET /api/logistics/pvt/inventory/skus/{skuId}
+    within: balance
+    find: [warehouseId]
+    fields: {leadTime: leadTime}
   description: >-
     Sets the extra time that a SKU takes to leave one warehouse, which is added to delivery estimates. Use
     when it is made to order or a supplier is late. Write days.hours:minutes:seconds, such as 3.00:00:00;
@@ -121,6 +131,7 @@
 - match: PUT /api/logistics/pvt/configuration/pickuppoints/{pickupPointId}
   name: save_pickup_point
   risk: destructive
+  merge: {creates: true, omit: [distance, seller, _sort, accountOwnerName, accountOwnerId, parentAccountName, originalId]}
   description: >-
-    Creates a pickup point, or replaces the one with the same id. Use when opening one or changing its
-    address, hours or active flag. To change one, read it first and send every field.
+    Creates a pickup point, or changes the one with the same id. Use when opening one or changing its
+    address, hours or active flag.

@@ -14,3 +14,10 @@
 
 - match: PUT /api/catalog-seller-portal/brands/{brandId}
   merge: {omit: [createdAt, updatedAt]}
+
+- match: PUT /api/logistics/pvt/inventory/skus/{skuId}/warehouses/{warehouseId}
+  merge:
+    read: GET /api/logistics/pvt/inventory/skus/{skuId}
+    within: balance
+    find: [warehouseId]
+    fields: {quantity: totalQuantity, unlimitedQuantity: hasUnlimitedQuantity, leadTime: leadTime}

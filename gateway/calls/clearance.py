@@ -1,0 +1,20 @@
+"""A person's go-ahead for one write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from gateway.calls.merge.changes import FieldChange
+
+
+@dataclass(frozen=True)
+class Clearance:
+    """An approval or an undo, with what the person was shown."""
+
+    uid: UUID  # for its row in the log
+    seal: str
+    changes: list[FieldChange] | None = None  # each field must still hold its `before`; None if none were shown
+    creates: bool = False
+    corrects: Sequence[list[FieldChange]] = ()  # the changes of older requests, which it may find carried out
+    approval_id: int | None = None
+    restores: bool = False  # an undo: each field must still hold its `after`, and gets its `before` back

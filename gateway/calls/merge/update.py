@@ -1,0 +1,134 @@
+"""Makes a merged update's whole body, and checks that an approved or undone one still finds what was shown."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from gateway.calls.clearance import Clearance
+from gateway.calls.merge.changes import ABSENT, Edit, FieldChange, Merged, Path, Record, same, value_at
+from gateway.calls.merge.entries import by_entry, by_key, entry_edits, merge_entries
+from gateway.calls.merge.fields import edits_of, merge_fields, restoring_edits, with_implied
+from gateway.calls.merge.reading import Stored, read_stored
+from gateway.calls.merge.schemas import check_edit
+from gateway.calls.outcomes import Stop
+from gateway.calls.plans import Plan
+from gateway.calls.sending import LARGE_REPLY, Sender
+from gateway.models import Outcome
+from specs.compiler.operation import Pair
+from specs.errors import ArgumentError
+from specs.outbound.client import Reply
+from specs.wire.request import NO_BODY
+
+
+async def merge_update(plan: Plan, sender: Sender, clearance: Clearance | None) -> Stored:
+    """Reads the record, and gives the plan its changes and the body that keeps the rest."""
+    stored = await read_stored(plan, sender)
+    if sender.entry.reply_bytes + len(plan.prepared.content) > LARGE_REPLY:
+        await asyncio.to_thread(_merge, plan, stored, clearance)
+    else:
+        _merge(plan, stored, clearance)
+    return stored
+
+
+def single_changes(changes: Sequence[FieldChange], pair: Pair) -> list[FieldChange]:
+    """Returns one change for each field of an object, or for each entry of a list."""
+    return by_entry(changes, pair) if pair.entry_key else list(changes)
+
+
+def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
+    """Returns the changes with their new values as the upstream gives them back, perhaps trimmed or rounded."""
+    content = reply.read()
+    # Only a reply that is the whole record says so; `{"status": "ok"}` does not.
+    is_record = (
+        isinstance(content.value, dict)
+        and not content.lossy
+        and isinstance(plan.body, dict)
+        and len(content.value.keys() & plan.body.keys()) > max(1, len(plan.body) // 2)
+    )
+    changes = []
+    for change in plan.changes or []:
+        echoed = value_at(content.value, change.path) if is_record else ABSENT
+        unconfirmed = echoed is ABSENT or (same(echoed, change.before) and not change.derived)
+        changes.append(change if unconfirmed else FieldChange(change.path, change.before, echoed))
+    return changes
+
+
+def _merge(plan: Plan, stored: Stored, clearance: Clearance | None) -> None:
+    pair = plan.operation.pair
+    assert pair
+    plan.creates = stored.value is None
+    record = by_key(stored.value or [], pair) if pair.entry_key else stored.value or {}
+    if clearance and clearance.changes is not None:
+        _check_unchanged(clearance, plan, record, pair)
+    if plan.creates:
+        try:
+            plan.offer.tool.checker.check(plan.arguments)
+        except ArgumentError as error:
+            raise ArgumentError(f"There is no such record yet, and a new one needs more.\n{error}") from None
+    merged = _restored(clearance, record, pair) if clearance and clearance.restores else _edited(plan, record, stored)
+    if clearance and clearance.changes is not None and not clearance.restores:
+        shown, now = (_effect(changes, pair) for changes in (clearance.changes, merged.changes))
+        if any(not same(shown.get(path, ABSENT), after) for path, after in now.items()):
+            raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
+    plan.changes = merged.changes
+    plan.notes += merged.notes
+    plan.send_instead(merged.body, stored.etag)
+
+
+def _edited(plan: Plan, record: dict[Any, Any], stored: Stored) -> Merged:
+    pair, body = plan.operation.pair, plan.operation.body
+    assert pair and body
+    if pair.entry_key:
+        return merge_entries(record, entry_edits([] if plan.body is NO_BODY else plan.body, record, pair), pair)
+    given: Record = {} if plan.body is NO_BODY else plan.body
+    # The fields that found the record are no change to it, and keep its spelling.
+    given = {name: value for name, value in given.items() if name not in stored.identifiers or name not in record}
+    cleared = [((body.fields[path[0]], *path[1:]), value) for path, value in plan.clear.items()]
+    edits: list[Edit] = [*edits_of(given, record), *cleared]
+    for path, value in edits:
+        check_edit(plan.offer.tool, path, value)
+    return merge_fields(record, with_implied(edits, record, pair, plan.notes), pair)
+
+
+def _restored(clearance: Clearance, record: dict[Any, Any], pair: Pair) -> Merged:
+    changes = single_changes(clearance.changes or [], pair)
+    if pair.entry_key:
+        return merge_entries(record, [(change.path, change.before) for change in changes if change.differs], pair)
+    return merge_fields(record, restoring_edits(changes, pair), pair)
+
+
+def _effect(changes: Sequence[FieldChange], pair: Pair) -> dict[Path, Any]:
+    return {change.path: change.after for change in single_changes(changes, pair)}
+
+
+def _check_unchanged(clearance: Clearance, plan: Plan, record: dict[Any, Any], pair: Pair) -> None:
+    """Refuses the write unless each field holds what was shown, or what a request that it corrects has set since."""
+    corrected = [single_changes(changes, pair) for changes in clearance.corrects]
+    if plan.creates != clearance.creates and not (clearance.creates and corrected):
+        raise Stop(Outcome.CHANGED, f"Nothing was sent: the record has been {_fate(plan.creates)} since.")
+
+    def stored_at(path: Path) -> Any:
+        return record.get(path, ABSENT) if pair.entry_key else value_at(record, path)
+
+    def holds_after(change: FieldChange) -> bool:
+        value = stored_at(change.path)
+        if change.before is ABSENT and isinstance(value, dict) and isinstance(change.after, dict):
+            value = {name: value.get(name) for name in change.after}  # upstreams fill in what a new entry left out
+        return change.derived or same(value, change.after)
+
+    set_since = {change.path for changes in corrected if all(map(holds_after, changes)) for change in changes}
+    moved = [
+        change.path
+        for change in single_changes(clearance.changes or [], pair)
+        if not (holds_after(change) if clearance.restores else same(stored_at(change.path), change.before))
+        and change.path not in set_since
+    ]
+    if moved and pair.entry_key:  # an entry's key may be a masked value
+        raise Stop(Outcome.CHANGED, f"Nothing was sent: {len(moved):,} of the entries that it sets have changed since.")
+    if moved:
+        names = ", ".join(".".join(path) for path in moved)[:200]
+        raise Stop(Outcome.CHANGED, f"Nothing was sent: these fields have changed since: {names}.")
+
+
+def _fate(missing: bool) -> str:
+    return "deleted" if missing else "created"

@@ -1,0 +1,1 @@
+"""What a write goes through between its checked arguments and its request."""

@@ -1,0 +1,118 @@
+"""Stores a write for a person to decide."""
+
+import threading
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from gateway.calls.outcomes import Result, Stop
+from gateway.calls.plans import Plan
+from gateway.calls.results import View
+from gateway.calls.showing import kept_for_staff, shown_arguments, shown_changes, shown_request
+from gateway.calls.writes.intents import Intent, fields_set
+from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
+from gateway.calls.writes.repeats import Repeat
+from gateway.calls.writes.stored import HeldWrite
+from gateway.models import Approval, Outcome
+from gateway.serving.snapshots import Caller
+from specs.notices import notify, superusers
+from specs.wire.replies import dump_json
+from tenants.models import Membership, Role
+
+Status = Approval.Status
+MOST_PENDING = 500  # for one store
+
+
+def held_write(plan: Plan, intent: Intent) -> HeldWrite:
+    return HeldWrite(
+        arguments=dump_json(plan.as_given()).decode(),
+        seal=plan.seal(with_credentials=True),
+        creates=plan.creates,
+        changes=plan.changes,
+        shown=kept_for_staff(plan, partial(_shown, plan)),
+        fields=fields_set(plan) if intent.sets else None,
+        risky_fields=plan.risky_fields,
+    )
+
+
+def hold(caller: Caller, plan: Plan, intent: Intent, write: HeldWrite, repeat: Repeat | None) -> Result:
+    """Stores the request, unless the caller's same one waits already. Runs in a transaction, in its record's turn."""
+    store, name = plan.tenant.id, plan.offer.tool.name
+    fingerprint = salted_hmac("approval", f"{caller.identity} {name} {write.seal}", algorithm="sha256").hexdigest()
+    approval = Approval(
+        tenant_id=store,
+        caller=caller.name,
+        caller_identity=caller.identity,
+        tool=name,
+        risk=plan.risk,
+        fingerprint=fingerprint,
+        subject=intent.subject,
+        repeats=repeat and repeat.uid,
+        expires_at=timezone.now() + timedelta(hours=settings.APPROVAL_HOURS),
+    )
+    late = Approval.objects.filter(tenant_id=store, status=Status.PENDING, expires_at__lte=timezone.now())
+    late.update(status=Status.EXPIRED)
+    notes = [f"It waits because it changes {', '.join(plan.risky_fields)}."] if plan.risky_fields else []
+    notes += [f"{repeat} Whoever decides is told so."] if repeat else []
+    requests = open_requests(store)
+    if same := requests.filter(fingerprint=fingerprint).first():
+        if same.status == Status.RUNNING or _has_same_changes(same, write):
+            return _answer(same, notes)
+        # The record has changed since, so the older one could only fail.
+        requests.filter(pk=same.pk, status=Status.PENDING).update(status=Status.REPLACED, replaced_by=approval.uid)
+    rivals = rivals_among(requests.filter(subject=intent.subject), write.fields or [])
+    notes += replace_own(rivals, caller.identity, approval.uid)
+    if any(rival.approval.caller_identity != caller.identity for rival in rivals):
+        notes.append("Someone else's older request sets the same fields. Whoever decides is told so.")
+    if requests.count() >= MOST_PENDING:
+        message = f"This write needs approval, and {MOST_PENDING} others wait already. Nothing was sent or stored."
+        raise Stop(Outcome.REFUSED, message)
+    corrects = [rival.write.changes for rival in rivals if rival.approval.tool == name and rival.write.changes]
+    approval.encrypted_request = msgspec.structs.replace(write, corrects=corrects).encrypted()
+    approval.save()
+    _notify_deciders(approval, plan.tenant.slug)
+    return _answer(approval, notes)
+
+
+def _has_same_changes(approval: Approval, write: HeldWrite) -> bool:
+    earlier = HeldWrite.decrypted(approval.encrypted_request).changes
+    return {each.path: each for each in earlier or []} == {each.path: each for each in write.changes or []}
+
+
+def _answer(approval: Approval, notes: list[str]) -> Result:
+    if approval.status == Status.RUNNING:
+        message = f"Request {approval.uid} was approved and is being sent: do not repeat it. check_approval tells more."
+    else:
+        message = (
+            f"Approval is pending, so nothing was sent yet. Request {approval.uid} waits for a person at "
+            f"{settings.PUBLIC_URL}{approval.get_absolute_url()} until {approval.expires_at:%Y-%m-%dT%H:%MZ}. "
+            "Once approved it runs by itself: do not repeat it. check_approval, with this id, tells the outcome."
+        )
+    return Result([" ".join([message, *notes])], Outcome.HELD, f"Request {approval.uid}")
+
+
+def _shown(plan: Plan, view: View) -> dict[str, Any]:
+    return {
+        "arguments": shown_arguments(plan, view),
+        "request": shown_request(plan, [], view),
+        "changes": None if plan.changes is None else shown_changes(plan.changes, view),
+    }
+
+
+def _notify_deciders(approval: Approval, slug: str) -> None:
+    if settings.EMAIL_URL or settings.NOTICE_WEBHOOK:
+        deciders = Membership.objects.filter(tenant_id=approval.tenant_id, role__gte=Role.OPERATOR).values("user")
+        people = list(User.objects.filter(pk__in=deciders, is_active=True)) or superusers()
+        notice = (
+            "approval.pending",
+            f"{slug}: a call to {approval.tool} waits for approval.",
+            approval.get_absolute_url(),
+        )
+        transaction.on_commit(threading.Thread(target=notify, args=(*notice, people)).start)

@@ -36,6 +36,12 @@ class Sender:
         operation, entry = offer.tool.operation, self.entry
         entry.request_bytes = len(prepared.content)
         repeatable = read and operation.idempotent is not False
+        replies: list[Reply] = []
+
+        def on_reply(reply: Reply) -> None:
+            replies.append(reply)
+            self.quotas.observe(self.claim, reply)
+
         try:
             reply = await offer.api.link.send(
                 self.outbound,
@@ -46,8 +52,12 @@ class Sender:
                 repeatable=repeatable,
                 ends=self.ends,
                 before_attempt=partial(self.quotas.pace, self.claim, operation, self.ends),
-                on_reply=partial(self.quotas.observe, self.claim),
+                on_reply=on_reply,
             )
+        except Stop:  # there is no turn in time; for a retry, the last attempt says more
+            if not replies:
+                raise
+            reply = replies[-1]
         except OutboundError as error:
             entry.status = error.status if isinstance(error, UnusableReply) else None
             raise _failure(error, read, repeatable) from None

@@ -73,10 +73,6 @@ class Claim:
         return f"{self.connection}:{self.operation.area}"
 
     @property
-    def delay(self) -> float:
-        return max((self.first_turn or 0) - time.time(), 0)
-
-    @property
     def sends_at_once(self) -> bool:
         """Whether admission reserves its turn. A write may be held or previewed, or wait for its record."""
         return self.operation.risk == "read"

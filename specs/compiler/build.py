@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from specs.compiler.documents import METHODS, Document, candidates, looks_like_openapi, mapping, why_not_openapi
+from specs.compiler.field_paths import unknown_destructive_fields
 from specs.compiler.operation import Operation, ReportLine, Route, encode
 from specs.compiler.overlay import Overlay, matches_document
 from specs.compiler.packs import Pack
@@ -68,7 +69,14 @@ def compile_bundle(bundle: Bundle, pack: Pack, overlay: str = "", progress: Prog
         raise SpecError(f"{bundle.label}: no operation could be imported.{''.join(causes[:5]) or ' It has no paths.'}")
     result.report += [line for each in overlays for line in each.unused()]
     result.report += pack.unused([draft.operation.route for draft in result.drafts])
+    result.report += [line for draft in result.drafts for line in _field_notes(draft.finish(pack))]
     return result
+
+
+def _field_notes(operation: Operation) -> Iterator[ReportLine]:
+    for path in unknown_destructive_fields(operation):
+        place, reason = _printable(str(operation.route)), _printable(f"destructive_fields: {path} names no field")
+        yield ReportLine(status="note", document=operation.route.document, place=place, reason=reason)
 
 
 def document_paths(bundle: Bundle, pack: Pack) -> list[str]:

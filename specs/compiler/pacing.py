@@ -47,6 +47,6 @@ Limits = Annotated[
 ]
 
 
-def paces_under(limits: Limits, earlier: tuple[Pace, ...], route: str) -> tuple[Pace, ...]:
+def paces_under(limits: Limits, route: str) -> tuple[Pace, ...]:
     """Returns an operation's limits under a rule. They replace the earlier ones, so an overlay can correct a pack."""
     return tuple(limit.compiled(route) for limit in limits)

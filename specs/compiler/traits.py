@@ -109,7 +109,7 @@ class Traits(Strict):
             added = (DestructiveField(**each.model_dump()) for each in self.destructive_fields)
             changes["destructive_fields"] = (*operation.destructive_fields, *added)
         if self.limit:
-            changes["paces"] = paces_under(self.limit, operation.paces, str(operation.route))
+            changes["paces"] = paces_under(self.limit, str(operation.route))
         if self.name:
             changes["name_hint"] = self.name
         if self.description or self.warning:

@@ -160,3 +160,10 @@ def test_an_operation_stored_with_a_single_pace_still_opens():
     tool = overlaid({})
     stored = json.loads(encode(tool)) | {"pace": {"name": "catalog", "per_minute": 45000}}
     assert decode_operation(json.dumps(stored)) == tool
+
+
+def test_a_destructive_field_that_names_nothing_is_a_note_in_the_report():
+    source = document({"/x": {"post": {"requestBody": body(fields(price=TEXT))}}})
+    result = compiled(source, overlay=overlay(traits("/x", "post", destructive_fields=["price", "cost"])))
+    notes = [str(line) for line in result.report if line.status == "note"]
+    assert notes == ["note: api.json: POST /x: destructive_fields: cost names no field"]

@@ -17,6 +17,7 @@ from specs.outbound.download import Downloader
 from specs.outbound.link import build_request
 from specs.outbound.retries import Patience, retry_after
 from specs.wire.request import Prepared
+from tests.support import documents
 from tests.support.upstream import HANG_UP, Answer, Upstream
 from tests.support.world import secret_of
 
@@ -178,3 +179,14 @@ def test_a_failed_download_names_the_url_without_its_query(upstream):
     upstream.answer(Answer(status=404))
     with pytest.raises(SpecError, match="/spec: the server answered with status 404"):
         Downloader(LOOPBACK, Limits())(f"{upstream.url}/spec?token=hidden")
+
+
+@pytest.mark.parametrize("failure", [HANG_UP, Answer(status=500)])
+def test_a_read_that_moves_a_cursor_on_is_never_repeated(world, upstream, failure):
+    overlay = documents.overlay(documents.traits("/items", "get", idempotent=False))
+    world.add_api(overlay=str(world.write("overlay.json", overlay)))
+    world.add_store()
+    upstream.answer(failure, Answer([]))
+
+    assert world.agent().call("shop_list_items").is_error
+    assert len(upstream.received) == 1

@@ -44,6 +44,17 @@ def test_calls_wait_their_turn_at_a_published_limit(counted, upstream):
     assert upstream.received[-1].at - began >= 0.89  # five gaps of 0.2 s, less the tolerance
 
 
+def test_retries_and_the_read_before_a_merge_take_turns_too(counted, upstream):
+    limit = {"name": "items", "per_minute": 300}
+    read = documents.traits("/items/{id}", "get", limit=limit)
+    acme, _ = stores(counted, documents.overlay(read, documents.traits("/items/{id}", "put", limit=limit, merge={})))
+    upstream.answer(Answer(status=500), Answer(status=500), Answer({"name": "Kettle"}))
+    began = time.monotonic()
+    assert not acme.call("shop_update_item", id=1, name="Pot").is_error
+    assert [request.method for request in upstream.received] == ["GET", "GET", "GET", "PUT"]
+    assert upstream.received[-1].at - began >= 0.49  # three gaps of 0.2 s, less the tolerance
+
+
 def test_a_call_whose_turn_is_far_off_is_refused_free_of_charge_unless_pacing_is_off(counted, upstream, unscoped):
     acme, beta = stores(counted, paced_shop()[1])
     assert not acme.call("shop_get_item", id=1).is_error

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from gateway.models import Approval, Call
+from gateway.models import Call
 from tests.writes.shop import Shop, description, held, pairs
 
 

@@ -7,7 +7,6 @@ from gateway.models import Approval, Call, Outcome
 from specs.errors import ConfigError
 from specs.importing import override_tool
 from specs.models import Tool
-from tenants.keys import revoke_key
 from tenants.models import Key
 from tests.support.serving import eventually
 from tests.support.upstream import HANG_UP, Answer, Upstream
@@ -61,7 +60,7 @@ def test_a_rejected_call_is_never_sent_and_its_caller_learns_why(ask, agent, sho
 def test_asking_again_finds_the_same_request_until_it_expires(ask, agent, shop, boss):
     first = ask("shop_update_item", id=1, name="Pot", active=False)
     assert ask("shop_update_item", active="false", description=None, name="Pot", id="1") == first
-    assert ask("shop_update_item", id=1, name="Pan", active=False) != first
+    assert ask("shop_update_item", id=1, description="Small") != first
 
     Approval.objects.update(expires_at=timezone.now())
 

@@ -153,7 +153,11 @@ def test_a_new_coupon_or_promotion_needs_its_required_fields(agent, change):
 def test_a_fixed_price_is_found_by_its_dates_in_any_zone(change, shop):
     dates = {"from": "2030-01-01T11:30:00-03:00", "to": "2030-01-02T14:30:00.000+00:00"}
 
-    change("vtex_update_fixed_prices", itemId=7, body=[{"tradePolicyId": 1, "minQuantity": 1, "value": 80, "dateRange": dates}])
+    change(
+        "vtex_update_fixed_prices",
+        itemId=7,
+        body=[{"tradePolicyId": 1, "minQuantity": 1, "value": 80, "dateRange": dates}],
+    )
 
     assert shop.records[PRICE]["fixedPrices"] == [RECORDS[PRICE]["fixedPrices"][0] | {"value": 80}]
 

@@ -67,8 +67,7 @@ def _merge(plan: Plan, stored: Stored, clearance: Clearance | None) -> None:
             raise ArgumentError(f"There is no such record yet, and a new one needs more.\n{error}") from None
     merged = _restored(clearance, record, pair) if clearance and clearance.restores else _edited(plan, record, stored)
     if clearance and clearance.changes is not None and not clearance.restores:
-        shown, now = (_effect(changes, pair) for changes in (clearance.changes, merged.changes))
-        if any(not same(shown.get(path, ABSENT), after) for path, after in now.items()):
+        if not _was_shown(single_changes(merged.changes, pair), single_changes(clearance.changes, pair)):
             raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
     plan.changes = merged.changes
     plan.notes += merged.notes
@@ -97,8 +96,13 @@ def _restored(clearance: Clearance, record: dict[Any, Any], pair: Pair) -> Merge
     return merge_fields(record, restoring_edits(changes, pair), pair)
 
 
-def _effect(changes: Sequence[FieldChange], pair: Pair) -> dict[Path, Any]:
-    return {change.path: change.after for change in single_changes(changes, pair)}
+def _was_shown(changes: Sequence[FieldChange], shown: Sequence[FieldChange]) -> bool:
+    """Tells whether each field gets the value that was shown for it, or else keeps its own or is worked out."""
+    values = {change.path: change.after for change in shown}
+    return all(
+        same(values[change.path], change.after) if change.path in values else change.derived or not change.differs
+        for change in changes
+    )
 
 
 def _check_unchanged(clearance: Clearance, plan: Plan, record: dict[Any, Any], pair: Pair) -> None:

@@ -83,7 +83,7 @@
 
 - match: POST /api/catalog/pvt/product/{productId}/salespolicy/{tradepolicyId}
   name: add_product_to_sales_channel
-  risk: write
+  risk: destructive
   description: >-
     Links a product to a sales channel (trade policy). Use when it should be sold there. A product with no
     links is offered in every channel, so its first link can take it out of the others.

@@ -160,8 +160,13 @@ def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]
 @transaction.atomic
 def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> None:
     require_superuser(actor)
-    tool = Tool.objects.select_for_update().get(pk=tool.pk)
-    if changes := assign(tool, {name: values[name] for name in Tool.OVERRIDES if name in values}):
+    tool.api.locked()  # so that no other version goes live meanwhile
+    tool = Tool.objects.get(pk=tool.pk)
+    changes = assign(tool, {name: values[name] for name in Tool.OVERRIDES if name in values})
+    if "risk" in changes and tool.serving and tool.hides_merging(tool.serving.operation):
+        message = _("This tool replaces a record, so it cannot be a read. Choose Write to let it run without approval.")
+        raise ConfigError(message, field="risk")
+    if changes:
         tool.save(update_fields=changes)
         record(actor, "tool.overridden", tool.name, **changes)
 

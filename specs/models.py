@@ -150,7 +150,13 @@ class Tool(models.Model):
 
     def overridden(self, operation: Operation) -> Operation:
         changes = {name: value for name in self.OVERRIDES if (value := getattr(self, name)) not in ("", None)}
+        if self.hides_merging(operation):
+            del changes["risk"]
         return msgspec.structs.replace(operation, **changes)
+
+    def hides_merging(self, operation: Operation) -> bool:
+        """Returns whether the override calls a write that replaces a record a read, which would be sent unmerged."""
+        return self.risk == Risk.READ and operation.pair is not None
 
 
 class ToolVersion(models.Model):

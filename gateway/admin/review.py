@@ -16,6 +16,7 @@ from gateway.impact import RECENT_DAYS, Touched, stores_touched
 from specs.admin.imports import changes_by_status, light_runs
 from specs.errors import PortariaError
 from specs.models import Api, Change, ImportRun, Risk
+from specs.overrides import accepting_ends_override
 from specs.pages import page, show, superuser_of, user_of
 from specs.refresh.differences import COMPATIBLE, server_of
 from specs.refresh.review import decide, doubtful, reconsider, waiting
@@ -65,6 +66,7 @@ def review(request: HttpRequest) -> HttpResponse:
         kinds=[entry for entry in _counted(kinds) if status != Status.WAITING or entry[0] not in COMPATIBLE],
         shown=shown,
         newest=max(ids, default=0),
+        overridden=_ended_overrides(changes.filter(pk__in=ids)) if status == Status.WAITING else [],
         hosts=sorted({host for hosts in changes.filter(pk__in=ids).values_list("hosts", flat=True) for host in hosts}),
         cards=_cards(list(shown), status == Status.WAITING),
         suspects=light_runs().filter(pk__in=doubtful().filter(pk__in=changes).values("run")),
@@ -93,6 +95,11 @@ def _went_live(changes: QuerySet[Change]) -> list[tuple[ImportRun, list[tuple[st
     return [(run, kinds) for run, kinds in counted if kinds]
 
 
+def _ended_overrides(changes: QuerySet[Change]) -> list[str]:
+    overridden = changes.exclude(tool__risk="").select_related("tool", "after")
+    return sorted(change.tool.name for change in overridden if accepting_ends_override(change))
+
+
 def _cards(ids: list[int], are_waiting: bool) -> list[dict[str, Any]]:
     rows = Change.objects.select_related("tool", "before", "after").defer("before__definition").in_bulk(ids)
     changes = [rows[pk] for pk in ids]
@@ -111,6 +118,7 @@ def _card(change: Change, stores: list[Touched], is_waiting: bool) -> dict[str, 
         "change": change,
         "version": version,
         "risk": Risk(version.risk),
+        "ended_override": Risk(change.tool.risk) if accepting_ends_override(change) else None,
         "badges": [(label(kind), kind in COMPATIBLE) for kind in kinds],
         "differences": [(each, sentence(each), *before_and_after(each)) for each in differences[:_DIFFERENCES_SHOWN]],
         "more_differences": max(0, len(differences) - _DIFFERENCES_SHOWN),

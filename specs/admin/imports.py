@@ -18,7 +18,7 @@ from django.views.decorators.http import require_GET
 from specs.admin.actors import actor_name
 from specs.admin.base import ReadOnly
 from specs.errors import PortariaError
-from specs.models import Change, ImportRun, Revision
+from specs.models import Change, ImportRun, Revision, Tool
 from specs.pages import page, show, superuser_of
 from specs.refresh.review import roll_back
 
@@ -113,8 +113,10 @@ def roll_back_run(request: HttpRequest, pk: int) -> HttpResponse:
     user = superuser_of(request)
     if request.method != "POST":
         return redirect("admin:specs_importrun_change", pk)
+    run = get_object_or_404(light_runs(), pk=pk)
+    overridden = list(Tool.objects.filter(changes__run=run).exclude(risk="").values_list("pk", flat=True))
     try:
-        undone, kept = roll_back(get_object_or_404(light_runs(), pk=pk), actor=user)
+        undone, kept = roll_back(run, actor=user)
     except PortariaError as error:
         messages.error(request, str(error))
     else:
@@ -127,6 +129,8 @@ def roll_back_run(request: HttpRequest, pk: int) -> HttpResponse:
                 kept,
             )
             messages.warning(request, text % {"count": kept})
+        if ended := ", ".join(Tool.objects.filter(pk__in=overridden, risk="").values_list("name", flat=True)):
+            messages.warning(request, _("These tools' risk overrides have ended: %(names)s.") % {"names": ended})
     return redirect("admin:specs_importrun_change", pk)
 
 

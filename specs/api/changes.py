@@ -11,6 +11,7 @@ from specs.api.base import LARGEST_ID, SUPERUSER, Endpoint, Strict, StrictModel,
 from specs.api.filters import IdFilter
 from specs.errors import ConfigError
 from specs.models import Api, Change
+from specs.overrides import accepting_ends_override
 from specs.refresh.review import decide, reconsider, waiting
 
 
@@ -28,10 +29,17 @@ class ChangeSerializer(StrictModel):
     import_id = serializers.IntegerField(source="run_id")
     differences = DifferenceSerializer(many=True)
     hosts = texts(help_text="Accepting it approves these hosts.")
+    ends_override = serializers.SerializerMethodField(help_text="Whether accepting it ends the tool's risk override.")
 
     class Meta:
         model = Change
-        fields = ["id", "api", "tool", "import_id", "status", "differences", "hosts", "decided_by", "decided_at"]
+        fields = [
+            *("id", "api", "tool", "import_id", "status", "differences", "hosts", "ends_override"),
+            *("decided_by", "decided_at"),
+        ]
+
+    def get_ends_override(self, change: Change) -> bool:
+        return accepting_ends_override(change)
 
 
 class ChosenChangesSerializer(Strict):

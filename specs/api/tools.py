@@ -83,7 +83,10 @@ class Tools(Endpoint):
 
     @operation("Override a tool", SUPERUSER, takes=OverridesSerializer, gives=ToolDetailSerializer)
     def override_tool(self, values: Values) -> Tool:
-        """Replaces its title, description, risk or annotations in every store, across refreshes."""
+        """Replaces its title, description, risk or annotations in every store, across refreshes.
+
+        A lowered risk ends when the tool gets another method or path, or a higher risk.
+        """
         override_tool(self._tool(), values, actor=self.actor)
         return self._tool()
 

@@ -10,7 +10,7 @@ from specs.compiler.text import hosts_in
 from specs.refresh.narrowing import SchemaComparison
 
 # Every other kind waits for review.
-COMPATIBLE = frozenset({"wording", "file", "optional", "looser", "deprecated", "masked", "encoding"})
+COMPATIBLE = frozenset({"wording", "file", "optional", "looser", "deprecated", "masked", "guarded", "encoding"})
 
 
 class Difference(Record, frozen=True, kw_only=True):
@@ -55,11 +55,7 @@ def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> lis
             found.insert(0, Difference(kind="path", before=before, after=after))
             break
     found += _arguments(old, new)
-    hidden_before, hidden_after = ({*op.secret_fields, *op.personal_fields} for op in (old, new))
-    if lost := (hidden_before - hidden_after) | (set(old.secret_fields) - set(new.secret_fields)):
-        found.append(Difference(kind="unmasked", before=", ".join(sorted(lost))))
-    if gained := hidden_after - hidden_before:
-        found.append(Difference(kind="masked", after=", ".join(sorted(gained))))
+    found += _safeguards(old, new)
     if links := linked_hosts(new) - linked_hosts(old) - set(known_hosts):
         found.append(Difference(kind="link", after=", ".join(sorted(links))))
     if (old.title, old.description) != (new.title, new.description):
@@ -82,6 +78,32 @@ def origin_of(operation: Operation) -> str:
 
 def full_path(operation: Operation) -> str:
     return split_url(server_of(operation))[2] + operation.path
+
+
+def _safeguards(old: Operation, new: Operation) -> Iterator[Difference]:
+    hidden_before, hidden_after = ({*op.secret_fields, *op.personal_fields} for op in (old, new))
+    public_before, public_after = set(old.public_fields), set(new.public_fields)
+    no_longer_secret = set(old.secret_fields) - set(new.secret_fields)
+    if lost := (hidden_before - hidden_after) | no_longer_secret | (public_after - public_before):
+        yield Difference(kind="unmasked", before=", ".join(sorted(lost)))
+    if gained := (hidden_after - hidden_before) | (public_before - public_after):
+        yield Difference(kind="masked", after=", ".join(sorted(gained)))
+    if lost := _guarded_only_by(old, new):
+        yield Difference(kind="unguarded", before=", ".join(sorted(lost)))
+    if gained := _guarded_only_by(new, old):
+        yield Difference(kind="guarded", after=", ".join(sorted(gained)))
+
+
+def _guarded_only_by(operation: Operation, other: Operation) -> set[str]:
+    """Returns the fields with a value that makes `operation` destructive, and not `other`."""
+    return {
+        own.field
+        for own in operation.destructive_fields
+        if not any(
+            theirs.field == own.field and all(value in own.harmless for value in theirs.harmless)
+            for theirs in other.destructive_fields
+        )
+    }
 
 
 def _variables(operation: Operation) -> str:

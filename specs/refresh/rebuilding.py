@@ -19,6 +19,7 @@ from specs.fingerprint import compiler_fingerprint
 from specs.importing import occurrences, tools_imported
 from specs.locks import exclusive
 from specs.models import Api, Revision, Tool, ToolVersion
+from specs.overrides import end_outlived_overrides
 
 logger = logging.getLogger(__name__)
 _DEFINED = ["definition", "compiler", "title", "area", "risk"]
@@ -33,7 +34,7 @@ def api_lock(slug: str, seconds: float = LONGEST_WAIT) -> AbstractContextManager
 def finish(draft: Draft, api: Api, routes: Sequence[Route], before: Operation | None) -> Operation:
     """The operation of a tool that has served at `routes`.
 
-    An overlay names paths, and would lose a tool that moved. Such a tool keeps the restriction and masks of `before`.
+    An overlay names paths, and would lose a tool that moved. Such a tool keeps the safeguards of `before`.
     """
     operation, route = draft.finish(api.pack, routes), draft.operation.route
     if any(earlier.method != route.method for earlier in routes):
@@ -43,11 +44,13 @@ def finish(draft: Draft, api: Api, routes: Sequence[Route], before: Operation | 
         operation = msgspec.structs.replace(operation, risk=risk, sets=alike.sets)
     if before is None or all(earlier == route for earlier in routes):
         return operation
+    lapsed = [field for field in before.destructive_fields if field not in operation.destructive_fields]
     return msgspec.structs.replace(
         operation,
         restricted=operation.restricted or before.restricted,
         secret_fields=tuple(dict.fromkeys(before.secret_fields + operation.secret_fields)),
         personal_fields=tuple(dict.fromkeys(before.personal_fields + operation.personal_fields)),
+        destructive_fields=(*lapsed, *operation.destructive_fields),
     )
 
 
@@ -92,7 +95,10 @@ def rebuild_versions(api: Api, versions: Iterable[ToolVersion]) -> None:
                 rebuilt.append(version.define(finish(draft, api, routes[version.tool_id], before)))
             else:
                 logger.error("%s of %s no longer compiles, and keeps its stored definition", route, api.slug)
-    ToolVersion.objects.bulk_update(rebuilt, _DEFINED, batch_size=100)
+    with transaction.atomic():
+        serving = set(api.locked().tools.values_list("serving", flat=True))
+        end_outlived_overrides(version for version in rebuilt if version.pk in serving)
+        ToolVersion.objects.bulk_update(rebuilt, _DEFINED, batch_size=100)
 
 
 def _drafts(api: Api, revision: Revision) -> dict[tuple[Route, int], Draft]:

@@ -12,6 +12,7 @@ from specs.audit import Actor, record, require_superuser
 from specs.compiler.servers import hosts_of
 from specs.errors import ConfigError
 from specs.models import Api, Change, ImportRun, Tool, ToolVersion
+from specs.overrides import end_outlived_overrides
 from specs.refresh.rebuilding import api_lock, rebuild_versions
 
 Status = Change.Status
@@ -37,6 +38,8 @@ def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor, trust: b
         api = api.locked()
         chosen = waiting().filter(tool__api=api, pk__in=list(ids)).select_related("tool", "after")
         changes = list(chosen.exclude(pk__in=doubtful()) if accept and not trust else chosen)
+        if accept:
+            end_outlived_overrides(change.after for change in changes if change.after)
         for change in changes:
             if accept:
                 put_live(change)
@@ -76,6 +79,7 @@ def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
         rebuild_versions(run.api, [change.before for change in undone if change.before])
         with transaction.atomic():
             api = run.api.locked()
+            end_outlived_overrides(change.before for change in undone if change.before)
             for change in undone:
                 put_live(Change(tool=change.tool, after=change.before))
             stale = [change.tool_id for change in undone]

@@ -25,6 +25,7 @@ KINDS: dict[str, tuple[Any, Any]] = {
     "variables": (_("Variables changed"), _("It needs other settings from each store's connection.")),
     "merge": (_("Merging changed"), _("What happens to the fields that an agent leaves out has changed.")),
     "unmasked": (_("Less is masked"), _("Agents will see fields that were masked.")),
+    "unguarded": (_("Less needs approval"), _("Changing these fields may no longer need approval.")),
     "link": (_("New link"), _("Its text links to a host that this API did not mention before.")),
     "undone": (_("Rolled back before"), _("An earlier change to this tool was rolled back, and this may repeat it.")),
     "file": (_("Moved between files"), _("It is described in another file of the source.")),
@@ -32,6 +33,7 @@ KINDS: dict[str, tuple[Any, Any]] = {
     "looser": (_("Looser type"), _("%(subject)s accepts more than before.")),
     "deprecated": (_("Deprecation changed"), _("Whether the source calls it deprecated has changed.")),
     "masked": (_("More is masked"), _("More fields of its replies are masked.")),
+    "guarded": (_("More needs approval"), _("Changing these fields now makes the write destructive.")),
     "encoding": (_("Sent differently"), _("The same arguments are written differently in the request.")),
     "wording": (_("Wording"), _("Its wording changed.")),
 }

@@ -26,10 +26,10 @@ COMPONENTS = {
 }
 
 
-def operation(path="/items", method="post", **raw):
+def operation(path="/items", method="post", rule=None, **raw):
     source = document({path: {method: {"summary": "Save item"} | raw}}, components=COMPONENTS)
     (draft,) = compile_bundle(open_bytes("a.json", json.dumps(source).encode(), Limits()), Pack()).drafts
-    return draft.finish(Pack())
+    return draft.finish(Pack.model_validate({"rules": [{"match": "*", **rule}] if rule else []}))
 
 
 def takes(schema):
@@ -38,6 +38,10 @@ def takes(schema):
 
 def asks(*parameters):
     return {"parameters": list(parameters)}
+
+
+def guards(*names):
+    return {"rule": {"destructive_fields": list(names)}}
 
 
 def at(url, **variables):
@@ -60,8 +64,14 @@ GO_LIVE = {
     "optional body": ({}, {"requestBody": body(fields(["a"], a=TEXT), required=False)}, "optional"),
     "deprecated": ({}, {"deprecated": True}, "deprecated"),
     "more masks": ({}, {"x-portaria": {"secret_fields": ["pin"]}}, "masked"),
+    "fewer public fields": ({"rule": {"public_fields": ["city"]}}, {}, "masked"),
+    "a destructive field": ({}, guards("kit"), "guarded"),
+    "fewer harmless values": (guards({"field": "kit", "harmless": [False]}), guards("kit"), "guarded"),
 }
 WAIT = {
+    "a public field": ({}, {"rule": {"public_fields": ["email"]}}, "unmasked"),
+    "a destructive field lost": (guards("kit", "url"), guards("url"), "unguarded"),
+    "more harmless values": (guards("kit"), guards({"field": "kit", "harmless": [True]}), "unguarded"),
     "new required parameter": ({}, asks(parameter("q", required=True)), "required"),
     "now required": (asks(parameter("q")), asks(parameter("q", required=True)), "required"),
     "required nested field": (takes(fields(a=TEXT)), takes(fields(["a"], a=TEXT)), "required"),

@@ -133,6 +133,19 @@ def test_an_overlays_restriction_and_masks_follow_a_move(source, world, upstream
     assert "pin" in outcome.json and "planted-pin" not in outcome.text
 
 
+def test_an_overlays_destructive_fields_follow_a_move(source, world):
+    action = documents.traits("/refunds", "post", risk="write", destructive_fields=["amount"])
+    source.add(overlay=str(world.write("overlay.json", documents.overlay(action))))
+    source.move("/refunds", "/v2/refunds")
+    source.refresh()
+    source.decide()
+    source.paths["/v2/refunds"]["post"]["summary"] = "Refund"
+
+    source.refresh()
+
+    assert [each.field for each in serving()["shop_create_refund"].destructive_fields] == ["amount"]
+
+
 def test_a_packs_rules_follow_a_move(source, use_pack):
     use_pack(rules=[{"match": "POST /refunds", "restricted": True, "personal_fields": ["email"]}])
     source.add(pack="sample")

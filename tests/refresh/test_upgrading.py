@@ -2,7 +2,10 @@ import sys
 
 import pytest
 
+from specs.audit import COMMAND_LINE
 from specs.fingerprint import compiler_fingerprint
+from specs.importing import override_tool
+from specs.models import Tool
 from specs.refresh.rebuilding import rebuild_outdated
 from tests.refresh.support import held, serving
 from tests.support.documents import parameter
@@ -14,8 +17,8 @@ def upgrade(source, use_pack, monkeypatch):
     use_pack()
     source.add(pack="sample")
 
-    def upgrade():
-        use_pack(rules=[{"match": "*", "warning": "Take care.", "name": "renamed"}])
+    def upgrade(*rules):
+        use_pack(rules=[{"match": "*", "warning": "Take care.", "name": "renamed"}, *rules])
         for name, module in list(sys.modules.items()):
             if name.startswith("specs.") and getattr(module, "compiler_fingerprint", None) is compiler_fingerprint:
                 monkeypatch.setattr(module, "compiler_fingerprint", lambda: "the next release")
@@ -50,3 +53,13 @@ def test_a_rejected_change_stays_rejected_after_an_upgrade(source, upgrade):
     upgrade()
 
     assert (source.refresh().status, held()) == ("done", {})
+
+
+def test_an_upgrade_ends_the_lowered_risks_that_its_rules_contradict(upgrade):
+    for name in ("shop_list_items", "shop_update_item", "shop_create_refund"):
+        override_tool(Tool.objects.get(name=name), {"risk": "read"}, actor=COMMAND_LINE)
+
+    upgrade({"match": "GET /items", "risk": "destructive"}, {"match": "PUT /items/{id}", "merge": {}})
+
+    assert [tool.name for tool in Tool.objects.exclude(risk="")] == ["shop_create_refund"]
+    assert serving()["shop_list_items"].risk == "destructive" and serving()["shop_update_item"].pair

@@ -85,6 +85,13 @@ def test_risk_overrides_hold(upgraded):
     assert upgraded.upstreams.writes == ["POST /tickets/search"]
 
 
+def test_a_read_override_that_a_delete_inherited_has_ended(upgraded):
+    result = upgraded.agent(upgraded.facts["books_key"], "books").call("desk_clear_ticket", id=1)
+
+    assert "allows no writes" in result.text and not upgraded.upstreams.writes
+    assert upgraded.api("GET", "tools/desk_clear_ticket/")["overrides"]["risk"] == ""
+
+
 @pytest.mark.parametrize("name", ["done", "rejected", "failed"])
 def test_a_finished_approval_keeps_its_outcome_and_reason(upgraded, boss, name):
     uid = upgraded.facts["approvals"][name]

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from allauth.mfa.models import Authenticator
-from cryptography.fernet import Fernet, InvalidToken
 from django.apps import apps
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Model
 
-from tenants.encryption import WrongKey, decrypt, encrypt
+from tenants.encryption import WrongKey, decrypt, encrypt, is_current
 
 _PAGE = 100  # rows; one may hold a whole request
 
@@ -26,9 +24,7 @@ class Rotation:
 
     def renew(self, column: str, token: str) -> str:
         """The same token if it is current, or if no key opens it."""
-        try:
-            Fernet(settings.ENCRYPTION_KEYS[0].strip()).decrypt(token)
-        except InvalidToken:
+        if not is_current(token):
             try:
                 token = encrypt(decrypt(token))
                 self.rewritten[column] += 1

@@ -1,3 +1,4 @@
+import base64
 import io
 
 import pytest
@@ -18,7 +19,7 @@ from tenants.models import Connection, Tenant
 from tests.support.world import secret_of
 
 pytestmark = pytest.mark.usefixtures("unscoped")
-NEW = Fernet.generate_key().decode()
+NEW = base64.b64encode(b"\xfb\xff" * 16).decode()  # with + and /, as openssl prints it
 
 
 def reencrypt():
@@ -62,6 +63,14 @@ def test_after_rotation_the_new_key_alone_opens_everything(world, agent, upstrea
     world.stop()
     assert not world.agent().call("shop_list_items").is_error
     assert upstream.received[-1].headers["x-shop-key"] == secret_of("acme")
+
+
+def test_a_key_is_the_same_in_either_alphabet_and_with_what_pasting_adds(settings):
+    settings.ENCRYPTION_KEYS = [NEW.replace("+", "-").replace("/", "_")]
+    token = encrypt(b"secret")
+    settings.ENCRYPTION_KEYS = [f"\ufeff{NEW}\u200b\r\n"]
+
+    assert decrypt(token) == b"secret"
 
 
 def test_credentials_saved_during_a_rotation_stay(world, settings, monkeypatch):

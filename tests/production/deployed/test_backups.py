@@ -1,15 +1,17 @@
 """The steps in docs/production.md."""
 
 import json
+import os
 import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from cryptography.fernet import Fernet
 
 from tests.production.installation import Installation, received
+from tests.support.manual import block, run_shell
 from tests.support.processes import program
 from tests.support.services import PATIENCE
 from tests.support.serving import eventually
@@ -30,6 +32,16 @@ from allauth.mfa.totp.internal.auth import TOTP
 from django.contrib.auth.models import User
 TOTP.activate(User.objects.create_superuser("ana", "ana@example.test", "a long password"), "SECRET")
 User.objects.create_user("gone").delete()
+"""
+PAGE = "docs/production.md"
+# Runs here what Compose would run in a container. A new container has a folder of its own.
+WITHOUT_DOCKER = """
+docker() {
+    case $2 in
+        exec) shift 2; if [ "$1" = -T ]; then shift; fi; shift; "$@" ;;
+        run) shift 5; (cd "$(mktemp -d -p .)" && "$@") ;;
+    esac
+}
 """
 NEXT_USER = """
 from django.contrib.auth.models import User
@@ -62,34 +74,29 @@ def test_an_embedded_backup_is_private_never_overwritten_and_restores(embedded, 
     backup = embedded.folder / "backup.sqlite3"
     assert backup.stat().st_mode & 0o777 == 0o600
     assert "Name a new file" in embedded.run("backup", backup, fails=True)
-    for path in embedded.data.glob("portaria.sqlite3*"):
-        path.unlink()
-    shutil.copy(backup, embedded.data / "portaria.sqlite3")
+    run_shell(embedded, block(PAGE, "cp -p backup.sqlite3"))
     with embedded.serving() as server:
         assert has_one_call_left(server) and len(received(upstream, "acme")) == 1
 
 
 def test_moving_to_postgresql_keeps_every_row_and_a_dump_of_that_restores(embedded, postgres, upstream, tmp_path):
-    backup, target = embedded.folder / "backup.sqlite3", {"DATABASE_URL": postgres.create("moved")}
+    backup, target = embedded.folder / "backup.sqlite3", {"DATABASE_URL": postgres.create("portaria")}
     embedded.run("migrate", **target)
     wrong_key = {"PORTARIA_ENCRYPTION_KEYS": Fernet.generate_key().decode()}
     assert "cannot be decrypted" in embedded.run("load_backup", backup, fails=True, **target, **wrong_key)
     assert "nothing was changed" in embedded.run("load_backup", "shop.json", fails=True, **target)
-    embedded.run("load_backup", backup, **target)
+    run_shell(embedded, WITHOUT_DOCKER + block(PAGE, "portaria load_backup"), **target)
     assert "not empty" in embedded.run("load_backup", backup, fails=True, **target)
 
-    dump, restored = tmp_path / "portaria.dump", {"DATABASE_URL": postgres.create("restored")}
-    with dump.open("wb") as file:
-        subprocess.run([program("pg_dump"), "--format=custom", target["DATABASE_URL"]], stdout=file, check=True)
-    with dump.open("rb") as file:
-        options = ["--no-owner", "--single-transaction", "--dbname", restored["DATABASE_URL"]]
-        subprocess.run([program("pg_restore"), *options], stdin=file, check=True)
+    path = os.pathsep.join([str(Path(program("pg_dump")).parent), os.environ["PATH"]])
+    script = WITHOUT_DOCKER + block(PAGE, "pg_dump") + block(PAGE, "pg_restore")
+    run_shell(embedded, script, PATH=path, PGHOST="127.0.0.1", PGPORT=str(postgres.port))
 
     source = shutil.copy(backup, tmp_path)
     before = json.loads(embedded.python(FINGERPRINT, DATABASE_URL=f"sqlite:///{source}"))
     assert before["gateway_call"][0] == before["mfa_authenticator"][0] == 1
-    assert json.loads(embedded.python(FINGERPRINT, **restored)) == before
-    assert int(embedded.python(NEXT_USER, **restored)) == 3, "a deleted row's id is not given out again"
-    with embedded.serving(**restored) as server:
+    assert json.loads(embedded.python(FINGERPRINT, **target)) == before
+    assert int(embedded.python(NEXT_USER, **target)) == 3, "a deleted row's id is not given out again"
+    with embedded.serving(**target) as server:
         assert has_one_call_left(server) and len(received(upstream, "acme")) == 1
-        assert embedded.run("key", "create", "acme", "--name", "new", **restored).startswith("prt_")
+        assert embedded.run("key", "create", "acme", "--name", "new", **target).startswith("prt_")

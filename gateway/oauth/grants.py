@@ -1,7 +1,8 @@
 """Gives, narrows and ends the access that a person lends to an app."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -54,7 +55,38 @@ def create_grant(
     grant.toolsets.set(toolsets)
     details = {"destination": destination, "read_only": grant.read_only, "toolsets": list(map(str, toolsets))}
     record(actor, "grant.created", grant, tenant=tenant.slug, **details)
+    for earlier in _earlier_grants(grant):
+        _narrow_grant(earlier, actor=actor, read_only=grant.read_only, toolsets=toolsets)
     return grant
+
+
+def _earlier_grants(grant: Grant) -> list[Grant]:
+    """Returns the person's other grants to the same app in the same store.
+
+    Many apps register afresh each time, some on a new port, so a name and a host tell an app as well as its client ID.
+    """
+
+    def app_of(each: Grant) -> tuple[str, str | None]:
+        return each.client_name, urlsplit(each.destination).hostname
+
+    others = Grant.objects.filter(tenant=grant.tenant, user=grant.user).exclude(pk=grant.pk)
+    return [each for each in others if each.client_id == grant.client_id or app_of(each) == app_of(grant)]
+
+
+def _narrow_grant(grant: Grant, *, actor: Actor, read_only: bool, toolsets: Collection[ToolSet] = ()) -> None:
+    """Takes from a grant what lies beyond these limits. It is kept, as it may serve the person's other computer."""
+    changes: dict[str, Any] = {"read_only": True} if read_only and not grant.read_only else {}
+    held = set(grant.toolsets.all())
+    if toolsets and not (grant.narrowed and held <= set(toolsets)):
+        if not (kept := held.intersection(toolsets) if grant.narrowed else set(toolsets)):
+            revoke_grant(grant, actor=actor)
+            return
+        grant.toolsets.set(kept)
+        grant.narrowed, changes["narrowed_to"] = True, sorted(map(str, kept))
+    if changes:
+        grant.read_only |= read_only
+        grant.save(update_fields=["read_only", "narrowed"])
+        record(actor, "grant.narrowed", grant, tenant=grant.tenant.slug, **changes)
 
 
 @transaction.atomic
@@ -95,9 +127,8 @@ def review_grants(**filters: Any) -> None:
     for grant in grants.exclude(pk__in=standing_grants()):
         revoke_grant(grant, actor=PORTARIA)
     for grant in grants.filter(read_only=False).exclude(holds_role("user", Role.OPERATOR)):
-        Tenant.touch(pk=grant.tenant_id)
-        grants.filter(pk=grant.pk).update(read_only=True)
-        record(PORTARIA, "grant.narrowed", grant, tenant=grant.tenant.slug, read_only=True)
+        if current := locked_grant(grants.filter(pk=grant.pk)):
+            _narrow_grant(current, actor=PORTARIA, read_only=True)
 
 
 def tidy_grants() -> None:

@@ -10,6 +10,7 @@ from oauth2_provider.oauth2_backends import OAuthLibCore
 from oauth2_provider.oauth2_validators import OAuth2Validator
 
 from gateway.oauth.grants import locked_grant, revoke_grant, standing_grants
+from gateway.oauth.tokens import REFRESH_GRACE, access_token_beside, next_refresh_token
 from specs.audit import PORTARIA
 from tenants.keys import digest_of
 
@@ -43,15 +44,40 @@ class Validator(OAuth2Validator):
         grant = presented and locked_grant(standing_grants().filter(refresh_token__token_family=presented.token_family))
         if not grant or presented.resource != [grant.tenant.mcp_url]:
             return False
-        if grant.refresh_token != presented:  # two parties hold it, and there is no telling which is the thief
+        request.grant, request.repeated = grant, _just_issued(grant.refresh_token, refresh_token)
+        if grant.refresh_token != presented and not request.repeated:
+            # Two parties hold it, and there is no telling which is the thief.
             revoke_grant(grant, actor=PORTARIA, token_reused=True)
             return False
-        request.grant = grant
-        return super().validate_refresh_token(refresh_token, client, request)
+        return bool(super().validate_refresh_token(request.repeated or refresh_token, client, request))
 
     def save_bearer_token(self, token: dict[str, Any], request: Any, *_: Any, **__: Any) -> None:
+        """The library answers with `token` as it is left here."""
+        if request.grant_type == "refresh_token":
+            current = request.grant.refresh_token
+            secret = request.repeated or next_refresh_token(request.refresh_token, current.token_family)
+            token.update(refresh_token=secret, access_token=access_token_beside(secret, current.token_family))
+            if request.repeated:
+                self._check_and_set_request_resource(request)
+                token["expires_in"] = int((current.access_token.expires - timezone.now()).total_seconds())
+                return
         super().save_bearer_token(token, request)
         request.grant.refresh_token = RefreshToken.objects.get(token_checksum=digest_of(token["refresh_token"]))
         request.grant.renewed_at = timezone.now()
         request.grant.save(update_fields=["refresh_token", "renewed_at"])
         request.client.save(update_fields=["updated"])
+
+
+def _just_issued(current: RefreshToken, presented: str) -> str | None:
+    """Returns the grant's refresh token, if a refresh has just issued it and `presented` is it or the one before.
+
+    Everyone in a burst then gets the same pair, even one who already holds it. Replacing it again would end the access
+    token that the others are about to use, and the app might keep whichever answer came last.
+    """
+    access, now = current.access_token, timezone.now()
+    if access is None or access.expires <= now or current.created <= now - REFRESH_GRACE:
+        return None
+    for secret in (presented, next_refresh_token(presented, current.token_family)):
+        if digest_of(access_token_beside(secret, current.token_family)) == access.token_checksum:
+            return secret
+    return None

@@ -30,7 +30,7 @@ ACTIONS = {
     "connection.changed": _("Changed a connection"),
     "connection.deleted": _("Removed a connection"),
     "grant.created": _("Connected an app"),
-    "grant.narrowed": _("Limited an app to reads"),
+    "grant.narrowed": _("Limited an app"),
     "grant.revoked": _("Disconnected an app"),
     "invitation.accepted": _("Accepted an invitation"),
     "invitation.cancelled": _("Cancelled an invitation"),
@@ -77,6 +77,7 @@ _LABELS = {
     "destination": _("sends you back to"),
     "fields": _("settings"),
     "happened": _("the write took effect"),
+    "narrowed_to": _("only these tool sets"),
     "person": _("person"),
     "pinned": _("pinned tools"),
     "read_only": _("reads only"),
@@ -90,7 +91,7 @@ _LABELS = {
     "toolsets": _("tool sets"),
     "unpinned": _("unpinned tools"),
 }
-_NAME_LISTS = ("credentials", "fields", "tools")  # two names in one of these are not a before and an after
+_NAME_LISTS = ("credentials", "fields", "narrowed_to", "tools")  # two names in these are not a before and an after
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from io import StringIO
+from threading import Barrier
 
 import httpx
 import pytest
@@ -14,6 +15,7 @@ from oauth2_provider.models import Grant as Code
 from gateway.approvals.deciding import approve
 from gateway.jobs import tidy
 from gateway.models import Approval, Grant, Outcome
+from gateway.oauth.tokens import REFRESH_GRACE
 from gateway.serving import directory
 from specs.audit import COMMAND_LINE
 from specs.models import AuditEntry
@@ -75,19 +77,28 @@ def test_a_code_works_once_and_only_as_it_was_asked_for(app, scene):
 
 
 def test_codes_and_tokens_are_stored_as_digests(app):
-    code, tokens = app.code(), app.connect()
+    code, tokens = app.code(), app.refresh(app.connect()).json()
     models = (Code, AccessToken, RefreshToken, Grant, AuditEntry)
     stored = serializers.serialize("json", [row for model in models for row in model.objects.all()])
 
     assert not any(secret in stored for secret in (code, tokens["access_token"], tokens["refresh_token"]))
 
 
-def test_using_a_refresh_token_twice_ends_the_grant(app):
+def pair(tokens):
+    return tokens["access_token"], tokens["refresh_token"]
+
+
+def let_the_grace_pass():
+    RefreshToken.objects.update(created=timezone.now() - REFRESH_GRACE)
+
+
+def test_using_a_refresh_token_again_after_the_grace_ends_the_grant(app):
     first = app.connect()
     second = app.refresh(first).json()
     assert (app.status(first), app.status(second)) == (401, 200)
     assert App(app.scene, register().json()["client_id"]).refresh(first).status_code == 400
     assert app.status(second) == 200
+    let_the_grace_pass()
 
     assert app.refresh(first).json()["error"] == app.refresh(second).json()["error"] == "invalid_grant"
     assert app.status(second) == 401
@@ -107,12 +118,47 @@ def test_an_app_that_gives_up_a_token_ends_its_own_access_and_no_other(app, scen
     assert AuditEntry.objects.get(action="grant.revoked").actor == "operator (Chat)"
 
 
-def test_of_refreshes_at_once_only_one_succeeds(app, scene):
+def test_refreshes_at_once_all_get_tokens_that_work_now_and_later(app, scene):
     form = {"grant_type": "refresh_token", "client_id": app.client_id, "refresh_token": app.connect()["refresh_token"]}
-    with httpx.Client(base_url=scene.world.gateway.url, timeout=60) as http, ThreadPoolExecutor(4) as threads:
-        statuses = sorted(threads.map(lambda _: http.post("/oauth/token", data=form).status_code, range(4)))
+    with httpx.Client(base_url=scene.world.gateway.url, timeout=60) as http, ThreadPoolExecutor(8) as threads:
+        together = Barrier(8)
 
-    assert statuses == [200, 400, 400, 400]
+        def refresh_and_call(_):
+            together.wait()
+            tokens = http.post("/oauth/token", data=form).json()
+            return tokens, app.agent(tokens).post("tools/list").status_code
+
+        answers, statuses = zip(*threads.map(refresh_and_call, range(8)), strict=True)
+
+    assert statuses == (200,) * 8
+    assert len(set(map(pair, answers))) == 1
+    let_the_grace_pass()
+    later = app.refresh(answers[0]).json()
+    assert set(pair(later)).isdisjoint(pair(answers[0]))
+    assert app.status(later) == 200
+
+
+def test_a_long_burst_of_old_and_new_refresh_tokens_ends_nobodys_access_token(app, scene):
+    first = app.connect()
+    second = app.refresh(first).json()
+    RefreshToken.objects.update(created=timezone.now() - timedelta(seconds=100))
+    AccessToken.objects.update(expires=timezone.now() + timedelta(seconds=3500))
+
+    for held in (second, first, second):
+        again = app.refresh(held).json()
+        assert pair(again) == pair(second) and 3000 < again["expires_in"] <= 3500
+    assert app.refresh(first, resource=scene.other.mcp_url).json()["error"] == "invalid_target"
+    assert app.status(second) == 200
+
+
+def test_the_grace_covers_only_the_last_refresh_and_not_a_revoked_grant(app):
+    first = app.connect()
+    second = app.refresh(first).json()
+    let_the_grace_pass()
+    third = app.refresh(second).json()
+
+    assert [app.refresh(each).status_code for each in (second, first, second, third)] == [200, 400, 400, 400]
+    assert app.status(third) == 401
 
 
 @pytest.mark.parametrize(
@@ -144,6 +190,34 @@ def test_a_viewer_only_reads_also_after_a_demotion(app, scene):
     assert not may_write(app, operators)
     give_role(scene, Role.OWNER)
     assert not may_write(app, app.refresh(operators).json())
+
+
+@pytest.mark.parametrize("registers_again", [False, True])
+def test_reconnecting_for_reads_takes_writing_from_that_apps_earlier_access(app, scene, registers_again):
+    other_app = App(scene, register(client_name="Other").json()["client_id"])
+    earlier, code, others, colleagues = app.connect(), app.code(), other_app.connect(), app.connect("owner")
+    again = App(scene, register(client_name="Chat").json()["client_id"]) if registers_again else app
+
+    again.connect(read_only="on")
+
+    assert not may_write(app, earlier)
+    assert may_write(app, others) and may_write(app, colleagues)
+    assert may_write(app, again.connect())
+    assert not may_write(app, app.refresh(earlier).json()) and not may_write(app, app.trade(code).json())
+
+
+def test_reconnecting_with_tool_sets_leaves_earlier_access_only_what_both_allow(app, scene):
+    scene.world.apply({"toolsets": {"one": {"include": ["shop_get_item"]}, "two": {"include": ["shop_delete_item"]}}})
+    scene.world.change_store(toolsets=["reading", "one", "two"])
+    one, two, reading = (ToolSet.objects.get(name=name).pk for name in ("one", "two", "reading"))
+    whole = app.connect()
+    both = app.connect(toolsets=[one, two])
+    app.connect(toolsets=[one, reading])
+    scene.world.settle()
+
+    assert [list(app.agent(each).tools()) for each in (whole, both)] == [["shop_get_item"]] * 2
+    app.connect(toolsets=two)
+    assert app.status(whole) == app.status(both) == 401
 
 
 def test_narrowing_survives_a_refresh_and_follows_its_tool_set(app, scene):

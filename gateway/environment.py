@@ -16,16 +16,18 @@ import platformdirs
 from specs.errors import ConfigError
 from specs.limits import Limits
 from specs.outbound.addresses import Network
+from specs.pasting import clean_pasted
 
 T = TypeVar("T")
 LOOPBACK_URL = "PORTARIA_LOOPBACK_URL"  # how `serve` tells the processes that it starts which port it has
 env = environ.FileAwareEnv()  # NAME_FILE names a file that holds NAME's value
 
 
-def setting(name: str, default: T, read: Callable[[str], T] | None = None) -> T:
+def setting(name: str, default: T, read: Callable[[str], T] | None = None, *, is_path: bool = False) -> T:
     """A variable as its default's type. One that is set but empty counts as unset."""
     try:
-        text = env.ENVIRON.get(name, "").strip()
+        text = env.ENVIRON.get(name, "")
+        text = text.strip() if is_path else clean_pasted(text)  # a folder's real name may hold a no-break space
         convert: Callable[[str], Any] = read or (_switch if isinstance(default, bool) else type(default))
         return convert(text) if text else default
     except (ValueError, OSError) as error:
@@ -33,7 +35,8 @@ def setting(name: str, default: T, read: Callable[[str], T] | None = None) -> T:
 
 
 def data_folder() -> Path:
-    return Path(setting("PORTARIA_DATA_DIR", platformdirs.user_data_dir("portaria"))).expanduser().absolute()
+    folder = setting("PORTARIA_DATA_DIR", platformdirs.user_data_dir("portaria"), is_path=True)
+    return Path(folder).expanduser().absolute()
 
 
 def use_demo_folder() -> None:
@@ -62,7 +65,7 @@ def stored_secret(path: Path, generate: Callable[[], str]) -> str:
                 draft.flush()
                 os.fsync(draft.fileno())
                 os.link(draft.name, path)  # whole or not at all, and the first of two racing commands wins
-        return path.read_text().strip()
+        return clean_pasted(path.read_text(encoding="utf-8"))
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. Set PORTARIA_DATA_DIR to a folder that you can write.") from None
 

@@ -16,6 +16,7 @@ from specs.compiler.servers import fill
 from specs.errors import ConfigError
 from specs.models import Api
 from specs.outbound.credentials import CUSTOM_HEADER, Credential, clean_credential, custom_scheme
+from specs.pasting import clean_pasted, visible
 from tenants.models import Connection, Role, Tenant
 from tenants.stores import open_tenant
 
@@ -37,7 +38,7 @@ def save_connection(tenant: Tenant, api: Api, values: Mapping[str, Any], *, acto
 
 def revise_connection(connection: Connection, values: Mapping[str, Any]) -> dict[str, Any]:
     """Checks a change and makes it on the instance, without saving. Returns what changed, with no secret in it."""
-    catalog, values = catalog_of(connection.api), dict(values)
+    catalog, values = catalog_of(connection.api), _pasted(values)
     given = _clean_credentials(values.pop("credentials", None) or {}, catalog, connection.credential_names)
     if "variables" in values:
         current = {name: value for name, value in connection.variables.items() if name in catalog.variables}
@@ -66,6 +67,7 @@ def delete_connection(connection: Connection, *, actor: Actor) -> None:
 def connection_values(data: Mapping[str, Any]) -> dict[str, Any]:
     """What `save_connection` takes, from a form's fields or a sheet's cells. An empty secret keeps the stored one."""
     values: dict[str, Any] = {"variables": {}, "credentials": {}}
+    data = {key: _pasted(value) for key, value in data.items()}
     for key, value in data.items():
         group, _dot, name = key.partition(".")
         if group == "variables":
@@ -81,6 +83,13 @@ def connection_values(data: Mapping[str, Any]) -> dict[str, Any]:
     if data.get("header_value"):
         values["credentials"][CUSTOM_HEADER + data.get("header_name", "")] = data["header_value"]
     return values
+
+
+def _pasted(value: Any) -> Any:
+    """Returns a text, or the texts in a mapping, as they looked to the person who pasted them."""
+    if isinstance(value, Mapping):
+        return {visible(name): _pasted(part) for name, part in value.items()}
+    return clean_pasted(value) if isinstance(value, str) else value
 
 
 def _clean_credentials(given: Mapping[str, Any], catalog: Catalog, stored: list[str]) -> dict[str, Credential | None]:
@@ -101,8 +110,8 @@ def _clean_variables(given: Mapping[str, str | None], catalog: Catalog) -> dict[
     cleaned = {}
     for name, value in given.items():
         try:
-            if value and value.strip():
-                cleaned[name] = _clean_variable(name, value.strip(), catalog)
+            if value:
+                cleaned[name] = _clean_variable(name, value, catalog)
         except ConfigError as error:
             raise ConfigError(error, field=f"variables.{name}") from None
     return cleaned
@@ -130,7 +139,7 @@ def _clean_variable(name: str, value: str, catalog: Catalog) -> str:
 
 
 def _clean_url(text: str, field: str) -> str:
-    if not (text := text.strip().rstrip("/")):
+    if not (text := text.rstrip("/")):
         return ""
     try:
         url = httpx.URL(text)

@@ -12,6 +12,7 @@ from specs.audit import Actor, assign
 from specs.catalog import Catalog
 from specs.errors import ConfigError
 from specs.models import Api
+from specs.pasting import clean_pasted
 from tenants.connections import revise_connection, save_connection
 from tenants.models import Connection, Role, Tenant
 from tenants.roles import require_role
@@ -44,7 +45,7 @@ def copy_set_up(source: Tenant, tenant: Tenant, *, actor: Actor) -> Tenant:
 
 def free_slug(name: str, given: str = "") -> str:
     """The short name that was given, or one made from the name. It is refused if any store has had it."""
-    slug = given.lower() or slugify(name)[:50].strip("-_")
+    slug = clean_pasted(given).lower() or slugify(name)[:50].strip("-_")
     if not slug:
         raise ConfigError(_("Give a short name in letters and digits."), field="slug")
     if Tenant.objects.filter(slug=slug).exists():

@@ -11,6 +11,7 @@ from specs.catalog import Catalog, catalogs
 from specs.errors import ConfigError
 from specs.models import Tool
 from specs.outbound.access import Access, Unavailable
+from specs.pasting import clean_pasted
 from specs.selectors import parse_selector
 from specs.wire.arguments import nearest
 from tenants.encryption import WrongKey
@@ -62,7 +63,7 @@ def clean_selectors(values: Mapping[str, Any], *fields: str) -> dict[str, Any]:
     for field in values.keys() & set(fields):
         if not isinstance(values[field], list) or not all(isinstance(text, str) for text in values[field]):
             raise ConfigError(_("Give a list of selectors."), field=field)
-        cleaned[field] = list(dict.fromkeys(text.strip() for text in values[field]))
+        cleaned[field] = list(dict.fromkeys(map(clean_pasted, values[field])))
         try:
             _check_exist(cleaned[field])
         except ConfigError as error:

@@ -9,17 +9,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from specs.errors import ConfigError
+from specs.pasting import visible
 
 MOST_BYTES = 1_000_000
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 50  # rows
-_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b\ufffd]")  # the last stands for bytes that could not be read
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,10 @@ def read_table(data: bytes, columns: Mapping[str, str], required: str) -> Table:
 def _text_of(data: bytes) -> str:
     if len(data) > MOST_BYTES:
         raise ConfigError(_("The file is larger than 1 MB. Split it, or remove the columns that are not needed."))
-    # Tokens look like noise, so no reading is thrown out for being untidy.
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None or _CONTROL.search(text := str(match)):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or _CONTROL.search(text):
         raise ConfigError(_("This is not a CSV file, or it holds control characters. Save it again as CSV UTF-8."))
-    return _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).rstrip("\x1a")
+    return unicodedata.normalize("NFC", visible(text)).rstrip("\x1a")
 
 
 def _find_header(text: str, columns: Mapping[str, str], required: str) -> tuple[str, int]:

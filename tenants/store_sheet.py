@@ -15,6 +15,7 @@ from specs.models import Api
 from specs.outbound.credentials import PARTS
 from tenants.connections import connection_values
 from tenants.models import Connection, ToolSet
+from tenants.numbers import read_whole_number
 from tenants.onboarding import NewStore, check_store, draft_connection, free_slug
 from tenants.probing import what_is_missing
 from tenants.selection import access_of
@@ -29,9 +30,15 @@ _HEADINGS = {
     "toolsets": ("Tool sets", "Conjuntos de ferramentas", "Tool set", "Conjunto de ferramentas", "Conjuntos"),
     "time_zone": ("Time zone", "Fuso horário"),
     "currency": ("Currency", "Moeda"),
+    "per_minute": ("Calls a minute", "Chamadas por minuto", "Calls per minute"),
+    "per_day": ("Calls a day", "Chamadas por dia", "Calls per day"),
+    "concurrent": ("Calls at once", "Chamadas simultâneas"),
     "base_url": ("Base URL", "URL base"),
     "send_to": ("Send to", "Enviar para"),
 }
+_QUOTAS = ("per_minute", "per_day", "concurrent")
+_NOT_IN_TEMPLATE = (*_QUOTAS, "base_url", "send_to")
+_ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]{2,3}")  # how a spreadsheet saves a long run of digits
 _CUSTOM_HEADINGS = {
     "header_name": ("Header name", "Nome do cabeçalho"),
     "header_value": ("Header value", "Valor do cabeçalho"),
@@ -66,7 +73,7 @@ class Sheet:
 
 
 def template_headings(catalog: Catalog) -> list[str]:
-    return [headings[0] for key, headings in _columns(catalog).items() if key not in ("base_url", "send_to")]
+    return [headings[0] for key, headings in _columns(catalog).items() if key not in _NOT_IN_TEMPLATE]
 
 
 def read_sheet(data: bytes, api: Api, defaults: Mapping[str, Any]) -> Sheet:
@@ -100,11 +107,19 @@ def _values(row: Row, name: str, toolsets: list[ToolSet], api: Api) -> dict[str,
         raise ConfigError(_("It has more cells than the header. Put quotation marks around a value with a separator."))
     if not name:
         raise ConfigError(_("Give the store's name."), field="name")
+    if key := next((key for key, cell in row.cells.items() if _ROUNDED.fullmatch(cell)), None):
+        message = _("The spreadsheet rounded this value, as in 1.23E+15. Format the column as text and enter it again.")
+        raise ConfigError(message, field=key)
     values: dict[str, Any] = {"name": name, "slug": free_slug(name, row.cells.get("slug", ""))}
     if "time_zone" in row.cells:
         values["time_zone"] = row.cells["time_zone"]
     if "currency" in row.cells:
         values["currency"] = row.cells["currency"].upper()
+    for key in filter(row.cells.get, _QUOTAS):
+        try:
+            values[key] = read_whole_number(row.cells[key])
+        except ConfigError as error:
+            raise ConfigError(error, field=key) from None
     if text := row.cells.get("toolsets"):
         values["toolsets"] = _toolsets(text, toolsets, api)
     check_store(values)

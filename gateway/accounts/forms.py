@@ -4,6 +4,8 @@ from allauth.account.forms import LoginForm
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from specs.pasting import clean_pasted
+
 
 class SignInForm(LoginForm):
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -11,6 +13,9 @@ class SignInForm(LoginForm):
         self.fields["login"].label = _("Username or email")
         self.fields["login"].widget.attrs = {"autocomplete": "username", "autocapitalize": "none", "autofocus": True}
         del self.fields["password"].widget.attrs["placeholder"]
+
+    def clean_login(self) -> str:
+        return clean_pasted(self.cleaned_data["login"])
 
     def add_prefix(self, field_name: str) -> str:
         """The form is posted with the same names as the Django admin's own."""

@@ -42,8 +42,8 @@ SECURE_HSTS_SECONDS = 31_536_000 if SECURE_SSL_REDIRECT else 0
 # HSTS for subdomains, and preloading, bind hosts that are not Portaria's to decide for.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 TRUSTED_PROXIES = setting("PORTARIA_TRUSTED_PROXIES", ["127.0.0.1", "::1"], readers.proxies)
-TLS_CERTIFICATE = setting("PORTARIA_TLS_CERTIFICATE", "")
-TLS_KEY = setting("PORTARIA_TLS_KEY", "")
+TLS_CERTIFICATE = setting("PORTARIA_TLS_CERTIFICATE", "", is_path=True)
+TLS_KEY = setting("PORTARIA_TLS_KEY", "", is_path=True)
 
 ALLOWED_NETWORKS: list[Network] = setting("PORTARIA_ALLOWED_NETWORKS", [], environment.networks)
 LIMITS = environment.limits()

@@ -17,7 +17,7 @@ from django.utils.translation import ngettext
 
 from specs.errors import ConfigError
 from specs.pages import add_error, page, show, user_of
-from tenants.admin.fields import LinesField, ToolSetsField
+from tenants.admin.fields import LinesField, ToolSetsField, WholeNumberField
 from tenants.bulk import Edit, change_stores, preview
 from tenants.models import Role, Tenant, ToolSet
 from tenants.roles import stores_of
@@ -45,7 +45,8 @@ class BulkForm(forms.Form):
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST if request.method == "POST" else None)
         self.fields["person"].queryset = colleagues_of(user_of(request))  # type: ignore[attr-defined]
-        for name, field in forms.fields_for_model(Tenant, _QUOTAS).items():
+        classes = dict.fromkeys(_QUOTAS, WholeNumberField)
+        for name, field in forms.fields_for_model(Tenant, _QUOTAS, field_classes=classes).items():
             field.required, field.initial = False, None
             field.widget.attrs["placeholder"] = _KEEP[1]
             self.fields[name] = field

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from specs.catalog import catalog_of
 from specs.errors import PortariaError
 from specs.pages import add_error
+from specs.pasting import clean_pasted
 from tenants.admin.fields import connection_fields
 from tenants.connections import connection_values, revise_connection
 from tenants.models import Connection
@@ -65,7 +66,7 @@ class ConnectionForm(forms.Form):
 
     def _keep_secrets(self, earlier: Mapping[str, str]) -> dict[str, str]:
         data: Any = self.data
-        fresh = {name for name in self._secret_names() if data.get(name, "").strip()}
+        fresh = {name for name in self._secret_names() if clean_pasted(data.get(name, ""))}
         for name in set(self._secret_names()) - fresh:
             # A pasted token and a client's ID and secret are alternatives: a new one displaces the other.
             if not any(name.startswith(f"{other}/") or other.startswith(f"{name}/") for other in fresh):

@@ -9,7 +9,9 @@ from django.utils.translation import gettext_lazy as _
 
 from specs.catalog import Catalog
 from specs.compiler.packs import Labelled, in_language
+from specs.errors import ConfigError
 from tenants.models import ToolSet
+from tenants.numbers import read_whole_number
 
 _PART_LABELS = {
     "basic": {"username": _("user name"), "password": _("password")},
@@ -30,6 +32,19 @@ class LinesField(forms.CharField):
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return self.to_python(initial) != self.to_python(data)
+
+
+class WholeNumberField(forms.IntegerField):
+    """A whole number, which may be typed as the page prints it."""
+
+    # Not `type="number"`, where the browser's own language decides what a separator means.
+    widget = forms.TextInput({"inputmode": "numeric", "autocomplete": "off"})
+
+    def to_python(self, value: Any) -> int | None:
+        try:
+            return read_whole_number(text) if (text := "" if value is None else str(value).strip()) else None
+        except ConfigError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class ToolSetsField(forms.ModelMultipleChoiceField):

@@ -4,10 +4,11 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
+from django.db import models
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from specs.api.base import Endpoint, Need
+from specs.api.base import Endpoint, Need, StrictModel
 from specs.errors import ConfigError
 from tenants.middleware import scope_of
 from tenants.models import Role, Tenant
@@ -42,6 +43,21 @@ def _role(role: Role, who: str) -> Need:
 VIEWER = _role(Role.VIEWER, "any of the store's staff")
 OPERATOR = _role(Role.OPERATOR, "an operator or owner of the store")
 OWNER = _role(Role.OWNER, "an owner of the store")
+
+
+class Count(serializers.IntegerField):
+    """A whole number. The stock field takes the text "200.000" for 200."""
+
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str) and ("." in data or "," in data):
+            raise serializers.ValidationError("Give a whole number, with no separators.")
+        return int(super().to_internal_value(data))
+
+
+class WithCounts(StrictModel):
+    serializer_field_mapping = StrictModel.serializer_field_mapping | dict.fromkeys(
+        [models.PositiveIntegerField, models.PositiveBigIntegerField], Count
+    )
 
 
 class RoleField(serializers.ChoiceField):

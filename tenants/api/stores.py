@@ -7,9 +7,9 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import STAFF, Need, Strict, StrictModel, Values, operation, texts
+from specs.api.base import STAFF, Need, Strict, Values, operation, texts
 from specs.errors import ConfigError
-from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint, ToolSetNames
+from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint, ToolSetNames, WithCounts
 from tenants.models import Tenant
 from tenants.onboarding import SET_UP, copy_set_up
 from tenants.roles import may_add_stores, stores_of
@@ -19,7 +19,7 @@ ADDER = Need("a person who may add stores", lambda view: may_add_stores(view.act
 _SELECTORS = "Selectors: a tool's name, `API:METHOD PATH` with `*` wildcards, `API:*` or `*`."
 
 
-class TenantSerializer(StrictModel):
+class TenantSerializer(WithCounts):
     mcp_url = serializers.CharField(read_only=True)
     toolsets = ToolSetNames(required=False, help_text="The names of tool sets.")
     enable = texts(required=False, help_text=f"Tools besides those of its tool sets. {_SELECTORS}")

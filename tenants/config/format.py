@@ -14,6 +14,7 @@ from specs.compiler.parsing import Strict, parse, validate
 from specs.compiler.text import UNSTORABLE
 from specs.errors import ConfigError
 from specs.outbound.credentials import Credential
+from specs.pasting import clean_pasted
 
 _VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
 
@@ -171,7 +172,7 @@ def _with_environment(value: Any, file: str, place: tuple[str, ...]) -> Any:
             return found[0][1:]
         if not found[2].isidentifier():
             raise error("write a variable as ${NAME}, with no default, or $${ for the text itself")
-        if not os.environ.get(found[2]):  # an empty `send_to` would mean the live store
+        if not clean_pasted(os.environ.get(found[2], "")):  # an empty `send_to` would mean the live store
             raise error(f"the environment variable {found[2]} is {'empty' if found[2] in os.environ else 'not set'}")
         return os.environ[found[2]]
 

@@ -114,6 +114,14 @@ def test_any_way_of_saving_reads_the_same(rows, delimiter, encoding, ending):
     assert [(row.cells["name"], row.cells["token"]) for row in table.rows] == rows
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["AÇÃO", "Sabor™", "É", "PÃO & CAFÉ", "Nº 1 — “€”"])
+def test_a_short_file_keeps_its_few_accents(name, encoding):
+    data = f"Name;Token\n{name};{'QWXZKJ' * 20}\n".encode(encoding)
+
+    assert read_table(data, COLUMNS, "name").rows[0].cells["name"] == name
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

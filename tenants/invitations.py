@@ -7,6 +7,7 @@ of one store could open an account under someone's address, and wait for another
 import logging
 import secrets
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -17,8 +18,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
-from specs.audit import Actor, assign, record
+from specs.audit import PORTARIA, Actor, assign, record
 from specs.errors import ConfigError, PortariaError
+from specs.models import AuditEntry
 from tenants.keys import digest_of
 from tenants.models import Invitation, Role, Tenant
 from tenants.roles import has_role, require_role
@@ -69,8 +71,30 @@ def cancel_invitation(invitation: Invitation, *, actor: Actor) -> None:
 
 
 @scopes_disabled()
-def find_invitation(token: str) -> Invitation:
+def cancel_invitations_to(user: User, **filters: Any) -> None:
+    """Cancels the invitations sent to a person: to their account's address, or one at which they accepted another."""
+    accepted = AuditEntry.objects.filter(user=user, action="invitation.accepted").values_list("target", flat=True)
+    for invitation in Invitation.objects.filter(email__in=[user.email, *accepted], **filters):
+        cancel_invitation(invitation, actor=PORTARIA)
+
+
+@transaction.atomic
+@scopes_disabled()
+def bar_from_invitations(user: User, **filters: Any) -> None:
+    """Keeps the invitations that wait now from undoing a person's removal or demotion.
+
+    Those sent to the person are cancelled, as a link also works with a new account. The others refuse their account.
+    """
+    cancel_invitations_to(user, **filters)
+    for invitation in Invitation.objects.filter(**filters):
+        invitation.barred.add(user)
+
+
+@scopes_disabled()
+def find_invitation(token: str, user: User | None = None) -> Invitation:
+    """Returns the invitation behind a link, if it can be accepted: by `user`, or by someone with no account yet."""
     live = Invitation.objects.filter(expires_at__gt=timezone.now()).exclude(tenant__status=Tenant.Status.CLOSED)
+    live = live.exclude(barred=user) if user else live
     invitation = live.filter(digest=digest_of(token)).select_related("tenant", "invited_by").first()
     if invitation is None or not has_role(invitation.invited_by, invitation.tenant, Role.OWNER):
         raise InvitationGone
@@ -81,7 +105,7 @@ def find_invitation(token: str) -> Invitation:
 @scopes_disabled()
 def accept_invitation(token: str, user: User) -> None:
     tenant = find_invitation(token).tenant.locked()
-    invitation = find_invitation(token)  # again, under the lock: of two who accept at once, one finds it gone
+    invitation = find_invitation(token, user)  # again, under the lock: of two who accept at once, one finds it gone
     if has_role(user, tenant, invitation.role):
         raise ConfigError(_("You already have this role or a higher one. The link still works for someone else."))
     tenant.memberships.update_or_create(user=user, defaults={"role": invitation.role})

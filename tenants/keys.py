@@ -5,20 +5,33 @@ import secrets
 from collections.abc import Iterable
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from specs.audit import Actor, assign, record
 from specs.errors import ConfigError
+from specs.pasting import clean_pasted
 from tenants.models import Key, Role, Tenant, ToolSet
-from tenants.roles import has_role, require_role
+from tenants.roles import has_role, holds_role, require_role
 from tenants.stores import open_tenant
 
 
 def digest_of(secret: str) -> str:
     """A plain hash is enough: 256 random bits cannot be guessed, however fast the hash."""
-    return hashlib.sha256(secret.encode()).hexdigest()
+    return hashlib.sha256(clean_pasted(secret).encode()).hexdigest()
+
+
+def people_hold(role: Role) -> Q:
+    """Matches the keys whose owner and maker, where they have one, both hold at least `role`."""
+    return (Q(owner=None) | holds_role("owner", role)) & (Q(maker=None) | holds_role("maker", role))
+
+
+def keys_ending_with(user: User) -> QuerySet[Key]:
+    """Returns the live keys that end when a person leaves: their own, and those that they made."""
+    return Key.objects.filter(Q(owner=user) | Q(maker=user), revoked_at=None)
 
 
 @transaction.atomic
@@ -26,9 +39,13 @@ def create_key(
     tenant: Tenant, name: str, *, actor: Actor, toolsets: Iterable[ToolSet] = (), **options: Any
 ) -> tuple[Key, str]:
     """The key and its secret, which cannot be read again. With `toolsets`, it reaches only their tools."""
-    tenant, name, toolsets = open_tenant(tenant, actor, Role.OPERATOR), name.strip(), list(toolsets)
-    if (owner := options.get("owner")) and not has_role(owner, tenant, Role.VIEWER):
-        raise ConfigError(_("%(name)s is not on this store's staff.") % {"name": owner}, field="owner")
+    tenant, name, toolsets = open_tenant(tenant, actor, Role.OPERATOR), clean_pasted(name), list(toolsets)
+    if (owner := options.get("owner")) and not has_role(owner, tenant, Role.OPERATOR):
+        if not has_role(owner, tenant, Role.VIEWER):
+            raise ConfigError(_("%(name)s is not on this store's staff.") % {"name": owner}, field="owner")
+        if not options.setdefault("read_only", True):
+            message = _("%(name)s is a viewer, so their key can only read. Limit it to reads, or change their role.")
+            raise ConfigError(message % {"name": owner}, field="read_only")
     if (expires := options.get("expires_at")) and expires <= timezone.now():
         raise ConfigError(_("Choose a date in the future."), field="expires_at")
     if not set(toolsets) <= set(tenant.toolsets.all()):
@@ -38,6 +55,8 @@ def create_key(
         raise ConfigError(message % {"name": name}, field="name")
     secret = f"prt_{secrets.token_urlsafe(32)}"
     key = Key(tenant=tenant, prefix=secret[:10], digest=digest_of(secret), narrowed=bool(toolsets))
+    if not isinstance(actor, str) and (owner or not has_role(actor, tenant, Role.OWNER)):
+        key.maker = actor
     assign(key, {"name": name, **options})
     key.save()
     key.toolsets.set(toolsets)

@@ -261,6 +261,8 @@ class Invitation(TenantOwned):
     invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     expires_at = models.DateTimeField(_("expires"))
+    # Those who were removed or demoted while it waited. It must not give them their place back.
+    barred = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+", editable=False)
 
     class Meta:
         ordering = ["-id"]
@@ -299,6 +301,16 @@ class Key(TenantOwned, Narrowable):
         related_name="+",
         verbose_name=_("person"),
         help_text=_("A person's key ends when they leave the store. Leave it empty for a service."),
+    )
+    # Its maker has seen the secret, so it may do no more than they may. Empty where it is to outlast them: for a
+    # service's key that an owner made, and for a command's.
+    maker = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name=_("made by"),
     )
     prefix = models.CharField(_("starts with"), max_length=10, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)

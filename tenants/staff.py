@@ -32,8 +32,8 @@ def staff_of(tenant: Tenant) -> QuerySet[User]:
 @transaction.atomic
 def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Actor, audit: bool = True) -> bool:
     """Gives a person a role in a store, or with None removes them. Returns whether that changed anything."""
-    require_role(actor, tenant, Role.OWNER)
     tenant = tenant.locked()  # two owners who step down at once must not both succeed
+    require_role(actor, tenant, Role.OWNER)  # under the lock: an owner who is being removed must not add themselves
     membership = tenant.memberships.filter(user=user).first()
     before = membership.role if membership else None
     if role == before:
@@ -48,11 +48,6 @@ def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Acto
         tenant.memberships.filter(user=user).delete()
     else:
         tenant.memberships.update_or_create(user=user, defaults={"role": role})
-    if before and role == Role.VIEWER and not user.is_superuser:  # a viewer could not have made a key that writes
-        for key in tenant.keys.filter(owner=user, revoked_at=None, read_only=False):
-            key.read_only = True
-            key.save(update_fields=["read_only"])
-            record(actor, "key.changed", key, tenant=tenant.slug, read_only=[False, True])
     if audit:
         action = "staff.added" if before is None else "staff.removed" if role is None else "staff.changed"
         record(actor, action, user, tenant=tenant.slug, role=[role_name(before), role_name(role)])

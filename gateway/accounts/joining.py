@@ -27,7 +27,8 @@ def invitation_page(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _answer(request: HttpRequest, token: str) -> HttpResponse:
-    invitation, user = find_invitation(token), user_of(request)
+    user = user_of(request)
+    invitation = find_invitation(token, user if user.is_authenticated else None)
     form = JoinForm(request.POST if request.method == "POST" else None)
     if request.method == "POST" and (user.is_authenticated or form.is_valid()):
         try:

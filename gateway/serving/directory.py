@@ -14,8 +14,8 @@ from gateway.oauth.grants import standing_grants
 from gateway.serving.database import DatabaseThread
 from gateway.serving.snapshots import Caller, Snapshot, build_snapshot
 from specs.catalog import Catalog, catalogs
-from tenants.keys import digest_of
-from tenants.models import Key, Tenant
+from tenants.keys import digest_of, people_hold
+from tenants.models import Key, Role, Tenant
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.4
@@ -40,6 +40,8 @@ class Directory:
         return time.monotonic() - self._confirmed
 
     def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
+        if not secret.isascii():  # a header is read as Latin-1, and what was pasted with a key is sent as UTF-8
+            secret = secret.encode("latin-1", "replace").decode("utf-8", "ignore")
         digest, tenant = digest_of(secret), self.tenants.get(slug)
         caller = tenant.callers.get(digest) if tenant else None
         return (tenant.seen_by(caller), caller) if tenant and caller and caller.secret_expires > time.time() else None
@@ -104,7 +106,8 @@ class Directory:
 
 
 def _read_tenants(slugs: list[str]) -> QuerySet[Tenant]:
-    live_keys = Prefetch("keys", Key.objects.filter(revoked_at=None).prefetch_related("toolsets"))
+    keys = Key.objects.filter(people_hold(Role.VIEWER), revoked_at=None).annotate(operates=people_hold(Role.OPERATOR))
+    live_keys = Prefetch("keys", keys.prefetch_related("toolsets"))
     grants = standing_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
     return Tenant.objects.filter(slug__in=slugs).prefetch_related(
         "toolsets", "connections", live_keys, Prefetch("grants", grants)

@@ -174,13 +174,15 @@ def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previou
 def _caller(tenant: Tenant, key: Key) -> Caller:
     limits = key.per_minute, key.per_day, key.concurrent
     expires = key.expires_at.timestamp() if key.expires_at else math.inf
+    operates: bool = key.operates  # type: ignore[attr-defined]  # an annotation: neither of its people is a viewer
     return Caller(
         name=key.name,
         identity=f"key:{key.pk}",
         key_id=key.pk,
         expires=expires,
         secret_expires=expires,
-        read_only=key.read_only,
+        read_only=key.read_only or not operates,
+        may_use_restricted=operates,
         toolsets=tuple(key.toolsets.all()) if key.narrowed else None,
         allowance=Allowance(counter_name(tenant.pk, tenant.created_at, key.pk), *limits)
         if limits != (None,) * 3

@@ -21,6 +21,7 @@ from specs.admin.base import ReadOnly
 from specs.errors import PortariaError
 from specs.pages import add_error, user_of
 from tenants.admin.clients import client_snippets
+from tenants.admin.fields import WholeNumberField
 from tenants.admin.pages import show_store, store_page
 from tenants.keys import create_key, revoke_key
 from tenants.models import Key, Role, Tenant, ToolSet
@@ -58,7 +59,7 @@ class KeyForm(forms.Form):
         label=_("Belongs to"),
         required=False,
         empty_label=_("A service"),
-        help_text=_("A person's key ends when they leave the store. A service's key stays."),
+        help_text=_("A key ends when its person or its maker leaves. A service's key stays if an owner makes it."),
     )
     expires_at = forms.ChoiceField(label=_("Expires"), choices=_LIFETIMES, required=False)
     read_only = forms.BooleanField(
@@ -70,9 +71,9 @@ class KeyForm(forms.Form):
         required=False,
         help_text=_("With none ticked, the key reaches all of the store's tools."),
     )
-    per_minute = forms.IntegerField(label=_("Calls a minute"), min_value=1, required=False)
-    per_day = forms.IntegerField(label=_("Calls a day"), min_value=1, required=False)
-    concurrent = forms.IntegerField(label=_("Calls at once"), min_value=1, required=False)
+    per_minute = WholeNumberField(label=_("Calls a minute"), min_value=1, required=False)
+    per_day = WholeNumberField(label=_("Calls a day"), min_value=1, required=False)
+    concurrent = WholeNumberField(label=_("Calls at once"), min_value=1, required=False)
 
     def __init__(self, data: Any, store: Tenant, user: User) -> None:
         super().__init__(data, initial={"owner": user})
@@ -92,7 +93,7 @@ class KeyForm(forms.Form):
 
 @store_page("keys/", "store_keys", change=Role.OPERATOR)
 def keys(request: HttpRequest, store: Tenant) -> HttpResponse:
-    rows = store.keys.select_related("owner")
+    rows = store.keys.select_related("owner", "maker")
     live = rows.filter(revoked_at=None).prefetch_related("toolsets__api")
     revoked = rows.exclude(revoked_at=None).order_by("-revoked_at")[:_REVOKED_SHOWN]
     return show_store(request, store, "tenants/keys.html", _("Keys"), "keys", keys=live, revoked=revoked)
@@ -143,7 +144,7 @@ class KeyAdmin(ReadOnly):
     list_filter = [StateFilter, "read_only"]
     list_select_related = ["tenant", "owner"]
     search_fields = ["name", "prefix", "tenant__name", "tenant__slug", "owner__username"]
-    fields = [*_COLUMNS, "created_at", "revoked_at", "read_only", "toolsets", *_QUOTA]
+    fields = [*_COLUMNS, "maker", "created_at", "revoked_at", "read_only", "toolsets", *_QUOTA]
     actions = ["revoke_selected"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Key]:

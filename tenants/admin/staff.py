@@ -15,6 +15,7 @@ from specs.errors import PortariaError
 from specs.pages import add_error, user_of
 from tenants.admin.pages import show_store, store_page
 from tenants.invitations import cancel_invitation, email_invitation, invite
+from tenants.keys import keys_ending_with
 from tenants.models import Role, Tenant
 from tenants.roles import has_role
 from tenants.staff import colleagues_of, set_role
@@ -98,7 +99,7 @@ def change_role(request: HttpRequest, store: Tenant, user_id: int) -> HttpRespon
 def remove(request: HttpRequest, store: Tenant, user_id: int) -> HttpResponse:
     person = get_object_or_404(store.memberships, user=user_id).user
     if request.method != "POST":
-        keys, title = store.keys.filter(owner=person, revoked_at=None), _("Remove %(name)s?") % {"name": person}
+        keys, title = keys_ending_with(person).filter(tenant=store), _("Remove %(name)s?") % {"name": person}
         return show_store(request, store, "tenants/staff_remove.html", title, "staff", person=person, keys=keys)
     if _set_role(request, store, person, None):
         if person == request.user:

@@ -9,9 +9,9 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import StrictModel, Values, operation
+from specs.api.base import Values, operation
 from specs.errors import ConfigError
-from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames
+from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames, WithCounts
 from tenants.keys import create_key, revoke_key
 from tenants.models import Key
 from tenants.staff import staff_of
@@ -19,11 +19,16 @@ from tenants.staff import staff_of
 _QUOTA = ("per_minute", "per_day", "concurrent")
 
 
-class KeySerializer(StrictModel):
+class KeySerializer(WithCounts):
     owner = serializers.CharField(
         required=False,
         allow_null=True,
         help_text="The username of the person with whose membership it ends: yours unless given. Null for a service.",
+    )
+    maker = serializers.CharField(
+        read_only=True,
+        allow_null=True,
+        help_text="Who made it, if it ends with their membership too. A service's key that an owner made does not.",
     )
     toolsets = ToolSetNames(
         required=False, allow_empty=False, help_text="Narrows it to these of the store's tool sets."
@@ -32,7 +37,7 @@ class KeySerializer(StrictModel):
     class Meta:
         model = Key
         fields = [
-            *("id", "name", "prefix", "owner", "read_only", "narrowed", "toolsets", *_QUOTA),
+            *("id", "name", "prefix", "owner", "maker", "read_only", "narrowed", "toolsets", *_QUOTA),
             *("created_at", "expires_at", "revoked_at", "last_used_at"),
         ]
         extra_kwargs = {name: {"min_value": 1} for name in _QUOTA}
@@ -60,11 +65,11 @@ class Keys(ScopedEndpoint):
 
     @operation("List a store's keys", VIEWER, lists=KeySerializer)
     def list_keys(self) -> Any:
-        return self.store.keys.select_related("owner").prefetch_related("toolsets")
+        return self.store.keys.select_related("owner", "maker").prefetch_related("toolsets")
 
     @operation("Make a key", OPERATOR, takes=KeySerializer, gives=NewKeySerializer, status=201, restricted=True)
     def create_key(self, values: Values) -> Values:
-        """Makes a key for an agent, and returns its secret this once."""
+        """Makes a key for an agent, and returns its secret this once. A viewer's key only reads."""
         name = values.pop("owner", self.actor.username)
         owner = self.actor if name == self.actor.username else staff_of(self.store).filter(username=name).first()
         if name and not owner:

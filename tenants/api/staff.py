@@ -69,7 +69,7 @@ class Staff(ScopedEndpoint):
 
     @operation("Remove a person from a store", OWNER)
     def remove_staff(self) -> None:
-        """Their own keys to it end too."""
+        """Their keys to it end too, with those that they made and the invitations to or from them."""
         membership = get_object_or_404(self.store.memberships.all(), user__username=self.kwargs["username"])
         set_role(self.store, membership.user, None, actor=self.actor)
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from specs.audit import COMMAND_LINE
 from specs.errors import ConfigError
 from specs.models import AuditEntry
+from tenants.bulk import Edit, change_stores
 from tenants.invitations import invite
 from tenants.keys import create_key
 from tenants.leaving import end_lost_access
@@ -192,6 +193,49 @@ DEPARTURES = {
     "deleted": lambda scene, user: User.objects.filter(pk=user.pk).delete(),
     "deleted as a person": lambda scene, user: Person.objects.get(pk=user.pk).delete(),
 }
+
+
+SETBACKS = {name: DEPARTURES[name] for name in DEPARTURES.keys() - {"deactivated in SQL"}} | {
+    "demoted": lambda scene, user: change_role(scene, "superuser", "owner", Role.VIEWER),
+    "in bulk": lambda scene, user: change_stores({scene.store.pk: Edit(person=user)}, actor=COMMAND_LINE),
+}
+
+
+@pytest.mark.parametrize("setback", sorted(SETBACKS))
+def test_a_waiting_invitation_does_not_undo_a_removal_or_demotion(scene, setback):
+    owner, boss = scene.people["owner"], scene.people["superuser"]
+    theirs, anothers = (
+        urlsplit(invite(scene.store, email, Role.OWNER, actor=boss)[1]).path
+        for email in ("Owner@example.test", "new@example.test")
+    )
+
+    SETBACKS[setback](scene, owner)
+
+    assert Client().post(theirs, JOIN).status_code == 404
+    if User.objects.filter(pk=owner.pk).update(is_active=True):
+        assert scene.client("owner").post(anothers).status_code == 404
+    assert Client().post(anothers, JOIN).status_code == 302
+
+
+def test_an_address_at_which_someone_accepted_counts_as_theirs_and_they_can_be_invited_again(scene):
+    scene.client("stranger").post(link_to(scene, email="work@example.test"))
+    unused = link_to(scene, Role.OWNER, "work@example.test")
+
+    set_role(scene.store, scene.people["stranger"], None, actor=scene.people["owner"])
+
+    assert Client().post(unused, JOIN).status_code == 404
+    assert scene.client("stranger").post(link_to(scene, email="work@example.test")).status_code == 302
+
+
+def test_a_promotion_or_leaving_another_store_keeps_an_invitation(scene):
+    viewer = scene.people["viewer"]
+    link = link_to(scene, Role.OWNER, viewer.email)
+    for store, role in ((scene.store, Role.OPERATOR), (scene.other, Role.VIEWER), (scene.other, None)):
+        set_role(store, viewer, role, actor=COMMAND_LINE)
+
+    scene.client("viewer").post(link)
+
+    assert roles_of(viewer) == {scene.store.pk: Role.OWNER}
 
 
 @pytest.mark.parametrize("departure", DEPARTURES)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
+from msgspec.structs import replace
+
 from specs.compiler.documents import METHODS, Document, candidates, looks_like_openapi, mapping, why_not_openapi
 from specs.compiler.field_paths import unknown_destructive_fields
 from specs.compiler.operation import Operation, ReportLine, Route, encode
@@ -30,7 +32,11 @@ class Draft:
     traits: Traits
 
     def finish(self, pack: Pack, earlier_routes: Sequence[Route] = ()) -> Operation:
-        return self.traits.apply(pack.apply(self.operation, [*earlier_routes, self.operation.route]))
+        operation = self.traits.apply(pack.apply(self.operation, [*earlier_routes, self.operation.route]))
+        if operation.paging and operation.paging.missing_from(operation.schema["properties"]):
+            # The rule is mistaken, or the source has changed since it was written.
+            return replace(operation, paging=self.operation.paging)
+        return operation
 
 
 @dataclass
@@ -150,6 +156,9 @@ def _compile_document(reader: OperationReader, result: Compilation) -> None:
             raise SpecError(f"{document.name}: with references expanded, its tools pass the limit of {limit}.")
         traits = validate(Traits, raw.get(EXTENSION) or {}, f"{document.name}: {place}: {EXTENSION}")
         result.drafts.append(Draft(operation, traits))
+        if traits.paging and (missing := traits.paging.compiled().missing_from(operation.schema["properties"])):
+            reason = _printable(f"the paging rule is not used: the tool has no argument {', '.join(missing)}")
+            result.report.append(ReportLine(status="note", document=document.name, place=place, reason=reason))
         line = ReportLine(
             status="repaired" if repairs else "imported",
             document=document.name,

@@ -13,6 +13,7 @@ from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.naming import name_arguments, split_identifier
 from specs.compiler.operation import LOCATIONS, Body, Operation, Parameter, Route, Schema
 from specs.compiler.packs import Pack
+from specs.compiler.paging_styles import recognise_paging
 from specs.compiler.parameters import Input, identity, read_parameters, read_path
 from specs.compiler.routes import PLACEHOLDER
 from specs.compiler.schemas import Normaliser
@@ -57,7 +58,7 @@ class OperationReader:
         parameters, body, schema = _flatten(inputs, body_input)
         definitions = self.normaliser.definitions({"anyOf": [schema, body.rules if body else {}]})
         advertised, pruned = advertise(schema, definitions)
-        media_types, headers = self._replies(raw)
+        media_types, headers, reply = self._replies(raw)
         awkward = {
             "upload": body and (body.files or body.kind == "binary"),
             "binary": media_types and all(kind_of(media) == "binary" and media != "*/*" for media in media_types),
@@ -80,6 +81,10 @@ class OperationReader:
             risk="read" if route.method in ("GET", "HEAD") else "destructive",
             paging_headers=tuple(name for name in headers if _PAGING_HEADER.search(name)),
         )
+        paging = recognise_paging(operation, document, reply, headers) if route.method in ("GET", "POST") else None
+        # A POST that pages is a search. One that only takes a size may be anything.
+        if paging and (route.method == "GET" or paging.style != "single"):
+            operation = replace(operation, paging=paging)
         return operation, list(dict.fromkeys(repairs))
 
     def _declared_parameters(self, item: dict[str, Any], raw: dict[str, Any]) -> list[dict[str, Any]]:
@@ -120,11 +125,12 @@ class OperationReader:
             "permissions": tuple(permissions),
         }
 
-    def _replies(self, raw: dict[str, Any]) -> tuple[list[str], list[str]]:
-        """The media types of successful replies, JSON first, and their headers' names."""
+    def _replies(self, raw: dict[str, Any]) -> tuple[list[str], list[str], Any]:
+        """Returns the media types of successful replies, JSON first, their headers' names and the first schema."""
         responses = mapping(raw.get("responses"))
         media_types: dict[str, Any] = {}
         headers: dict[str, Any] = {}
+        schemas = []
         for status in [status for status in responses if status.startswith("2")] or responses.keys() & {"default"}:
             try:
                 response = self.document.follow(responses[status])
@@ -133,7 +139,11 @@ class OperationReader:
                 continue
             media_types |= mapping(response.get("content"))
             headers |= mapping(response.get("headers"))
-        return sorted(filter(MEDIA_TYPE.fullmatch, media_types), key=lambda m: kind_of(m) != "json"), list(headers)
+            contents = mapping(response.get("content"))
+            schemas += [mapping(each).get("schema") for media, each in contents.items() if kind_of(media) == "json"]
+            schemas.append(response.get("schema"))  # where Swagger 2.0 has it
+        ordered = sorted(filter(MEDIA_TYPE.fullmatch, media_types), key=lambda media: kind_of(media) != "json")
+        return ordered, list(headers), next(filter(None, schemas), None)
 
     def _accept_parameter(self, declared: list[dict[str, Any]]) -> str:
         for raw in declared if self.pack.accept_from_parameter else []:

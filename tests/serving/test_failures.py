@@ -1,6 +1,12 @@
+import json
+
+import httpx
 import pytest
 
+from gateway.calls.results import succeeded
+from specs.outbound.client import Reply
 from tests.support.documents import overlay, traits
+from tests.support.paging import in_vtex
 from tests.support.upstream import Answer
 
 
@@ -38,3 +44,25 @@ def test_a_partly_failed_batch_says_that_the_rest_may_be_applied(world, upstream
     assert partly.is_error and "Failed entries: 1. Any others may have been applied" in partly.text
     assert not agent.call("shop_create_refund").is_error
     assert not agent.call("shop_create_refund").is_error
+
+
+@pytest.mark.parametrize(
+    ("route", "good", "bad"),
+    [
+        ("PUT /suggestions/matches/action/{name}", [{"isSuccess": True}], [{"isSuccess": False}]),
+        ("PUT /suggestions/matches/action/{name}", [], [{"isSuccess": True}, {"isSuccess": False}]),
+        ("PUT /suggestions/matches/action/{name}", {"isSuccess": True}, {"isSuccess": False}),
+        ("POST /api/logistics/pvt/inventory/reservations", {"IsSucess": True}, {"IsSucess": False}),
+        ("PUT /api/logistics/pvt/inventory/skus/{sku}/warehouses/{id}", True, False),
+        ("POST /api/vtexid/organization-units/{id}/users", {"failedUserIds": []}, {"failedUserIds": ["a"]}),
+        ("POST /api/order-integration/orders", {"success": True}, {"success": False}),
+        ("POST /payments/{id}/refunds", {"refundId": "1"}, {"refundId": None}),
+    ],
+)
+def test_vtex_writes_that_fail_with_a_200_are_known(route, good, bad):
+    replies = [
+        Reply(200, httpx.Headers({"content-type": "application/json"}), json.dumps(body).encode())
+        for body in (good, bad)
+    ]
+
+    assert [succeeded(reply, in_vtex(route)) for reply in replies] == [True, False]

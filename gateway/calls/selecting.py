@@ -14,6 +14,7 @@ from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
 from jmespath.visitor import TreeInterpreter
 
+from gateway.calls.unmatched import Findings
 from specs.errors import ArgumentError
 
 Node = dict[str, Any]
@@ -44,22 +45,26 @@ _TO_SCALAR = (
     "type",
     "to_number",
 )
+_AGGREGATES = ("sum", "avg", "min", "max", "length")
+_PASSING_ON = ("map", "merge", "not_null", "to_array", "values", "keys")  # these do not look into a masked value
 
 
 @dataclass(frozen=True)
 class Selection:
     tree: Node
 
-    def apply(self, value: Any) -> Any:
+    def apply(self, value: Any, findings: Findings | None = None) -> Any:
+        """Returns what the expression picks or computes, and tells `findings` of each field that it reads."""
+        findings = findings or Findings()
         try:
-            return _CountingInterpreter().visit(self.tree, value)
+            return _Interpreter(findings).visit(self.tree, value)
         except JMESPathError as error:
             # The library's message quotes the whole value.
             function, wanted = getattr(error, "function_name", ""), getattr(error, "expected_types", "")
             cause = f"{function}() takes {' or '.join(wanted)}" if wanted else "it does not fit the reply"
-            raise ArgumentError(f"_select: {cause}") from None
         except (TypeError, ValueError, ArithmeticError, RecursionError):
-            raise ArgumentError("_select: it compares or computes with values of the wrong type") from None
+            cause = "it compares or computes with values of the wrong type"
+        raise ArgumentError("\n".join([f"_select: {cause}", *findings.notes()]))
 
 
 def parse_selection(expression: Any) -> Selection:
@@ -76,8 +81,11 @@ def parse_selection(expression: Any) -> Selection:
     return Selection(tree)
 
 
-class _CountingInterpreter(TreeInterpreter):
-    steps = 0
+class _Interpreter(TreeInterpreter):
+    def __init__(self, findings: Findings) -> None:
+        super().__init__()
+        self.findings, self.steps = findings, 0
+        self.computing = False  # whether a function or comparison works on the node being visited
 
     def visit(self, node: Node, *arguments: Any, **options: Any) -> Any:
         self.steps += 1
@@ -88,6 +96,31 @@ class _CountingInterpreter(TreeInterpreter):
                 f"_select: it takes more than {_MOST_STEPS:,} steps on this reply. Slice first: `[:100]`"
             )
         return super().visit(node, *arguments, **options)
+
+    def visit_field(self, node: Node, value: Any) -> Any:
+        found = super().visit_field(node, value)
+        self.findings.looked_up(id(node), node["value"], value, found, computing=self.computing)
+        return found
+
+    def visit_current(self, node: Node, value: Any) -> Any:
+        if self.computing:
+            self.findings.computed_with(value)
+        return value
+
+    def visit_comparator(self, node: Node, value: Any) -> Any:
+        # Whether a masked field is null or empty is told truly, as those values are not masked.
+        asks_if_empty = any(each["type"] == "literal" and each["value"] in (None, "") for each in node["children"])
+        outer, self.computing = self.computing, not asks_if_empty
+        result = super().visit_comparator(node, value)
+        self.computing = outer
+        return result
+
+    def visit_function_expression(self, node: Node, value: Any) -> Any:
+        self.findings.aggregates |= node["value"] in _AGGREGATES
+        outer, self.computing = self.computing, self.computing or node["value"] not in _PASSING_ON
+        result = super().visit_function_expression(node, value)
+        self.computing = outer
+        return result
 
 
 def _growth(node: Node) -> float:

@@ -1,8 +1,13 @@
+import re
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gateway.calls.masking import MASK
 from gateway.calls.selecting import parse_selection
+from gateway.calls.unmatched import Findings
 from specs.errors import ArgumentError
 from specs.wire.replies import dump_json
 from tests.support import documents
@@ -35,10 +40,82 @@ def test_a_cut_keeps_totals_and_says_how_to_get_the_rest(agent, upstream):
 def test_a_select_that_matches_nothing_shows_the_shape(agent, upstream):
     upstream.answer(Answer({"items": [], "total": 0}))
 
-    assert agent.call("shop_list_items", _select="list").blocks == [
+    assert agent.call("shop_list_items", _select="items[0]").blocks == [
         "null",
         "_select matched nothing. The reply is an object with: items, total.",
     ]
+
+
+ORDERS = {"list": [{"totalValue": 5, "status": "paid", "tax": None, "pin": "12"}, {"totalValue": 7, "gift": True}]}
+
+
+def notes_on(expression, value=ORDERS):
+    findings = Findings()
+    with suppress(ArgumentError):
+        parse_selection(expression).apply(value, findings)
+    return " ".join(findings.notes())
+
+
+@pytest.mark.parametrize(
+    ("expression", "note"),
+    [
+        ("sum(list[].value)", "`value` matched nothing. The nearest names are `totalValue`."),
+        ("list[].value | max(@)", "`value` matched nothing"),
+        ("avg(list[].totalvalue)", "`totalValue`"),
+        ("length(list[?staus == 'paid'])", "`staus` matched nothing. The nearest names are `status`"),
+        ("sum(list[].zzz)", "The fields there are: totalValue, status, tax, pin, gift."),
+        ("list[].{a: totalValu, b: stats}", "Nor did `stats` (nearest: `status`)."),
+        ("max_by(list, &value)", "`value` matched nothing"),
+        ("sum(list.totalValue)", "write `[].totalValue`"),
+        ('list[?status == "paid"]', "write 'paid' in single quotes"),
+        ("sum(list[].totalValue.amount)", "a value with no fields"),
+        ("sum(list[].tax)", "every `tax` is null"),
+    ],
+)
+def test_a_field_that_gives_nothing_is_named(expression, note):
+    assert note in notes_on(expression)
+
+
+@pytest.mark.parametrize("expression", ["sum(list[].totalValue)", "length(list[?gift])", "list[].tax", "list[9:].x"])
+def test_a_field_that_some_item_has_needs_no_note(expression):
+    assert notes_on(expression) == ""
+
+
+def test_a_figure_over_a_missing_field_says_so(agent, upstream):
+    upstream.answer(Answer(ORDERS))
+
+    assert "`value` matched nothing" in agent.call("shop_list_items", _select="sum(list[].value)").blocks[1]
+    refused = agent.call("shop_list_items", _select="length(lists)")
+    assert refused.is_error and "The nearest names are `list`" in refused.text
+
+
+@pytest.mark.parametrize(
+    ("expression", "warns"),
+    [
+        ("sum(rows[].to_number(pin))", True),
+        ("sum(rows[].pin)", True),
+        ("rows[].pin | max(@)", True),
+        ("length(rows[?pin == '12'])", True),
+        ("length(rows[0].cards)", True),
+        ("sum(rows[].cards.limit)", True),
+        ("rows[?id == `1`].pin", False),
+        ("length(rows[?pin != `null`])", False),
+        ("{count: length(rows), pins: map(&pin, rows)}", False),
+    ],
+)
+def test_computing_with_masked_values_says_so(expression, warns):
+    notes = notes_on(expression, {"rows": [{"id": 1, "pin": MASK, "cards": MASK}]})
+
+    assert ("masked values of" in notes) == warns
+
+
+def test_the_rest_of_a_selected_list_is_reached_as_the_note_says(agent, upstream):
+    upstream.answer(Answer({"items": ROWS}))
+
+    first = agent.call("shop_list_items", _select="items[500:]")
+    rest = re.search("add `(.*)` to it", first.blocks[1])[1]
+
+    assert agent.call("shop_list_items", _select=f"items[500:] {rest}").json[0] == ROWS[500 + len(first.json)]
 
 
 def test_an_error_is_not_narrowed(agent, upstream):

@@ -65,11 +65,11 @@ def test_a_cut_keeps_whole_items_and_the_paging_after_them():
 
 
 def test_a_paging_header_is_whole_or_left_out():
-    link = f"<https://shop.test/?cursor={'c' * 2_000}>; rel=next"
+    link = f"<https://shop.test/?cursor={'c' * 2_000}>; rel=prev"
     assert shaped([1], headers={"link": link}) == ["[1]", f"Link: {link}"]
-    assert shaped([1], headers={"link": link, "x-total-count": "9"}, characters=2_000) == [
+    assert shaped([1], headers={"link": link, "x-total-count": "1"}, characters=2_000) == [
         "[1]",
-        "Link: too long to show\nX-Total-Count: 9",
+        "Link: too long to show\nX-Total-Count: 1",
     ]
 
 

@@ -66,9 +66,9 @@ def _merge(plan: Plan, stored: Stored, clearance: Clearance | None) -> None:
         except ArgumentError as error:
             raise ArgumentError(f"There is no such record yet, and a new one needs more.\n{error}") from None
     merged = _restored(clearance, record, pair) if clearance and clearance.restores else _edited(plan, record, stored)
-    if clearance and clearance.changes is not None and not clearance.restores:
-        if not _was_shown(single_changes(merged.changes, pair), single_changes(clearance.changes, pair)):
-            raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
+    shown = clearance.changes if clearance and not clearance.restores else None
+    if shown is not None and not _was_shown(single_changes(merged.changes, pair), single_changes(shown, pair)):
+        raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
     plan.changes = merged.changes
     plan.notes += merged.notes
     plan.send_instead(merged.body, stored.etag)

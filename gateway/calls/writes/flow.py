@@ -117,7 +117,7 @@ class Write:
         plan, entry = self.plan, self.sender.entry
         requests = open_requests(plan.tenant.id).filter(subject=intent.subject)
         if self.clearance and self.clearance.approval_id:
-            _check_still_wanted(self.clearance, repeat)
+            _check_still_wanted(Approval.objects.get(pk=self.clearance.approval_id), repeat)
             requests = requests.filter(pk__lt=self.clearance.approval_id)
         insert_row(entry)
         if not intent.sets or not (rivals := rivals_among(requests, fields_set(plan))):
@@ -152,12 +152,11 @@ class Repeated(Stop):
         self.result.repeats = repeat.uid
 
 
-def _check_still_wanted(clearance: Clearance, repeat: Repeat | None) -> None:
-    approval = Approval.objects.get(pk=clearance.approval_id)
+def _check_still_wanted(approval: Approval, repeat: Repeat | None) -> None:
     if approval.replaced_by:
         raise Stop(Outcome.CHANGED, "Nothing was sent: whoever asked has asked for other values since.")
-    newer = Call.objects.filter(uid=approval.overtaken_by, outcome__in=(Outcome.OK, Outcome.SENDING, Outcome.UNKNOWN))
-    if approval.overtaken_by and newer.exists():
+    sent = Call.objects.filter(outcome__in=(Outcome.OK, Outcome.SENDING, Outcome.UNKNOWN))
+    if approval.overtaken_by and sent.filter(uid=approval.overtaken_by).exists():
         raise Stop(Outcome.CHANGED, "Nothing was sent: a newer write has set the same fields since.")
     if repeat and repeat.uid != approval.repeats:
         raise Repeated(repeat)

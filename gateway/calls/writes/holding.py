@@ -54,7 +54,7 @@ def hold(caller: Caller, plan: Plan, intent: Intent, write: HeldWrite, repeat: R
         risk=plan.risk,
         fingerprint=fingerprint,
         subject=intent.subject,
-        repeats=repeat and repeat.uid,
+        repeats=repeat.uid if repeat else None,
         expires_at=timezone.now() + timedelta(hours=settings.APPROVAL_HOURS),
     )
     late = Approval.objects.filter(tenant_id=store, status=Status.PENDING, expires_at__lte=timezone.now())

@@ -1,6 +1,7 @@
 """Adds an API, and changes the settings of one."""
 
 import itertools
+import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -20,10 +21,12 @@ from specs.compiler.overlay import Overlay
 from specs.compiler.servers import hosts_of, split_url
 from specs.compiler.sources import Bundle, is_url, open_download, open_source
 from specs.compiler.text import plain
+from specs.encryption import encrypt
 from specs.errors import ConfigError
 from specs.fingerprint import compiler_fingerprint
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.outbound.download import Downloader
+from specs.source_tokens import HIDDEN, document_name, hiding_tokens, without_tokens
 
 # The gateway's own tools. An API called `search` must not get one of their names.
 BUILT_IN_TOOLS = ("search_tools", "describe_tool", "call_read_tool", "call_write_tool", "check_approval")
@@ -40,18 +43,15 @@ class Fetched:
 
 
 def source_of(api: Api) -> str:
-    return api.source or api.pack.source
-
-
-def shown_source(source: str) -> str:
-    """Without a URL's query, which may hold a token."""
-    return source.partition("?")[0] if is_url(source) else source
+    """Returns what a refresh reads. The pack's source never takes the place of an upload."""
+    return api.source or ("" if api.uploaded else api.pack.source)
 
 
 def fetch(api: Api, progress: Progress | None = None) -> Fetched:
-    bundle, validators = open_api_source(api, {})
-    assert bundle
-    return compile_source(api, bundle, progress, validators)
+    with hiding_tokens(source_of(api)):
+        bundle, validators = open_api_source(api, {})
+        assert bundle
+        return compile_source(api, bundle, progress, validators)
 
 
 def open_api_source(api: Api, validators: dict[str, str]) -> tuple[Bundle | None, dict[str, str]]:
@@ -68,23 +68,33 @@ def open_api_source(api: Api, validators: dict[str, str]) -> tuple[Bundle | None
     asks = {"If-None-Match": reply.headers.get("etag"), "If-Modified-Since": reply.headers.get("last-modified")}
     # A date is good to the second only, so it is used where there is no ETag.
     validators = dict([(name, value) for name, value in asks.items() if value and value.isascii()][:1])
-    return open_download(source, reply.content, settings.LIMITS, download), validators
+    bundle = open_download(source, reply.content, settings.LIMITS, download)
+    if bundle.entry and (name := posixpath.basename(bundle.entry)) not in api.overlay:  # which may choose it by name
+        entry = bundle.entry.removesuffix(name) + document_name(name)
+        bundle.files[entry], bundle.entry = reply.content, entry
+    return bundle, validators
 
 
 def compile_source(
     api: Api, bundle: Bundle, progress: Progress | None = None, validators: dict[str, str] | None = None
 ) -> Fetched:
     compilation = compile_bundle(bundle, api.pack, api.overlay, progress)
+    source = source_of(api)
+    compilation.report = [
+        msgspec.structs.replace(
+            line, document=without_tokens(line.document, source), reason=without_tokens(line.reason, source)
+        )
+        for line in compilation.report
+    ]
     revision = Revision(
         digest=bundle.digest(bundle.used),
-        archive=bundle.freeze(),
-        paths=sorted(bundle.used),
+        encrypted_archive=encrypt(bundle.freeze()),
         compiler=compiler_fingerprint(),
-        source=source_of(api),
         validators=validators if validators and is_one_download(bundle, bundle.used) else {},
         overlay=api.overlay,
         report_data=encode(compilation.report),
     )
+    revision.source, revision.paths = source, sorted(bundle.used)
     return Fetched(compilation, revision)
 
 
@@ -182,3 +192,5 @@ def _check_settings(api: Api) -> None:
 def _check_source(source: str) -> None:
     if is_url(source) and "@" in split_url(source)[1]:
         raise ConfigError(_("A source's URL cannot hold a user name or password."), field="source")
+    if is_url(source) and HIDDEN in source:
+        raise ConfigError(_("Give the whole URL, with its token in the place of “…”."), field="source")

@@ -1,3 +1,4 @@
+import json
 import uuid
 from functools import cached_property
 from typing import Any, Self
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from specs.compiler.operation import Operation, ReportLine, Route, decode_operation
 from specs.compiler.packs import Pack, load_pack
 from specs.compiler.text import DESCRIPTION_LENGTH
+from specs.encryption import decrypt, encrypt_json
 from specs.fingerprint import compiler_fingerprint
 from specs.refresh.differences import Difference
 
@@ -43,6 +45,18 @@ class Stamped(models.Model):
         return type(self)._default_manager.select_for_update().get(pk=self.pk)
 
 
+def _decrypted(column: str, empty: Any) -> Any:
+    """Returns a property for the JSON value that an encrypted column holds."""
+
+    def read(row: models.Model) -> Any:
+        return json.loads(decrypt(token)) if (token := getattr(row, column)) else empty
+
+    def write(row: models.Model, value: Any) -> None:
+        setattr(row, column, encrypt_json(value) if value else "")
+
+    return property(read, write)
+
+
 class Risk(models.TextChoices):
     READ = "read", _("Read")
     WRITE = "write", _("Write")
@@ -63,7 +77,8 @@ class Api(Stamped):
     )
     title = models.CharField(_("title"), max_length=200, blank=True)
     pack_name = models.CharField(_("pack"), max_length=50, blank=True)
-    source = models.TextField(_("source"), blank=True, help_text=_("A URL, or a file or folder on the server."))
+    encrypted_source = models.TextField(default="", editable=False)  # a private document's URL may hold a token
+    uploaded = models.BooleanField(default=False, editable=False)  # whether its last import was of an upload
     overlay = models.TextField(_("overlay"), blank=True, help_text=_("An OpenAPI Overlay, in YAML or JSON."))
     hosts = models.JSONField(
         _("approved hosts"), default=list, blank=True, help_text=_("Requests go to these hosts, and the pack's, only.")
@@ -71,6 +86,8 @@ class Api(Stamped):
     revision = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+", editable=False)
     compiler = models.CharField(max_length=64, editable=False)  # the fingerprint of what built its tools
     created_at = models.DateTimeField(_("added"), default=timezone.now, editable=False)
+
+    source = _decrypted("encrypted_source", "")
 
     class Meta:
         ordering = ["slug"]
@@ -91,14 +108,18 @@ class Revision(models.Model):
     api = models.ForeignKey(Api, models.PROTECT, related_name="revisions", verbose_name=_("API"))
     created_at = models.DateTimeField(_("imported"), default=timezone.now)
     digest = models.CharField(_("digest"), max_length=64)
-    archive = models.BinaryField()
-    paths = models.JSONField(default=list)  # of the files in the archive
+    # A downloaded file's path is that of its URL.
+    encrypted_archive = models.TextField(default="", editable=False)
+    encrypted_paths = models.TextField(default="", editable=False)  # of the files in the archive
     # What a later refresh must find again to skip its work: the compiler, the source, and the HTTP validators.
     compiler = models.CharField(max_length=64)
-    source = models.TextField(_("source"), blank=True)
+    encrypted_source = models.TextField(default="", editable=False)
     validators = models.JSONField(default=dict)
     overlay = models.TextField(_("overlay"), blank=True)
     report_data = models.BinaryField()
+
+    source = _decrypted("encrypted_source", "")
+    paths = _decrypted("encrypted_paths", ())
 
     class Meta:
         ordering = ["-id"]
@@ -208,7 +229,7 @@ class ImportRun(models.Model):
 
     slug = models.CharField(_("API"), max_length=12, db_index=True)
     api = models.ForeignKey(Api, models.PROTECT, null=True, related_name="runs")  # empty until a new API exists
-    new_api = models.JSONField(null=True)  # the settings of an API to add
+    encrypted_new_api = models.TextField(default="", editable=False)  # the settings of an API to add
     upload_name = models.CharField(max_length=200, blank=True)
     upload = models.BinaryField(default=b"")  # emptied when the run ends
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -221,6 +242,8 @@ class ImportRun(models.Model):
     started_at = models.DateTimeField(_("started"), default=timezone.now)
     finished_at = models.DateTimeField(_("finished"), null=True)
     rolled_back_at = models.DateTimeField(_("rolled back"), null=True)
+
+    new_api = _decrypted("encrypted_new_api", None)
 
     class Meta:
         ordering = ["-id"]

@@ -57,10 +57,11 @@ def encrypted_columns() -> list[tuple[type[Model], str]]:
 def _values(model: type[Model], name: str) -> Iterator[tuple[Any, str]]:
     """In pages, as an open cursor would keep SQLite from writing once another process has."""
     filled = model._base_manager.filter(**{f"{name}__gt": ""}).order_by("pk").values_list("pk", name)
-    page = list(filled[:_PAGE])
+    size = 1 if name == "encrypted_archive" else _PAGE  # an archive may be as large as a whole source
+    page = list(filled[:size])
     while page:
         yield from page
-        page = list(filled.filter(pk__gt=page[-1][0])[:_PAGE])
+        page = list(filled.filter(pk__gt=page[-1][0])[:size])
 
 
 @transaction.atomic

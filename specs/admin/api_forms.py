@@ -9,6 +9,7 @@ from specs.compiler.packs import load_pack, pack_names
 from specs.errors import ConfigError
 from specs.models import Api
 from specs.refresh.background import Upload, check_upload_size
+from specs.source_tokens import masked_source
 
 _CODE = {"spellcheck": "false", "autocapitalize": "none", "autocomplete": "off"}
 
@@ -65,7 +66,7 @@ class AddApiForm(forms.Form):
         label=_("Pack"),
         choices=_packs,
         required=False,
-        help_text=_("Applies a platform's rules to your copy. With no address, refreshes read the pack's own source."),
+        help_text=_("Applies a platform's rules to your copy. With no address and no file, its own source is read."),
     )
     overlay = forms.CharField(
         label=_("Overlay"),
@@ -87,6 +88,12 @@ class RefreshForm(forms.Form):
 
 
 class ApiSettingsForm(forms.ModelForm):
+    source = forms.CharField(
+        label=_("Source"),
+        required=False,
+        widget=forms.TextInput({"class": "vLargeTextField", **_CODE}),
+        help_text=_("A URL, or a file or folder on the server. A new one is read at the next refresh."),
+    )
     hosts = HostsField(
         label=_("Approved hosts"),
         required=False,
@@ -97,10 +104,12 @@ class ApiSettingsForm(forms.ModelForm):
         model = Api
         fields = ["title", "source", "overlay", "hosts"]
         widgets = {
-            "source": forms.TextInput({"class": "vLargeTextField", **_CODE}),
             "overlay": forms.Textarea({"rows": 8, "class": "vLargeTextField", **_CODE}),
         }
         help_texts = {
-            "source": _("A URL, or a file or folder on the server. A new one is read at the next refresh."),
             "overlay": _("An OpenAPI Overlay, in YAML or JSON. It is applied at the next refresh."),
         }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial["source"] = masked_source(self.instance.source)  # left as it is, the field changes nothing

@@ -17,11 +17,12 @@ from specs.admin.base import ServiceAdmin
 from specs.admin.imports import light_runs, result_badge
 from specs.compiler.packs import load_pack, pack_names
 from specs.errors import PortariaError
-from specs.importing import change_api, shown_source, source_of
+from specs.importing import change_api, source_of
 from specs.models import Api, ImportRun
 from specs.pages import add_error, page, show, superuser_of, user_of
 from specs.refresh.background import start_adding, start_refresh
 from specs.refresh.review import waiting
+from specs.source_tokens import shown_source
 
 _RECENT_RUNS = 5
 

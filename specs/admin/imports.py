@@ -142,7 +142,7 @@ def report_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _report(request: HttpRequest, revision_id: int) -> dict[str, Any]:
-    revision = get_object_or_404(Revision.objects.defer("archive"), pk=revision_id)
+    revision = get_object_or_404(Revision.objects.defer("encrypted_archive"), pk=revision_id)
     words, chosen = request.GET.get("q", "").lower().split(), request.GET.get("show", "")
     lines = [line for line in revision.report if all(word in str(line).lower() for word in words)]
     counts = Counter[str](line.status for line in lines)

@@ -13,9 +13,10 @@ from specs.catalog import catalog_of
 from specs.compiler.overlay import Overlay
 from specs.compiler.packs import pack_names
 from specs.errors import SpecError
-from specs.importing import change_api, shown_source, source_of
+from specs.importing import change_api, source_of
 from specs.models import Api, ImportRun
 from specs.refresh.background import start_adding, start_refresh
+from specs.source_tokens import shown_source
 
 
 class ApiSerializer(StrictModel):
@@ -39,13 +40,15 @@ class ApiSerializer(StrictModel):
 
 
 class ApiSettingsSerializer(StrictModel):
-    shown_source = serializers.SerializerMethodField(help_text="Without a URL's query, which may hold a token.")
+    source = serializers.CharField(
+        write_only=True, required=False, allow_blank=True, help_text="A URL, or a file or folder on the server."
+    )
+    shown_source = serializers.SerializerMethodField(help_text="Without a URL's query or tokens.")
     hosts = texts(required=False, help_text="Requests go to these hosts, and the pack's, only.")
 
     class Meta:
         model = Api
         fields = ["title", "source", "shown_source", "overlay", "hosts"]
-        extra_kwargs = {"source": {"write_only": True}}
 
     def get_shown_source(self, api: Api) -> str:
         return shown_source(source_of(api))

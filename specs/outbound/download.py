@@ -10,6 +10,7 @@ from specs.errors import SpecError
 from specs.limits import Limits
 from specs.outbound.addresses import Network
 from specs.outbound.client import STANDARD_HEADERS, Client, OutboundError, Reply
+from specs.source_tokens import without_tokens
 
 REDIRECTS = (301, 302, 303, 307, 308)
 MOST_REDIRECTS = 5
@@ -26,7 +27,7 @@ class Downloader:
 
     def fetch(self, url: str, headers: Mapping[str, str]) -> Reply:
         """A reply with status 200 or, to a conditional request, 304."""
-        shown = url.partition("?")[0]
+        shown = without_tokens(url, url)
         try:
             reply = asyncio.run(self._fetch(httpx.URL(url), headers))
         except (OutboundError, httpx.InvalidURL, ValueError) as error:

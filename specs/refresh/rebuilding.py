@@ -14,12 +14,14 @@ from django.utils.translation import gettext as _
 from specs.compiler.build import Draft, compile_bundle
 from specs.compiler.operation import RISKS, Operation, Route
 from specs.compiler.sources import thaw
+from specs.encryption import decrypt
 from specs.errors import SpecError
 from specs.fingerprint import compiler_fingerprint
 from specs.importing import occurrences, tools_imported
 from specs.locks import exclusive
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.overrides import end_outlived_overrides
+from specs.source_tokens import without_tokens
 
 logger = logging.getLogger(__name__)
 _DEFINED = ["definition", "compiler", "title", "area", "risk"]
@@ -103,9 +105,11 @@ def rebuild_versions(api: Api, versions: Iterable[ToolVersion]) -> None:
 
 def _drafts(api: Api, revision: Revision) -> dict[tuple[Route, int], Draft]:
     try:
-        bundle = thaw(bytes(revision.archive), api.slug, settings.LIMITS)
+        bundle = thaw(decrypt(revision.encrypted_archive), api.slug, settings.LIMITS)
         drafts = compile_bundle(bundle, api.pack, revision.overlay).drafts
     except SpecError as error:
-        logger.error("A stored revision of %s no longer compiles: %s", api.slug, error)
+        logger.error(
+            "A stored revision of %s no longer compiles: %s", api.slug, without_tokens(str(error), revision.source)
+        )
         return {}
     return {(draft.operation.route, number): draft for draft, number in zip(drafts, occurrences(drafts), strict=True)}

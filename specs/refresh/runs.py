@@ -1,6 +1,7 @@
 """Carries out an import and records how it ended. Commands, tasks and the admin all come through here."""
 
 import logging
+import traceback
 from contextlib import suppress
 from datetime import timedelta
 from itertools import takewhile
@@ -22,6 +23,7 @@ from specs.models import Api, Change, ImportRun, Revision
 from specs.notices import notify, superusers
 from specs.refresh.planning import carry_out, plan_refresh
 from specs.refresh.rebuilding import api_lock, rebuild_api
+from specs.source_tokens import without_tokens
 
 logger = logging.getLogger(__name__)
 Status = ImportRun.Status
@@ -92,19 +94,21 @@ def _attempt(run: ImportRun, progress: Progress | None) -> None:
         if progress:
             progress(done, total, name)
 
+    source = ""
     try:
-        if run.new_api is None:
-            _refresh(run, Api.objects.get(slug=run.slug), report)
-        else:
-            _add(run, new_api(**run.new_api), report)
+        api = Api.objects.get(slug=run.slug) if run.new_api is None else new_api(**run.new_api)
+        source = source_of(api)
+        (_refresh if run.new_api is None else _add)(run, api, report)
     except Exception as error:
         if not isinstance(error, PortariaError):
-            logger.exception("The import of %s failed", run.slug)
+            logger.error("The import of %s failed\n%s", run.slug, without_tokens(traceback.format_exc(), source))
         run.refresh_from_db()
-        _finish(run, Status.FAILED, str(error) if isinstance(error, PortariaError) else f"Portaria failed: {error!r}")
+        cause = str(error) if isinstance(error, PortariaError) else f"Portaria failed: {error!r}"
+        _finish(run, Status.FAILED, without_tokens(cause, source))
 
 
 def _add(run: ImportRun, api: Api, progress: Progress) -> None:
+    api.uploaded = bool(run.upload_name)
     bundle, validators = _open(run, api, {})
     assert bundle
     fetched = compile_source(api, bundle, progress, validators)
@@ -115,12 +119,13 @@ def _add(run: ImportRun, api: Api, progress: Progress) -> None:
 
 def _refresh(run: ImportRun, api: Api, progress: Progress) -> None:
     rebuild_api(api)
-    last = Revision.objects.defer("archive", "report_data").get(pk=api.revision_id or 0)
+    last = Revision.objects.defer("encrypted_archive", "report_data").get(pk=api.revision_id or 0)
     comparable = (last.compiler, last.source, last.overlay) == (compiler_fingerprint(), source_of(api), api.overlay)
     bundle, validators = _open(run, api, last.validators if comparable else {})
     if bundle is None or (comparable and _is_unchanged(bundle, api, last)):
         if bundle and is_one_download(bundle, last.paths):
             api.revisions.filter(pk=last.pk).update(validators=validators)
+        _note_origin(run, api)
         _finish(run, Status.UNCHANGED)
         return
     fetched = compile_source(api, bundle, progress, validators)
@@ -128,12 +133,17 @@ def _refresh(run: ImportRun, api: Api, progress: Progress) -> None:
     plan = plan_refresh(api, fetched)
     with transaction.atomic():
         carry_out(plan, run)
+        _note_origin(run, api)
         record(run.user or run.actor, "api.refreshed", api.slug, changes=len(plan.proposals))
         if plan.is_suspect:
             cause = f"The source lacks {plan.missing:,} of the {plan.serving:,} operations that serve. Is it whole?"
             _finish(run, Status.SUSPECT, cause)
         else:
             _finish(run, Status.DONE)
+
+
+def _note_origin(run: ImportRun, api: Api) -> None:
+    Api.objects.filter(pk=api.pk).update(uploaded=bool(run.upload_name))
 
 
 def _open(run: ImportRun, api: Api, validators: dict[str, str]) -> tuple[Bundle | None, dict[str, str]]:
@@ -158,7 +168,7 @@ def _is_unchanged(bundle: Bundle, api: Api, last: Revision) -> bool:
 def _check_references(report: list[ReportLine], last: Revision) -> None:
     """A referenced file that was there last time and now times out is a broken source, not a set of removals."""
     for reason in sorted(_unreadable(report) - _unreadable(last.report)):
-        if any(f"$ref {path}{end}" in reason for path in last.paths for end in "# "):
+        if any(f"$ref {without_tokens(path, last.source)}{end}" in reason for path in last.paths for end in "# "):
             raise SpecError(reason)
 
 

@@ -9,14 +9,11 @@ from django.conf import settings
 from specs.compiler.parsing import parse
 from specs.compiler.sources import is_url
 from specs.models import Api
+from specs.source_tokens import replace_tokens
 from tenants.config.format import QuotaConfig, TenantConfig, escape
 from tenants.models import Connection, Tenant, ToolSet
 
 _HEADER = "# Credentials are never exported. Applying this file keeps those that are stored.\n"
-# A value may be a token if its name says so, or if it is longer than a format or a version would be.
-_TOKEN_IN_QUERY = re.compile(
-    r"(?<=[?&])([\w.-]*(?:token|key|secret|sig|pass|auth|credential|code)[\w.-]*|[\w.-]+(?==[^&#]{12}))=[^&#]+", re.I
-)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -61,11 +58,10 @@ def _escaped(value: Any) -> Any:
 def _without_tokens(url: str, slug: str) -> str:
     """A private document's URL may carry a token. An environment variable takes its place."""
 
-    def variable(found: re.Match[str]) -> str:
-        name = re.sub(r"\W", "_", f"{slug}_source_{found[1]}").upper()
-        return f"{found[1]}=${{{name}}}"
+    def variable(name: str, token: str) -> str:
+        return "${" + re.sub(r"\W", "_", f"{slug}_source_{name}").upper() + "}"
 
-    return _TOKEN_IN_QUERY.sub(variable, url)
+    return replace_tokens(url, variable)
 
 
 def _api(api: Api) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from gateway import jobs
 from specs.admin import apis
 from specs.models import Api, AuditEntry, ImportRun
 from specs.refresh import background
@@ -109,6 +110,39 @@ def test_settings_are_saved_and_a_sources_token_stays_out_of_the_records(boss, s
     assert AuditEntry.objects.get(action="api.changed").details["fields"] == ["hosts", "source"]
     assert TOKEN not in str(list(AuditEntry.objects.values()))
     assert TOKEN not in boss.get(reverse("admin:specs_importrun_changelist")).text
+
+
+def test_the_settings_page_hides_a_token_and_saving_it_keeps_the_token(boss, scene, source):
+    scene.world.apply({"apis": {"shop": {"source": source.url}}})
+    url = reverse("admin:specs_api_change", args=[scene.api.pk])
+    page = boss.get(url)
+    shown = page.context["adminform"].form["source"].value()
+    form = {"title": "Renamed", "source": shown, "initial-source": shown}
+
+    boss.post(url, form)
+    refused = boss.post(url, form | {"source": shown.replace("shop.json", "new.json")})
+
+    assert TOKEN not in page.text and "Give the whole URL" in refused.text
+    assert (source.api.title, source.api.source) == ("Renamed", source.url)
+
+
+@pytest.mark.parametrize("first", ["upload", "pack"])
+def test_an_upload_under_a_pack_is_not_replaced_from_the_packs_source(boss, source, use_pack, monkeypatch, first):
+    use_pack(source=source.url)
+    monkeypatch.setattr("specs.admin.api_forms.pack_names", lambda: ["sample"])
+    own = documents.shop()
+    own["paths"]["/items"]["get"]["summary"] = "Ours"
+    boss.post(ADD, {"slug": "own", "pack_name": "sample"} | ({"upload": upload(own)} if first == "upload" else {}))
+    api = Api.objects.get(slug="own")
+    if first == "pack":
+        boss.post(reverse("admin:refresh_api", args=[api.pk]), {"upload": upload(own)})
+    source.server.received.clear()
+
+    jobs.nightly()
+    boss.post(reverse("admin:refresh_api", args=[api.pk]))
+
+    assert source.server.received == [] and api.tools.filter(serving__title="Ours").exists()
+    assert "An uploaded file" in boss.get(reverse("admin:specs_api_change", args=[api.pk])).text
 
 
 def test_a_refresh_is_rolled_back_from_its_page(boss, scene):

@@ -14,6 +14,7 @@ from gateway.models import Approval, Call
 from gateway.upkeep import rotation
 from specs.fingerprint import compiler_fingerprint
 from specs.models import Api, ToolVersion
+from specs.refresh.runs import new_run
 from tenants.encryption import WrongKey, decrypt, encrypt
 from tenants.models import Connection, Tenant
 from tests.support.world import secret_of
@@ -47,6 +48,7 @@ def test_after_rotation_the_new_key_alone_opens_everything(world, agent, upstrea
     codes = RecoveryCodes.activate(ana)
     assert codes.validate_code(codes.get_unused_codes()[0])
     Authenticator.objects.create(user=bia, type="recovery_codes", data={"migrated_codes": [encrypt(b"123")]})
+    new_run("books", "ana", new_api={"slug": "books"})
     before, unused = plain_values(), codes.get_unused_codes()
     assert all(before.values()), "a new encrypted column needs a value here"
 

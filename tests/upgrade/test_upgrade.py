@@ -1,17 +1,25 @@
 """What a release stored still works, seen from outside: through MCP, the admin and the management API."""
 
+import io
 import json
 import re
 import time
 
 import pytest
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
+from cryptography.fernet import Fernet
 from django.contrib.auth.models import User
-from django.test import Client
+from django.core.management import call_command
+from django.test import Client, override_settings
 from django.urls import reverse
 
+from specs.errors import PortariaError
+from specs.models import Api
+from specs.refresh.runs import refreshable
+from tests.support.stored import everything_stored
 from tests.support.world import secret_of
-from tests.upgrade.upstreams import STORE
+from tests.upgrade.conftest import database
+from tests.upgrade.upstreams import SHOP_SOURCE, STORE, TOKENS
 
 # The fixtures open databases of their own. The mark has pytest-django set up the one that they start from.
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -77,6 +85,38 @@ def test_a_held_spec_change_still_waits_and_can_be_accepted(upgraded, boss):
     upgraded.api("POST", "apis/shop/changes/accept/", ids=[change["id"]])
 
     assert "warehouse" in upgraded.agent().tools()["shop_get_stock"]["inputSchema"]["required"]
+
+
+def test_a_sources_tokens_are_no_longer_readable_and_are_still_sent(upgraded, boss):
+    stored = everything_stored()
+    assert [token for token in TOKENS.values() if token.encode() in stored] == []
+
+    for api in ("shop", "desk"):
+        call_command("refresh", api, stdout=io.StringIO(), stderr=io.StringIO())
+
+    assert "{0.path}?{0.raw_query}".format(upgraded.upstreams.received[0]) == SHOP_SOURCE
+    assert [change["tool"] for change in upgraded.api("GET", "changes/?status=waiting")["results"]] == [
+        "shop_get_stock"
+    ]
+    (failed,) = upgraded.api("GET", "imports/?api=gone")["results"]
+    assert "gone.yaml: the server answered with status" in failed["cause"]
+    assert TOKENS["query"] in boss.get(reverse("admin:specs_api_add"), {"again": failed["id"]}).text
+
+
+def test_an_upload_under_a_pack_is_not_refreshed_from_the_packs_source(upgraded):
+    assert upgraded.api("GET", "apis/copy/settings/")["shown_source"] == ""
+    assert [api.slug for api in refreshable()] == ["desk", "shop"]
+
+
+def test_the_wrong_key_stops_the_upgrade_before_it_encrypts_anything(release, tmp_path):
+    with database("wrong_key", tmp_path), release.settings():
+        release.load()
+        with override_settings(ENCRYPTION_KEYS=[Fernet.generate_key().decode()]), pytest.raises(PortariaError):
+            call_command("migrate", verbosity=0)
+
+        call_command("migrate", verbosity=0)
+
+        assert Api.objects.get(slug="shop").source.endswith(SHOP_SOURCE)
 
 
 def test_risk_overrides_hold(upgraded):

@@ -22,7 +22,8 @@ class Command(base.Command):
         parser.add_argument("--json", action="store_true", dest="as_json", help="print an array of MCP tools")
 
     def handle(self, *, source: str, pack: str, overlay: str | None, as_json: bool, **options: Any) -> None:
-        api = Api(slug=pack[:12] or "api", pack_name=pack, source=source, overlay=overlay_text(overlay, Path()))
+        api = Api(slug=pack[:12] or "api", pack_name=pack, overlay=overlay_text(overlay, Path()))
+        api.source = source
         compilation = fetch(api, self.progress()).compilation
         operations = [draft.finish(api.pack) for draft in compilation.drafts]
         tools = list(zip(name_operations(api, operations, set()), operations, strict=True))

@@ -20,4 +20,7 @@ from gateway.settings import DATABASES, EMBEDDED  # noqa: E402
 
 if EMBEDDED:  # a file, as serving threads and commands open it too
     DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/portaria.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+else:
+    DATABASES["default"]["OPTIONS"]["options"] = "-c synchronous_commit=off"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -159,6 +159,16 @@ def test_a_preview_is_no_way_round_a_restricted_read(world, upstream):
     assert upstream.received == []
 
 
+def test_a_preview_is_no_way_to_a_route_that_its_read_could_spell(world, upstream):
+    spec = description()
+    spec["paths"]["/items/report"] = {"get": {"summary": "Get report"}}
+    world.add_api(document=spec, overlay=str(world.write("pairs.json", pairs())))
+    world.add_store(disable=["shop_get_report"])
+
+    assert "another operation" in world.agent().call("shop_update_item", id="report", name="Pot", _preview=True).text
+    assert upstream.received == []
+
+
 def test_a_refresh_holds_a_tool_that_gains_loses_or_changes_its_merge(shop):
     merged = snapshot_of(Tenant.objects.get()).offer("shop_update_item").tool.operation
     plain, other = replace(merged, merge=None), replace(merged, merge=Pair(creates=True))

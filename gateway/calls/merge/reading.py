@@ -11,6 +11,7 @@ from gateway.calls.merge.changes import ABSENT, Record, identity_of, value_at
 from gateway.calls.outcomes import Stop
 from gateway.calls.plans import Plan
 from gateway.calls.results import shape
+from gateway.calls.routes import operations_reached
 from gateway.calls.sending import LARGE_REPLY, Sender
 from gateway.models import Outcome
 from gateway.serving.snapshots import Offer
@@ -109,10 +110,9 @@ async def read_stored(plan: Plan, sender: Sender) -> Stored:
 
 def _admit_read(plan: Plan, read: Offer, request: Prepared) -> None:
     """Applies the read's masks to the write, whose preview shows what the read returns."""
-    reads = [read.tool, *read.api.catalog.specialisations(read.tool, request.path)]
-    if barred := [tool.name for tool in reads if tool.operation.restricted and tool.name not in read.api.offered]:
-        raise Stop(Outcome.REFUSED, f"{_NOT_SENT} That takes {barred[0]}, which is restricted and not switched on.")
-    plan.operations += [tool.operation for tool in reads]
+    if read.tool.operation.restricted and (name := read.tool.name) not in read.api.offered:
+        raise Stop(Outcome.REFUSED, f"{_NOT_SENT} That takes {name}, which is restricted and not switched on.")
+    plan.operations += [read.tool.operation, *operations_reached(read, request)]
 
 
 def _record_in(value: Any, plan: Plan, pair: Pair) -> Record | list[Any] | None:

@@ -54,24 +54,20 @@ actions:
         description: >-
           Lists orders, newest first. Use when looking for an order or totalling sales. Amounts are in cents, and
           cancelled orders are included unless you filter by status.
-        personal_fields: [shopper.name, shopper.email, shopper.phone, shopper.street]
   - target: $.paths['/orders/{orderId}'].get
     update:
       x-portaria:
         description: >-
           Returns one order with its items, shopper and notes. Use when you have its id. Amounts are in cents.
-        personal_fields: [shopper.name, shopper.email, shopper.phone, shopper.street]
   - target: $.paths['/orders/{orderId}/notes'].post
     update:
       x-portaria:
         risk: write
         description: >-
           Adds a staff note to an order. Use when recording a contact or a decision for colleagues.
-        personal_fields: [shopper.name, shopper.email, shopper.phone, shopper.street]
   - target: $.paths['/orders/{orderId}/cancel'].post
     update:
       x-portaria:
         description: >-
           Cancels a paid order and returns its items to stock, which cannot be undone. Use when the shopper has
           decided not to go ahead. A shipped order is refused.
-        personal_fields: [shopper.name, shopper.email, shopper.phone, shopper.street]

@@ -44,25 +44,28 @@
 - match: "* /api/pvt/affiliations*"
   secret_fields: [configuration.value]
 
-- match: "* /api/pvt/transactions*"
+# A payment's and a transaction's `fields` are name and value pairs. A callback URL is signed, and can settle a payment.
+- match: ["* /api/pvt/transactions*", "* /api/payments/transactions/*"]
   secret_fields:
-    - authorizationToken
-    - cancelationToken
-    - commitmentToken
-    - refundedToken
-    - refundingToken
-    - whiteSignature
-    - $.token
-# A payment's name and value pairs include its callback URL and card details.
-- match: GET /api/pvt/transactions/{transactionId}/payments*
-  secret_fields: [fields.value]
+    - "*token"
+    - "*signature"
+    - "*secret*"
+    - "*password"
+    - "*callbackUrl"
+    - "*redemptionCode"
+    - appKey
+    - cardNumber
+    - csc
+    - cvv*
+    - securityCode
+    - validationCode
 
-# Tokens that can charge a saved card.
+# Tokens that can charge a saved card. One reply spells its field `providerCardTokentId`.
 - match:
     - "* /api/card-token-vault/*"
     - "* /api/payments/pvt/account*"
     - GET /api/pvt/accounts/{accountId}
-  secret_fields: [cardTokenData.value, tokens.value, providerCardTokenId]
+  secret_fields: [cardTokenData.value, cardTokenData.href, tokens.value, tokens.href, "providerCardToken*"]
 
 # Master Data holds whatever a store puts in it, app settings included.
 - match: ["* /api/dataentities/*/documents*", GET /api/dataentities/*/search, GET /api/dataentities/*/scroll]

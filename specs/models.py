@@ -41,8 +41,8 @@ class Stamped(models.Model):
         cls._default_manager.filter(**filters).update(stamp=uuid.uuid4())
 
     def locked(self) -> Self:
-        """The row as it is now, held until the transaction ends."""
-        return type(self)._default_manager.select_for_update().get(pk=self.pk)
+        """The row as it is now, held until the transaction ends. Rows that refer to it can still be added."""
+        return type(self)._default_manager.select_for_update(no_key=True).get(pk=self.pk)
 
 
 def _decrypted(column: str, empty: Any) -> Any:

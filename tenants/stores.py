@@ -33,20 +33,11 @@ def revise_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> di
     """Changes a tenant from `open_tenant`, and leaves the audit entry to the caller. Returns what changed."""
     is_owner = has_role(actor, tenant, Role.OWNER)
     restricted_before = set() if is_owner else _restricted_tools(tenant)
-    values = clean_selectors(values, "enable", "disable", "pinned")
-    toolsets = values.pop("toolsets", None)
-    changes = assign(tenant, values)
-    if "slug" in changes:
-        raise ConfigError(_("A store's short name cannot be changed."), field="slug")
-    if tenant.status == Tenant.Status.CLOSED:
-        raise ConfigError(_("Close a store from its own page: closing destroys its credentials."), field="status")
+    changes = assign_tenant(tenant, values)
     if not is_owner and changes.keys() - OPERATOR_FIELDS:
         raise PermissionDenied
-    if toolsets is not None:
-        before, after = sorted(map(str, tenant.toolsets.all())), sorted(set(map(str, toolsets)))
-        if before != after:
-            tenant.toolsets.set(toolsets)
-            changes["toolsets"] = [before, after]
+    if "toolsets" in changes:
+        tenant.toolsets.set(values["toolsets"])
     if not is_owner and (gained := _restricted_tools(tenant) - restricted_before):
         message = _("Only an owner can switch on a restricted tool: %(names)s.")
         raise ConfigError(message % {"names": ", ".join(sorted(gained))})
@@ -54,6 +45,22 @@ def revise_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> di
         _refuse_names_in_advance(set(tenant.enable) - set(changes["enable"][0]))
     if changes:
         tenant.save()
+    return changes
+
+
+def assign_tenant(tenant: Tenant, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Checks a change and makes it on the instance, but for its tool sets. Saves nothing, and returns what changed."""
+    values = clean_selectors(values, "enable", "disable", "pinned")
+    toolsets = values.pop("toolsets", None)
+    changes = assign(tenant, values)
+    if "slug" in changes:
+        raise ConfigError(_("A store's short name cannot be changed."), field="slug")
+    if tenant.status == Tenant.Status.CLOSED:
+        raise ConfigError(_("Close a store from its own page: closing destroys its credentials."), field="status")
+    if toolsets is not None:
+        before, after = sorted(map(str, tenant.toolsets.all())) if tenant.pk else [], sorted(set(map(str, toolsets)))
+        if before != after:
+            changes["toolsets"] = [before, after]
     return changes
 
 

@@ -3,14 +3,15 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Model
 
-from specs.audit import Actor
+from specs.audit import Actor, require_superuser
 from specs.catalog import catalogs
 from specs.compiler.build import Progress
 from specs.compiler.overlay import Overlay
@@ -19,16 +20,16 @@ from specs.compiler.sources import is_url
 from specs.errors import ConfigError, PortariaError
 from specs.importing import add_api, change_api, fetch, new_api
 from specs.models import Api
+from tenants.config.drafts import StoreDraft, state_of, stored_tenants
 from tenants.config.format import ApiConfig, Config, TenantConfig, read_config, read_file
-from tenants.connections import save_connection
 from tenants.models import Tenant, ToolSet
 from tenants.selection import explain_gaps
-from tenants.stores import save_tenant
-from tenants.toolsets import save_toolset, toolsets_named
+from tenants.toolsets import save_toolset
 
 
 def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) -> list[str]:
     """Returns what to tell the user."""
+    require_superuser(actor)
     config, notes = read_config(path), []
     stored = {api.slug: api for api in Api.objects.all()}
     values, imports = {}, {}
@@ -38,6 +39,7 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
             if slug not in stored:
                 api = new_api(slug=slug, **values[slug])
                 imports[slug] = api, fetch(api, progress)
+    drafts = _draft_early(path, config)
     with transaction.atomic():
         for slug in config.apis:
             with _at(path, "apis", slug):
@@ -45,15 +47,25 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
                     stored[slug] = add_api(*imports[slug], actor=actor)
                     notes.append(_imported(stored[slug]))
                 # A new API too: importing fills an empty `hosts`, which applying again would empty.
+                if _holds(stored[slug], values[slug]):
+                    continue
                 if waiting := change_api(stored[slug], values[slug], actor=actor) & {"source", "overlay"}:
                     what = " and ".join(sorted(waiting))
                     notes.append(f"{slug}: the new {what} is saved for the next refresh (portaria refresh {slug}).")
         for name, toolset_config in config.toolsets.items():
             with _at(path, "toolsets", name):
                 toolset = ToolSet.objects.filter(name=name).first() or ToolSet()
-                save_toolset(toolset, {"name": name, **toolset_config.given()}, actor=actor)
-        tenants = [_apply_tenant(path, slug, each, actor) for slug, each in config.tenants.items()]
-    return notes + list(_idle_selectors(config)) + [f"{t.slug}: {explain_gaps(t)}" for t in tenants]
+                given = {"name": name, **toolset_config.given()}
+                if not (toolset.pk and _holds(toolset, given)):
+                    save_toolset(toolset, given, actor=actor)
+        _save_stores(path, config, drafts, actor)
+    tenants = {tenant.slug: tenant for tenant in stored_tenants(config.tenants)}
+    return notes + list(_idle_selectors(config)) + [f"{slug}: {explain_gaps(tenants[slug])}" for slug in config.tenants]
+
+
+def _holds(row: Model, values: dict[str, Any]) -> bool:
+    """Returns whether the row has these values already, and so need not be locked."""
+    return all(getattr(row, name) == value for name, value in values.items())
 
 
 @contextmanager
@@ -109,19 +121,36 @@ def _imported(api: Api) -> str:
     return f"{api.slug}: imported {api.tools.count():,} tools.{''.join(skipped)}"
 
 
-def _apply_tenant(path: Path, slug: str, config: TenantConfig, actor: Actor) -> Tenant:
+def _draft_early(path: Path, config: Config) -> dict[str, StoreDraft]:
+    """Returns the drafts that can be made before the transaction. Others may need an API or tool set that it adds."""
+    stored, drafts = {tenant.slug: tenant for tenant in stored_tenants(config.tenants)}, {}
+    for slug, store in config.tenants.items():
+        with suppress(ConfigError):
+            drafts[slug] = _draft(path, slug, stored.get(slug), store)
+    return drafts
+
+
+def _save_stores(path: Path, config: Config, early: dict[str, StoreDraft], actor: Actor) -> None:
+    """Locks only the stores that change. One that was changed since its draft is drafted again."""
+    slugs = [slug for slug in config.tenants if slug not in early or not early[slug].is_empty]
+    locked = {tenant.slug: tenant for tenant in stored_tenants(slugs).select_for_update(no_key=True)}
+    drafts = [
+        early[slug]
+        if slug in early and early[slug].based_on == state_of(locked.get(slug))
+        else _draft(path, slug, locked.get(slug), config.tenants[slug])
+        for slug in slugs
+    ]
+    for draft in drafts:
+        draft.save(actor)
+
+
+def _draft(path: Path, slug: str, stored: Tenant | None, config: TenantConfig) -> StoreDraft:
     with _at(path, "tenants", slug):
-        tenant = Tenant.objects.filter(slug=slug).first() or Tenant(slug=slug, name=slug)
-        values = {name: value for name, value in config.given().items() if name not in ("quota", "connections")}
-        if "toolsets" in values:
-            values["toolsets"] = toolsets_named(config.toolsets)
-        tenant = save_tenant(tenant, values | config.quota.given(), actor=actor)
+        draft = StoreDraft.of(slug, stored, config)
     for api_slug, connection in config.connections.items():
         with _at(path, "tenants", slug, "connections", api_slug):
-            if (api := Api.objects.filter(slug=api_slug).first()) is None:
-                raise ConfigError(f"There is no API named {api_slug}. Add it under `apis`.")
-            save_connection(tenant, api, connection.given(), actor=actor)
-    return tenant
+            draft.connect(api_slug, connection)
+    return draft
 
 
 def _idle_selectors(config: Config) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from specs.compiler.sources import is_url
+
 # Soft hyphens, zero-width spaces, direction marks, fillers and the byte order mark.
 _INVISIBLE = re.compile(
     "[\u00ad\u034f\u061c\u115f\u1160\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb]"
@@ -19,3 +21,8 @@ def visible(text: str) -> str:
 def clean_pasted(text: str) -> str:
     """Returns a pasted secret, name or URL as it looks, without the spaces around it."""
     return visible(text).strip()
+
+
+def clean_source(text: str) -> str:
+    """Returns a pasted URL as it looks, and a path unchanged: a file's real name may hold a no-break space."""
+    return url if is_url(url := clean_pasted(text)) else text

@@ -21,6 +21,7 @@ from django_scopes import scopes_disabled
 from specs.audit import PORTARIA, Actor, assign, record
 from specs.errors import ConfigError, PortariaError
 from specs.models import AuditEntry
+from specs.pasting import clean_pasted
 from tenants.keys import digest_of
 from tenants.models import Invitation, Role, Tenant
 from tenants.roles import has_role, require_role
@@ -40,7 +41,8 @@ class InvitationGone(PortariaError):
 @transaction.atomic
 def invite(tenant: Tenant, email: str, role: int, *, actor: User) -> tuple[Invitation, str]:
     """The invitation and its link, which cannot be read again. It replaces an earlier one to that address."""
-    tenant, email, token = open_tenant(tenant, actor, Role.OWNER), email.strip().lower(), secrets.token_urlsafe(32)
+    tenant = open_tenant(tenant, actor, Role.OWNER)
+    email, token = clean_pasted(email).lower(), secrets.token_urlsafe(32)
     expires_at = timezone.now() + timedelta(days=INVITATION_DAYS)
     invitation = Invitation(tenant=tenant, invited_by=actor, digest=digest_of(token), expires_at=expires_at)
     assign(invitation, {"email": email, "role": role})

@@ -14,7 +14,7 @@ from specs.compiler.parsing import Strict, parse, validate
 from specs.compiler.text import UNSTORABLE
 from specs.errors import ConfigError
 from specs.outbound.credentials import Credential
-from specs.pasting import clean_pasted
+from specs.pasting import clean_pasted, clean_source
 
 _VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
 
@@ -55,9 +55,9 @@ class Section(Strict):
 
 class ApiConfig(Section):
     pack: str = ""
-    source: str = ""
+    source: Annotated[str, pydantic.AfterValidator(clean_source)] = ""
     overlay: str | dict[str, Any] | None = None
-    hosts: list[str] = []
+    hosts: list[Annotated[str, pydantic.AfterValidator(clean_pasted)]] = []
 
 
 class ToolSetConfig(Section):

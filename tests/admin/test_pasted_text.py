@@ -71,6 +71,13 @@ def test_a_connection_is_stored_as_it_looked(scene, upstream, enter):
     assert stored.read_credentials() == {"appKey": "the-key", "appToken": TOKEN}
 
 
+def test_a_files_source_and_hosts_are_stored_as_they_looked(scene, upstream):
+    scene.world.apply({"apis": {"shop": {"source": pasted(upstream.url), "hosts": [pasted("shop.example.test")]}}})
+
+    scene.api.refresh_from_db()
+    assert (scene.api.source, scene.api.hosts) == (upstream.url, ["shop.example.test"])
+
+
 def test_a_variable_that_only_looks_filled_does_not_send_a_rehearsal_to_the_live_store(scene, monkeypatch):
     monkeypatch.setenv("SANDBOX", " \u200b")
     values = {"send_to": "${SANDBOX}", "credentials": {"key": secret_of("acme")}}

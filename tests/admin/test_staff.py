@@ -206,7 +206,7 @@ def test_a_waiting_invitation_does_not_undo_a_removal_or_demotion(scene, setback
     owner, boss = scene.people["owner"], scene.people["superuser"]
     theirs, anothers = (
         urlsplit(invite(scene.store, email, Role.OWNER, actor=boss)[1]).path
-        for email in ("Owner@example.test", "new@example.test")
+        for email in ("Owner@example.test\u200b", "new@example.test")
     )
 
     SETBACKS[setback](scene, owner)

@@ -18,7 +18,7 @@ from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import approve, reject
 from gateway.approvals.status import operated_by, replacement_of, result_for_staff, shown_of, status_of, warnings_of
 from gateway.approvals.undoing import why_not_undoable
-from gateway.calls.masking import MASK
+from gateway.calls.masking import holds_mask
 from gateway.models import Approval, Call
 from specs.admin.base import ReadOnly
 from specs.errors import ConfigError
@@ -174,5 +174,6 @@ def _details(approval: Approval, call: Call | None, can_operate: bool) -> dict[s
     }
     if shown := shown_of(approval):
         arguments = readable(shown["arguments"])
-        details |= {"arguments": arguments, "request": readable(shown["request"]), "hides": MASK in arguments}
+        hides = bool(holds_mask(shown["arguments"]))
+        details |= {"arguments": arguments, "request": readable(shown["request"]), "hides": hides}
     return details

@@ -51,8 +51,9 @@ class Plan:
     def view(self) -> View:
         """Make it after the call, so that it masks a token that the call itself fetched."""
         secrets = secret_mask(tuple(self.offer.api.link.secrets))
+        hides_personal_data = not self.tenant.shows_personal_data
         return View(
-            masker=Masker(self.tenant.id, secrets, tuple(self.operations), not self.tenant.shows_personal_data),
+            masker=Masker(self.tenant.id, secrets, tuple(self.operations), hides_personal_data, self.arguments),
             paging_headers=(*self.operation.paging_headers, *self.offer.api.catalog.pack.paging_headers),
             characters=self.tenant.result_characters,
             selection=self.selection,
@@ -109,7 +110,7 @@ def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan
     select, preview, clear = (arguments.pop(name, None) for name in ("_select", "_preview", "_clear"))
     if operation.pair:
         arguments = {name: value for name, value in arguments.items() if value is not None}
-    checked = offer.tool.checker.check(real_arguments(arguments, tenant.id), partial=bool(operation.pair))
+    checked = offer.tool.checker.check(real_arguments(arguments, tenant.id, operation), partial=bool(operation.pair))
     body = body_of(operation, checked)
     prepared = prepare(operation, checked, offer.api.link.access.variables, body)
     plan = Plan(tenant, offer, checked, body, prepared, [operation, *operations_reached(offer, prepared)])

@@ -23,7 +23,8 @@ _STAND_IN = "MASKED"  # for a credential, where brackets would be escaped
 def shown_request(plan: Plan, notes: list[str], view: View | None = None) -> dict[str, Any]:
     view, target, prepared = view or plan.view(), plan.offer.target, plan.prepared
     given = shown_arguments(plan, view)
-    if hidden := {p.argument: _STAND_IN for p in plan.operation.parameters if given.get(p.argument) == MASK}:
+    parameters = {p.argument: given.get(p.argument) for p in plan.operation.parameters}
+    if hidden := {name: _STAND_IN for name, value in parameters.items() if holds_mask({name: value})}:
         prepared = prepare(plan.operation, plan.arguments | hidden, plan.offer.api.link.access.variables, plan.body)
     request = build_request(target.address, prepared, dict.fromkeys(target.schemes, _STAND_IN))
     shown: dict[str, Any] = {

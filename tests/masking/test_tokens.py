@@ -166,3 +166,17 @@ def test_an_api_with_no_pack_is_masked_and_its_overlay_exempts_a_field(world, up
     assert agent.call("shop_list_items").json == reply | {"cliente": {"id": 7, "nome": MASK}, "obs": MASK}
     world.change_store(personal_data="show")
     assert agent.call("shop_list_items").json == reply
+
+
+def test_a_marked_id_is_not_shown_by_an_error_or_a_preview(world, upstream):
+    marked = [("/items", "get"), ("/items/{id}", "get"), ("/items/{id}", "put")]
+    world.add_api(overlay=overlay(*(traits(*route, personal_fields=["id"]) for route in marked)))
+    world.add_store()
+    agent = world.agent()
+    upstream.answer(Answer([{"id": "ani77"}]), Answer({"error": "No item ani77"}, 404))
+    token = agent.call("shop_list_items").json[0]["id"]
+
+    assert f"No item {token}" in agent.call("shop_get_item", id=token).text
+    assert upstream.received[-1].path == "/items/ani77"
+    preview = agent.call("shop_update_item", id=token, name="Mug", _preview=True)
+    assert preview.json["request"]["url"].endswith("/items/MASKED")

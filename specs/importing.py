@@ -26,6 +26,7 @@ from specs.errors import ConfigError
 from specs.fingerprint import compiler_fingerprint
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.outbound.download import Downloader
+from specs.pasting import clean_pasted, clean_source
 from specs.source_tokens import HIDDEN, document_name, hiding_tokens, without_tokens
 
 # The gateway's own tools. An API called `search` must not get one of their names.
@@ -145,7 +146,7 @@ def add_api(api: Api, fetched: Fetched, *, actor: Actor) -> Api:
 def new_api(**values: Any) -> Api:
     """An API that is valid, and not saved."""
     api = Api()
-    assign(api, values)
+    assign(api, _as_seen(values))
     _check_settings(api)
     return api
 
@@ -155,7 +156,7 @@ def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]
     """Returns the fields that changed. A new source or overlay takes effect at the next refresh."""
     require_superuser(actor)
     api = api.locked()
-    changes = assign(api, values)
+    changes = assign(api, _as_seen(values))
     if "pack_name" in changes:
         raise ConfigError(_("An API's pack cannot be changed. Add it again under another name."), field="pack")
     _check_settings(api)
@@ -179,6 +180,16 @@ def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> Non
     if changes:
         tool.save(update_fields=changes)
         record(actor, "tool.overridden", tool.name, **changes)
+
+
+def _as_seen(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns an API's settings without the invisible characters that come with a pasted URL or host."""
+    seen = dict(values)
+    if source := seen.get("source"):
+        seen["source"] = clean_source(source)
+    if isinstance(hosts := seen.get("hosts"), list):
+        seen["hosts"] = [clean_pasted(host) if isinstance(host, str) else host for host in hosts]
+    return seen
 
 
 def _check_settings(api: Api) -> None:

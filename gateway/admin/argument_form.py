@@ -8,7 +8,9 @@ from django.utils.translation import gettext as _
 
 from specs.compiler.operation import Schema
 from specs.compiler.values import as_text, convert
+from specs.errors import ConfigError
 from tenants.admin.arguments import kind_of, limits_of
+from tenants.numbers import read_decimal, read_whole_number
 
 _PREVIEW = "_preview"  # a button of the page, not a field
 _STRUCTURES = ("object", "array")
@@ -49,6 +51,24 @@ class _NestedField(forms.CharField):
         return parsed
 
 
+class _NumberField(forms.CharField):
+    """A number as the page's language writes it. It goes on as plain text, so that it keeps every digit."""
+
+    widget = forms.TextInput({"autocomplete": "off"})
+
+    def __init__(self, *, whole: bool, **options: Any) -> None:
+        self.whole = whole
+        super().__init__(**options)
+
+    def clean(self, value: Any) -> str:
+        if not (text := super().clean(value)):
+            return ""
+        try:
+            return as_text(read_whole_number(text) if self.whole else read_decimal(text))
+        except ConfigError as error:
+            raise ValidationError(str(error)) from None
+
+
 def _field(name: str, schema: Schema, required: bool) -> forms.Field:
     kind = kind_of(schema)
     label = _("%(name)s (%(kind)s, required)") if required else "%(name)s (%(kind)s)"
@@ -66,7 +86,8 @@ def _field(name: str, schema: Schema, required: bool) -> forms.Field:
         return forms.TypedChoiceField(choices=choices, coerce=values.get, **options)
     if schema.get("type", "object") in _STRUCTURES:
         return _NestedField(schema, **options)
-    # Numbers stay text here, so that they keep every digit.
+    if schema["type"] in ("integer", "number"):
+        return _NumberField(whole=schema["type"] == "integer", **options)
     return forms.CharField(widget=forms.TextInput({"autocomplete": "off"}), **options)
 
 

@@ -42,7 +42,7 @@ def _may_write(tenant: Tenant, identity: str) -> bool:
         return key is not None and not key.is_expired
     if kind == "grant":
         return standing_grants().filter(holds_role("user", Role.OPERATOR), pk=pk, read_only=False).exists()
-    user = User.objects.filter(pk=pk).first()
+    user = User.objects.filter(pk=pk).first() if kind == "user" else None
     return user is not None and has_role(user, tenant, Role.OPERATOR)
 
 

@@ -20,6 +20,7 @@ ACTIONS = {
     "api.changed": _("Changed an API"),
     "api.refreshed": _("Refreshed an API"),
     "approval.approved": _("Approved a write"),
+    "approval.cancelled": _("Cancelled waiting writes"),
     "approval.rejected": _("Rejected a write"),
     "call.settled": _("Settled an unknown outcome"),
     "call.undone": _("Undid a write"),

@@ -78,6 +78,15 @@ def test_a_files_source_and_hosts_are_stored_as_they_looked(scene, upstream):
     assert (scene.api.source, scene.api.hosts) == (upstream.url, ["shop.example.test"])
 
 
+def test_an_apis_source_and_hosts_are_stored_as_they_looked(scene, upstream):
+    values = {"source": pasted(upstream.url), "hosts": [pasted("shop.example.test")]}
+
+    Script.of(scene.people["superuser"]).ok("PATCH", "apis/shop/settings/", values)
+
+    scene.api.refresh_from_db()
+    assert (scene.api.source, scene.api.hosts) == (upstream.url, ["shop.example.test"])
+
+
 def test_a_variable_that_only_looks_filled_does_not_send_a_rehearsal_to_the_live_store(scene, monkeypatch):
     monkeypatch.setenv("SANDBOX", " \u200b")
     values = {"send_to": "${SANDBOX}", "credentials": {"key": secret_of("acme")}}

@@ -14,6 +14,7 @@ from tenants.numbers import read_decimal, read_whole_number
 from tenants.store_sheet import read_sheet
 from tests.api.support import Script
 from tests.support.browser import sign_in
+from tests.support.documents import body, document, fields
 
 languages = st.sampled_from(["en", "pt-br"])
 PORTUGUESE = {"accept-language": "pt-BR"}
@@ -92,6 +93,19 @@ def test_a_keys_quota_and_a_bulk_change_take_printed_numbers(scene):
 
     assert Key.objects.values_list("per_day", "per_minute").get(name="a") == (20_000, 1_000)
     assert Tenant.objects.get(slug="acme").per_day == 300_000
+
+
+def test_the_playground_reads_numbers_in_the_pages_language(scene, upstream):
+    stock = body(fields(count={"type": "integer"}, price={"type": "number"}))
+    scene.world.add_api("till", document({"/stock": {"post": {"summary": "Set stock", "requestBody": stock}}}))
+    scene.world.add_store(api="till", connection={})
+    url = f"{reverse('admin:playground', args=[scene.store.pk])}?tool=till_set_stock"
+
+    for price in ("1.299", "1.299,90"):  # the first could be either, and is not sent
+        typed = {"argument-count": "2.000", "argument-price": price, "run": "destructive"}
+        scene.client("operator").post(url, typed, headers=PORTUGUESE)
+
+    assert [request.json for request in upstream.received] == [{"count": 2000, "price": 1299.9}]
 
 
 def test_the_management_api_refuses_separators(scene):

@@ -136,6 +136,18 @@ def test_a_merged_update_cannot_be_called_a_read_and_stays_merged_as_a_write(sou
     assert upstream.received[-1].json == {"name": "Mug", "price": 6}
 
 
+@pytest.mark.parametrize("risk", ["write", "destructive"])
+def test_a_merged_update_still_reads_its_record_when_that_read_is_overridden(source, world, upstream, risk):
+    source.add(overlay=overlay(traits("/items/{id}", "put", merge={})))
+    world.add_store()
+    upstream.answer(Answer({"name": "Mug", "price": 5}))
+    override("shop_get_item", risk)
+
+    world.agent().call("shop_update_item", id="1", price=6)
+
+    assert upstream.received[-1].json == {"name": "Mug", "price": 6}
+
+
 def test_the_migration_ends_only_the_overrides_that_were_set_before_their_tool_changed(shop, monkeypatch):
     monkeypatch.setattr(review, "end_outlived_overrides", lambda versions: None)  # as in the first release
     override(LIST, "read")

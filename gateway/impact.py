@@ -13,9 +13,9 @@ from django.utils import timezone
 from gateway.models import ToolUsage
 from specs.catalog import Catalog, catalogs, needs_of, served
 from specs.compiler.operation import Operation
+from specs.encryption import WrongKey
 from specs.models import Change
 from specs.outbound.access import Access, Target
-from tenants.encryption import WrongKey
 from tenants.models import Connection, Tenant, ToolSet
 from tenants.selection import access_of, selected
 

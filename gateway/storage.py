@@ -12,9 +12,10 @@ from django.db.migrations.executor import MigrationExecutor
 from django_scopes import scopes_disabled
 from filelock import FileLock
 
+from specs.encryption import decrypt, encrypt
 from specs.errors import ConfigError
+from specs.models import Api
 from specs.refresh.rebuilding import rebuild_outdated
-from tenants.encryption import encrypt
 from tenants.models import Connection
 
 
@@ -54,6 +55,8 @@ def check_encryption_key() -> None:
     encrypt(b"")
     if stored := Connection.objects.exclude(encrypted_credentials="").first():
         stored.read_credentials()
+    for token in Api.objects.exclude(encrypted_source="").values_list("encrypted_source", flat=True)[:1]:
+        decrypt(token)
 
 
 def is_behind(alias: str = DEFAULT_DB_ALIAS) -> bool:

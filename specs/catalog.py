@@ -12,7 +12,7 @@ from django.conf import settings
 
 from specs.compiler.operation import Operation, Risk, Route, Scheme
 from specs.compiler.packs import Pack
-from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
+from specs.compiler.routes import PLACEHOLDER, shape
 from specs.compiler.servers import split_url
 from specs.models import Api, Tool, ToolVersion
 from specs.paths import Template, readings, template_of
@@ -87,14 +87,6 @@ class Catalog:
     def specialisations(self, tool: ServedTool, path: str) -> list[ServedTool]:
         """Returns the serving tools among those that a call's path spells."""
         return [self.tools[name] for name in self.spelled(tool, path) if name in self.tools]
-
-    def paired_read(self, write: ServedTool) -> ServedTool | None:
-        """The tool that reads the record which `write` replaces."""
-        operation = write.operation
-        pattern = route_pattern((operation.merge and operation.merge.read) or f"GET {operation.route.path}")
-        reads = [tool for tool in self.tools.values() if any(map(pattern.matches, tool.routes))]
-        reads = [tool for tool in reads if tool.operation.risk == "read" and tool.operation.server == operation.server]
-        return max(reads, key=lambda tool: tool.operation.route.document == operation.route.document, default=None)
 
     @cached_property
     def needs(self) -> dict[str, bytes]:

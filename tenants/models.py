@@ -13,9 +13,9 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from specs.compiler.packs import StarterSet, in_language
+from specs.encryption import decrypt, encrypt_json
 from specs.models import Api, Stamped
 from specs.outbound.credentials import Credential
-from tenants.encryption import decrypt, encrypt_json
 from tenants.scoping import InScope
 
 slug_validator = RegexValidator(

@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from specs.catalog import Catalog, catalogs
+from specs.encryption import WrongKey
 from specs.errors import ConfigError
 from specs.models import Tool
 from specs.outbound.access import Access, Unavailable
 from specs.pasting import clean_pasted
 from specs.selectors import parse_selector
 from specs.wire.arguments import nearest
-from tenants.encryption import WrongKey
 from tenants.models import Connection, Tenant, ToolSet
 
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from tenants.encryption import decrypt, encrypt
+from specs.encryption import decrypt, encrypt
 
 
 class AccountAdapter(DefaultAccountAdapter):

@@ -19,10 +19,10 @@ from gateway.admin.field_changes import change_rows
 from gateway.approvals.undoing import changes_of, why_not_undoable
 from gateway.models import NOT_FAILURES, Call, Outcome
 from specs.admin.base import ReadOnly
+from specs.encryption import WrongKey
 from specs.models import Risk
 from specs.pages import page, show, user_of
 from tenants.admin.logs import LogFilter, StoreChoice
-from tenants.encryption import WrongKey
 from tenants.models import Role
 from tenants.roles import has_role, stores_of
 

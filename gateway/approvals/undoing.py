@@ -21,8 +21,8 @@ from gateway.logs import new_id
 from gateway.models import Call, Outcome
 from gateway.serving.bridge import call_as, snapshot_of
 from specs.audit import record
+from specs.encryption import decrypt
 from specs.errors import ArgumentError
-from tenants.encryption import decrypt
 from tenants.models import Role
 from tenants.roles import require_role
 

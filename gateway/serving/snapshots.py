@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 from gateway.models import Grant
 from gateway.oauth.tokens import idle_limit
 from specs.catalog import Catalog, ServedTool
+from specs.encryption import WrongKey
 from specs.outbound.access import Target, Unavailable
 from specs.outbound.link import Link
-from tenants.encryption import WrongKey
 from tenants.models import Connection, Key, Tenant, ToolSet
 from tenants.selection import access_of, disabled, in_toolsets, selected
 

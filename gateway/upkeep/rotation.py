@@ -10,7 +10,7 @@ from django.apps import apps
 from django.db import transaction
 from django.db.models import Model
 
-from tenants.encryption import WrongKey, decrypt, encrypt, is_current
+from specs.encryption import WrongKey, decrypt, encrypt, is_current
 
 _PAGE = 100  # rows; one may hold a whole request
 

@@ -14,11 +14,11 @@ from django.utils.translation import gettext as _
 
 from specs.catalog import Catalog, catalogs
 from specs.compiler.packs import Labelled, in_language
+from specs.encryption import WrongKey
 from specs.errors import PortariaError
 from specs.pages import add_error, user_of
 from tenants.admin.pages import StoreView, show_store, store_page
 from tenants.differences import describe
-from tenants.encryption import WrongKey
 from tenants.models import Connection, Role, Tenant
 from tenants.onboarding import copy_set_up, set_up_of
 from tenants.probing import what_is_missing

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from tenants.encryption import WrongKey, decrypt, encrypt_json
+from specs.encryption import WrongKey, decrypt, encrypt_json
 
 _SECONDS = 2 * 3600
 

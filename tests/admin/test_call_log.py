@@ -10,8 +10,8 @@ from django.utils import timezone
 from gateway.admin import call_export
 from gateway.jobs import tidy
 from gateway.models import Call, DailyUsage, Outcome, ToolUsage
+from specs.encryption import encrypt_json
 from tenants.admin import logs
-from tenants.encryption import encrypt_json
 from tests.support import documents
 from tests.support.browser import sign_in
 from tests.support.upstream import Answer

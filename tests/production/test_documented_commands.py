@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from gateway import checks
-from tenants.encryption import WrongKey, decrypt, encrypt
+from specs.encryption import WrongKey, decrypt, encrypt
 from tests.production.installation import Installation
 from tests.support.documents import document, shop
 from tests.support.manual import ROOT, block, run_shell

@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from gateway.models import Approval, Call
 from gateway.upkeep import rotation
+from specs.encryption import WrongKey, decrypt, encrypt
 from specs.fingerprint import compiler_fingerprint
 from specs.models import Api, ToolVersion
 from specs.refresh.runs import new_run
-from tenants.encryption import WrongKey, decrypt, encrypt
 from tenants.models import Connection, Tenant
 from tests.support.world import secret_of
 

@@ -10,7 +10,7 @@ from django_scopes import scopes_disabled
 from gateway.calls.log import CallLog, Entry
 from gateway.logs import new_id
 from gateway.models import Call, DailyUsage
-from tenants.encryption import decrypt
+from specs.encryption import decrypt
 from tenants.models import Tenant
 from tests.support.serving import eventually
 from tests.support.upstream import Answer

@@ -29,9 +29,9 @@ from gateway.calls.writes.stored import BeforeImage
 from gateway.models import Approval, Call, Outcome
 from gateway.serving.database import MayBeCommitted, StoreWriters
 from gateway.serving.snapshots import Caller
+from specs.encryption import encrypt
 from specs.outbound.client import Reply
 from specs.wire.replies import dump_json
-from tenants.encryption import encrypt
 from tenants.models import Tenant
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ import msgspec
 
 from gateway.calls.merge.changes import FieldChange, Path
 from gateway.models import Outcome
+from specs.encryption import decrypt, encrypt
 from specs.wire.replies import dump_json, load_json
-from tenants.encryption import decrypt, encrypt
 from tenants.models import Tenant
 
 

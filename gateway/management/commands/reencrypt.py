@@ -2,7 +2,7 @@ from typing import Any
 
 from gateway.management import base
 from gateway.upkeep.rotation import rotate
-from tenants.encryption import WrongKey
+from specs.encryption import WrongKey
 
 
 class Command(base.Command):

@@ -16,12 +16,12 @@ import time
 import zipfile
 from pathlib import Path
 
+from common.errors import PortariaError, SpecError
+from common.limits import MB, Limits
 from specs.compiler.build import compile_bundle
 from specs.compiler.naming import name_tools
 from specs.compiler.packs import load_pack
 from specs.compiler.sources import open_source
-from specs.errors import PortariaError, SpecError
-from specs.limits import MB, Limits
 from specs.wire.arguments import ArgumentChecker
 
 OPERATIONS = 1_000  # about as many as VTEX has, and as many bytes

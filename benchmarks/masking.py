@@ -14,11 +14,11 @@ import tempfile
 import time
 import zipfile
 
-from gateway.calls.masking import Masker, secret_mask
+from common.limits import Limits
+from gateway.masking import Masker, secret_mask
 from specs.compiler.build import compile_bundle
 from specs.compiler.packs import load_pack
 from specs.compiler.sources import open_source
-from specs.limits import Limits
 from specs.wire.replies import load_json
 
 ORDERS = "VTEX - Orders API.json"

@@ -27,9 +27,9 @@ QUERIES = [
 
 def measure():
     django.setup()
-    from gateway.calls.cutting import as_json  # noqa: PLC0415  (these need the settings)
+    from gateway.calls.results.cutting import as_json  # noqa: PLC0415  (these need the settings)
+    from gateway.runtime.bridge import snapshot_of  # noqa: PLC0415
     from gateway.search.answers import find, summaries  # noqa: PLC0415
-    from gateway.serving.bridge import snapshot_of  # noqa: PLC0415
     from tenants.models import Tenant  # noqa: PLC0415
 
     tenant = snapshot_of(Tenant.objects.get())

@@ -11,7 +11,7 @@ class GatewayConfig(AppConfig):
     verbose_name = _("Activity")
 
     def ready(self) -> None:
-        import_module("gateway.checks")
+        import_module("gateway.settings.checks")
         import_module("gateway.accounts.signals")
         import_module("gateway.approvals.cancelling")
         if settings.REDIS_URL:

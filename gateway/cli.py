@@ -9,8 +9,8 @@ from django.core.management import execute_from_command_line
 from django.db import OperationalError
 from django_scopes import scopes_disabled
 
+from common.errors import PortariaError
 from gateway.environment import use_demo_folder
-from specs.errors import PortariaError
 
 
 def main() -> None:

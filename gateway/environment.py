@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
-from specs.errors import ConfigError
-from specs.limits import Limits
-from specs.outbound.addresses import Network
-from specs.pasting import clean_pasted
+from common.errors import ConfigError
+from common.limits import Limits
+from common.network.addresses import Network
+from common.pasting import clean_pasted
 
 T = TypeVar("T")
 LOOPBACK_URL = "PORTARIA_LOOPBACK_URL"  # how `serve` tells the processes that it starts which port it has
@@ -64,7 +64,7 @@ def stored_secret(path: Path, generate: Callable[[], str]) -> str:
                 draft.write(generate())
                 draft.flush()
                 os.fsync(draft.fileno())
-                os.link(draft.name, path)  # whole or not at all, and the first of two racing commands wins
+                os.upstream(draft.name, path)  # whole or not at all, and the first of two racing commands wins
         return clean_pasted(path.read_text(encoding="utf-8"))
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. Set PORTARIA_DATA_DIR to a folder that you can write.") from None

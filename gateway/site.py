@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import path
 
-from specs.pages import PAGES
+from common.admin.pages import PAGES
 
 _APP_ORDER = ["tenants", "gateway", "specs"]  # what is used daily comes first
 _MODEL_ORDER = ["Tenant", "ToolSet", "Key", "Person", "Approval", "Call", "Api", "Tool"]  # the same in any language

@@ -1,5 +1,5 @@
-from gateway import jobs
 from gateway.celery import app
+from gateway.schedule import jobs
 
 
 @app.task

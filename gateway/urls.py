@@ -1,4 +1,4 @@
-"""Django's URLs. The MCP endpoint and the health checks are routed ahead of these, in gateway/serving/router.py."""
+"""Django's URLs. The MCP endpoint and the health checks are routed ahead of these, in gateway/endpoint/router.py."""
 
 from django.contrib import admin
 from django.urls import include, path

@@ -13,7 +13,10 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
-from specs.audit import Actor, assign, record, require_superuser
+from common.audit import Actor, assign, record, require_superuser
+from common.encryption import encrypt
+from common.errors import ConfigError
+from common.pasting import clean_pasted, clean_source
 from specs.compiler.build import Compilation, Draft, Progress, compile_bundle
 from specs.compiler.naming import name_tools
 from specs.compiler.operation import Operation, Route, encode
@@ -21,12 +24,9 @@ from specs.compiler.overlay import Overlay
 from specs.compiler.servers import hosts_of, split_url
 from specs.compiler.sources import Bundle, is_url, open_download, open_source
 from specs.compiler.text import plain
-from specs.encryption import encrypt
-from specs.errors import ConfigError
 from specs.fingerprint import compiler_fingerprint
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.outbound.download import Downloader
-from specs.pasting import clean_pasted, clean_source
 from specs.source_tokens import HIDDEN, document_name, hiding_tokens, without_tokens
 
 # The gateway's own tools. An API called `search` must not get one of their names.

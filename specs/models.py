@@ -10,10 +10,10 @@ from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from common.encryption import decrypt, encrypt_json
 from specs.compiler.operation import Operation, ReportLine, Route, decode_operation
 from specs.compiler.packs import Pack, load_pack
 from specs.compiler.text import DESCRIPTION_LENGTH
-from specs.encryption import decrypt, encrypt_json
 from specs.fingerprint import compiler_fingerprint
 from specs.refresh.differences import Difference
 
@@ -177,7 +177,7 @@ class Tool(models.Model):
 
     def hides_merging(self, operation: Operation) -> bool:
         """Returns whether the override calls a write that replaces a record a read, which would be sent unmerged."""
-        return self.risk == Risk.READ and operation.pair is not None
+        return self.risk == Risk.READ and operation.usable_merge is not None
 
 
 class ToolVersion(models.Model):

@@ -8,11 +8,11 @@ from typing import Any
 from django.db import transaction
 from django.urls import reverse
 
-from specs.audit import PORTARIA, record
+from common.audit import PORTARIA, record
+from common.notices import notify, superusers
 from specs.compiler.operation import RISKS
 from specs.compiler.routes import shape
 from specs.models import Change, Tool, ToolVersion
-from specs.notices import notify, superusers
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote, unquote
 
-from specs.errors import SpecError
+from common.errors import SpecError
 
 HIDDEN = "…"
 _URL = re.compile(

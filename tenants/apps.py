@@ -8,8 +8,8 @@ class TenantsConfig(AppConfig):
 
     def ready(self) -> None:
         from specs.importing import tools_imported  # noqa: PLC0415  (models load after this module)
-        from tenants.leaving import watch_people  # noqa: PLC0415
-        from tenants.toolsets import add_starter_sets  # noqa: PLC0415
+        from tenants.staff.offboarding import watch_people  # noqa: PLC0415
+        from tenants.tools.toolsets import add_starter_sets  # noqa: PLC0415
 
         tools_imported.connect(add_starter_sets)
         watch_people()

@@ -12,8 +12,8 @@ from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from common.encryption import decrypt, encrypt_json
 from specs.compiler.packs import StarterSet, in_language
-from specs.encryption import decrypt, encrypt_json
 from specs.models import Api, Stamped
 from specs.outbound.credentials import Credential
 from tenants.scoping import InScope

@@ -7,7 +7,7 @@ from django.db import connection, connections
 from django.utils import translation
 from django_scopes import scopes_disabled
 
-from specs.outbound.retries import Patience
+from specs.outbound.retries import RetryPolicy
 from tests.support.browser import open_page
 from tests.support.scene import Scene
 from tests.support.upstream import Upstream
@@ -33,7 +33,7 @@ def upstream():
 
 @pytest.fixture
 def world(transactional_db, settings, tmp_path, upstream):
-    settings.PATIENCE = Patience(first_wait=0.01)
+    settings.RETRY_POLICY = RetryPolicy(first_wait=0.01)
     settings.PUBLIC_URL = settings.PUBLIC_URL  # restored after the test's gateway changes it
     world = World(tmp_path, upstream)
     yield world

@@ -5,24 +5,24 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from common.audit import COMMAND_LINE
+from common.errors import ConfigError
 from gateway.approvals.deciding import approve
 from gateway.models import Approval
 from gateway.oauth.clients import register_client
 from gateway.oauth.grants import create_grant
-from gateway.serving.bridge import snapshot_of
-from gateway.serving.snapshots import _app
-from specs.audit import COMMAND_LINE
-from specs.errors import ConfigError
+from gateway.runtime.bridge import snapshot_of
+from gateway.snapshots.store import _app
 from specs.models import Api, Tool
 from specs.refresh.runs import refresh_api
 from tenants.config.export import export_config
 from tenants.models import Membership, Role
-from tenants.staff import set_role
-from tenants.stores import save_tenant
-from tests.api.support import Script
+from tenants.staff.memberships import set_role
+from tenants.stores.lifecycle import save_tenant
+from tests.gateway.api.support import Script
+from tests.gateway.writes.shop import Shop, description, pairs
 from tests.support import documents
 from tests.support.upstream import Answer
-from tests.writes.shop import Shop, description, pairs
 
 pytestmark = pytest.mark.usefixtures("unscoped")
 RESTRICTED = {"x-portaria": {"restricted": True}}

@@ -80,7 +80,7 @@ class Portaria:
 
     def evaluate(self, expression):
         """A Python expression over the models, as JSON."""
-        code = f"import json; from tenants.keys import create_key; print(json.dumps({expression}))"
+        code = f"import json; from tenants.staff.keys import create_key; print(json.dumps({expression}))"
         return json.loads(self.run("shell", "-c", code).splitlines()[-1])
 
     def apply(self, config):

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from specs.encryption import decrypt, encrypt
+from common.encryption import decrypt, encrypt
 
 
 class AccountAdapter(DefaultAccountAdapter):

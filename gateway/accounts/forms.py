@@ -4,7 +4,7 @@ from allauth.account.forms import LoginForm
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from specs.pasting import clean_pasted
+from common.pasting import clean_pasted
 
 
 class SignInForm(LoginForm):

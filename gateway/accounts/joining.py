@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
+from common.admin.pages import add_error, show, user_of
+from common.errors import PortariaError
 from gateway.accounts.forms import JoinForm
-from specs.errors import PortariaError
-from specs.pages import add_error, show, user_of
-from tenants.invitations import InvitationGone, accept_invitation, find_invitation, join_by_invitation
-from tenants.roles import has_role
+from tenants.access.roles import has_role
+from tenants.staff.invitations import InvitationGone, accept_invitation, find_invitation, join_by_invitation
 
 
 @never_cache

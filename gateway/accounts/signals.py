@@ -8,7 +8,7 @@ from allauth.mfa.signals import authenticator_added, authenticator_removed, auth
 from django.contrib.auth.models import User
 from django.dispatch import Signal, receiver
 
-from specs.audit import record
+from common.audit import record
 
 
 @receiver(password_changed)

@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from gateway import usage
 from gateway.admin.charts import charts_context, period_of
-from gateway.attention import NEARLY_SPENT, unknown_outcomes
-from gateway.serving.bridge import QuotaUse, quota_use
+from gateway.call_log import usage
+from gateway.reports.attention import NEARLY_SPENT, unknown_outcomes
+from gateway.runtime.bridge import QuotaUse, quota_use
 from specs.models import AuditEntry
 from tenants.admin.audit_wording import tell
 from tenants.admin.logs import newest_first
@@ -27,7 +27,7 @@ def activity(request: HttpRequest, store: Tenant) -> HttpResponse:
     return show_store(
         request,
         store,
-        "activity/store.html",
+        "gateway/activity/store.html",
         _("Activity"),
         "activity",
         unknown=unknown_outcomes()[store.pk],

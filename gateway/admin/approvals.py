@@ -14,16 +14,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from common.admin.base import ReadOnly
+from common.admin.pages import page, show, user_of
+from common.errors import ConfigError
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import approve, reject
 from gateway.approvals.status import operated_by, replacement_of, result_for_staff, shown_of, status_of, warnings_of
 from gateway.approvals.undoing import why_not_undoable
-from gateway.calls.masking import holds_mask
+from gateway.masking import holds_mask
 from gateway.models import Approval, Call
-from specs.admin.base import ReadOnly
-from specs.errors import ConfigError
-from specs.pages import page, show, user_of
-from tenants.roles import stores_of
+from tenants.access.roles import stores_of
 
 Status = Approval.Status
 MOST_AT_ONCE = 50
@@ -48,7 +48,7 @@ class ApprovalAdmin(ReadOnly):
     search_fields = ["tool", "caller", "tenant__name"]
     list_per_page = list_max_show_all = MOST_AT_ONCE
     actions = None
-    change_list_template = "writes/approvals.html"
+    change_list_template = "gateway/approvals/approvals.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
         return _visible(user_of(request)).defer("encrypted_result")
@@ -122,7 +122,7 @@ def _review(request: HttpRequest, approvals: list[Approval], title: str) -> Http
         for each in approvals
     ]
     waiting = [card["approval"] for card in cards if card["can_decide"]]
-    return show(request, "writes/review.html", title, cards=cards, waiting=waiting)
+    return show(request, "gateway/approvals/review.html", title, cards=cards, waiting=waiting)
 
 
 def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool) -> None:

@@ -6,11 +6,11 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from common.errors import ConfigError
+from common.numbers import read_decimal, read_whole_number
 from specs.compiler.operation import Schema
 from specs.compiler.values import as_text, convert
-from specs.errors import ConfigError
 from tenants.admin.arguments import kind_of, limits_of
-from tenants.numbers import read_decimal, read_whole_number
 
 _PREVIEW = "_preview"  # a button of the page, not a field
 _STRUCTURES = ("object", "array")

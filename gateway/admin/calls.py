@@ -14,17 +14,17 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from common.admin.base import ReadOnly
+from common.admin.pages import page, show, user_of
+from common.encryption import WrongKey
 from gateway.admin.call_export import export
 from gateway.admin.field_changes import change_rows
 from gateway.approvals.undoing import changes_of, why_not_undoable
 from gateway.models import NOT_FAILURES, Call, Outcome
-from specs.admin.base import ReadOnly
-from specs.encryption import WrongKey
 from specs.models import Risk
-from specs.pages import page, show, user_of
+from tenants.access.roles import has_role, stores_of
 from tenants.admin.logs import LogFilter, StoreChoice
 from tenants.models import Role
-from tenants.roles import has_role, stores_of
 
 _ERRORS = "errors"
 
@@ -94,7 +94,7 @@ class CallAdmin(ReadOnly):
         is_write = call.risk not in ("", Risk.READ)
         return show(
             request,
-            "activity/call.html",
+            "gateway/activity/call.html",
             call.tool,
             call=call,
             is_write=is_write,
@@ -119,4 +119,4 @@ def _show_log(request: HttpRequest, form: CallFilter) -> HttpResponse:
     operated = set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
     undoable = {call.pk for call in found.rows if call.tenant_id in operated and not why_not_undoable(call)}
     context = {"form": form, "page": found, "calls": found.rows, "undoable": undoable, "log_days": settings.LOG_DAYS}
-    return show(request, "activity/calls.html", _("Call log"), **context)
+    return show(request, "gateway/activity/calls.html", _("Call log"), **context)

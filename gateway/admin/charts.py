@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from gateway.usage import Totals
+from gateway.call_log.usage import Totals
 
 PERIODS = (7, 30, 90)
 

@@ -10,14 +10,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from gateway.curation import fruitless_searches, toolset_from_use, used_tools
+from common.admin.pages import add_error, superuser_of
+from common.errors import ConfigError
+from gateway.endpoint.menu import searches
+from gateway.reports.curation import fruitless_searches, toolset_from_use, used_tools
+from gateway.runtime.bridge import snapshot_of
 from gateway.search.answers import LONGEST_QUERY, find, summaries
-from gateway.serving.bridge import snapshot_of
-from gateway.serving.menu import searches
-from gateway.serving.snapshots import Snapshot
-from specs.errors import ConfigError
+from gateway.snapshots.store import Snapshot
 from specs.models import Risk
-from specs.pages import add_error, superuser_of
 from tenants.admin.pages import show_store, store_page
 from tenants.models import Tenant
 
@@ -85,7 +85,7 @@ def curation(request: HttpRequest, store: Tenant) -> HttpResponse:
     return show_store(
         request,
         store,
-        "activity/curation.html",
+        "gateway/activity/curation.html",
         _("Curation"),
         "curation",
         search=search,

@@ -4,13 +4,13 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from gateway import usage
+from common.admin.pages import page, show, user_of
 from gateway.admin.charts import charts_context, outline, period_of
-from gateway.attention import NEARLY_SPENT, attention_for
+from gateway.call_log import usage
+from gateway.reports.attention import NEARLY_SPENT, attention_for
 from specs.models import Api
-from specs.pages import page, show, user_of
+from tenants.access.roles import may_add_stores, stores_of
 from tenants.models import Tenant
-from tenants.roles import may_add_stores, stores_of
 
 _STORES_A_PAGE = 15
 
@@ -37,7 +37,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     ]
     return show(
         request,
-        "activity/dashboard.html",
+        "gateway/activity/dashboard.html",
         _("Dashboard"),
         attention=attention_for(user, stores, spent),
         rows=rows,

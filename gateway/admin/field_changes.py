@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.utils.translation import gettext as _
 
-from gateway.calls.masking import holds_mask
+from gateway.masking import holds_mask
 from specs.wire.replies import dump_json
 
 

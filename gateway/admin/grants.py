@@ -10,10 +10,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from common.admin.base import ReadOnly
+from common.admin.pages import page, show, user_of
 from gateway.models import Grant
 from gateway.oauth.grants import grants_of, revoke_grant
-from specs.admin.base import ReadOnly
-from specs.pages import page, show, user_of
 
 _COLUMNS = ("app", "store", "user", "reaches", "renewed_at")
 
@@ -25,7 +25,7 @@ class GrantAdmin(ReadOnly):
     list_select_related = ["tenant", "user"]
     search_fields = ["client_name", "destination", "tenant__name", "tenant__slug", "user__username"]
     fields = [*_COLUMNS, "created_at"]
-    change_list_template = "oauth/grant_list.html"
+    change_list_template = "gateway/oauth/grant_list.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Grant]:
         return grants_of(user_of(request)).prefetch_related("toolsets__api")
@@ -65,7 +65,7 @@ class GrantAdmin(ReadOnly):
 def revoke(request: HttpRequest, grant_id: int) -> HttpResponse:
     grant = get_object_or_404(grants_of(user_of(request)), pk=grant_id)
     if request.method != "POST":
-        return show(request, "oauth/revoke.html", _("Revoke %(name)s?") % {"name": grant}, grant=grant)
+        return show(request, "gateway/oauth/revoke.html", _("Revoke %(name)s?") % {"name": grant}, grant=grant)
     revoke_grant(grant, actor=user_of(request))
     messages.success(request, _("%(name)s is disconnected.") % {"name": grant})
     return redirect("admin:gateway_grant_changelist")

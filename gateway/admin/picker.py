@@ -10,20 +10,20 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from gateway.serving.listing import describe
-from gateway.serving.menu import MOST_LISTED
-from specs.catalog import Catalog, catalogs
-from specs.errors import ConfigError, PortariaError
+from common.admin.pages import page, show, superuser_of, user_of
+from common.errors import ConfigError, PortariaError
+from gateway.endpoint.menu import MOST_LISTED
+from gateway.snapshots.listing import describe
+from specs.catalog.tools import Catalog, catalogs
 from specs.models import Risk
-from specs.pages import page, show, superuser_of, user_of
+from tenants.access.roles import stores_of
 from tenants.admin.pages import show_store, store_page
 from tenants.admin.tools import AWKWARD
 from tenants.models import Role, Tenant, ToolSet
-from tenants.reasons import store_standings, toolset_standings
-from tenants.roles import stores_of
-from tenants.selection import availability, in_toolset, why_unavailable
-from tenants.stores import save_tenant
-from tenants.switching import Switched, pin_tools, switch_in_toolset, switch_tools, use_toolset
+from tenants.stores.lifecycle import save_tenant
+from tenants.stores.tool_switches import Switched, pin_tools, switch_in_toolset, switch_tools, use_toolset
+from tenants.tools.reasons import store_standings, toolset_standings
+from tenants.tools.selection import availability, in_toolset, why_unavailable
 
 _BYTES_A_TOKEN = 4
 _SEARCH_TOKENS = 500  # the tools that search, describe and call
@@ -65,7 +65,7 @@ def store_tools(request: HttpRequest, store: Tenant) -> HttpResponse:
         for toolset in ToolSet.objects.select_related("api")
     ]
     context = _picker(_store_state(store)) | {"toolsets": toolsets, "listings": Tenant.Listing.choices}
-    return show_store(request, store, "tools/store_tools.html", _("Tools"), "tools", **context)
+    return show_store(request, store, "tenants/tools/store_tools.html", _("Tools"), "tools", **context)
 
 
 @page("tenants/toolset/<int:toolset_id>/tools/", "toolset_tools")
@@ -78,7 +78,7 @@ def toolset_tools(request: HttpRequest, toolset_id: int) -> HttpResponse:
         )
     return show(
         request,
-        "tools/toolset_tools.html",
+        "tenants/tools/toolset_tools.html",
         toolset.title,
         toolset=toolset,
         can_change=request.user.is_superuser and not toolset.api_id,

@@ -6,17 +6,17 @@ import msgspec
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
+from common.admin.pages import user_of
 from gateway.admin.argument_form import ArgumentForm
-from gateway.calls.cutting import as_json
-from gateway.calls.outcomes import Result
-from gateway.serving.bridge import call_as
-from gateway.serving.listing import input_schema
-from specs.catalog import ServedTool, catalogs
+from gateway.calls.results.cutting import as_json
+from gateway.outcomes import Result
+from gateway.runtime.bridge import call_as
+from gateway.snapshots.listing import input_schema
+from specs.catalog.tools import ServedTool, catalogs
 from specs.models import Risk
-from specs.pages import user_of
 from tenants.admin.pages import show_store, store_page
 from tenants.models import Role, Tenant
-from tenants.selection import availability, selected
+from tenants.tools.selection import availability, selected
 
 
 @store_page("playground/", "playground", see=Role.OPERATOR, change=Role.OPERATOR)
@@ -26,7 +26,9 @@ def playground(request: HttpRequest, store: Tenant) -> HttpResponse:
         tools = sorted(offered.values(), key=lambda tool: tool.operation.area)
         choices = [(tool.operation.area, tool.name, tool.operation.title, tool.operation.risk) for tool in tools]
         context: dict[str, Any] = {"choices": choices, "missing": name}
-        return show_store(request, store, "tools/playground_tools.html", _("Playground"), "playground", **context)
+        return show_store(
+            request, store, "gateway/tools/playground_tools.html", _("Playground"), "playground", **context
+        )
     operation = offered[name].operation
     form = ArgumentForm(input_schema(operation), request.POST if request.method == "POST" else None)
     context = {"tool": offered[name], "risk": Risk(operation.risk), "form": form}
@@ -34,7 +36,7 @@ def playground(request: HttpRequest, store: Tenant) -> HttpResponse:
         # Run names the risk that its page showed: a tool that has become riskier since is only previewed.
         preview = operation.risk != "read" and request.POST.get("run") != operation.risk
         context |= _shown(call_as(user_of(request), store, name, form.arguments(preview=preview)))
-    return show_store(request, store, "tools/playground.html", _("Playground"), "playground", **context)
+    return show_store(request, store, "gateway/tools/playground.html", _("Playground"), "playground", **context)
 
 
 def _offered(store: Tenant) -> dict[str, ServedTool]:

@@ -12,12 +12,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from gateway.impact import RECENT_DAYS, Touched, stores_touched
+from common.admin.pages import page, show, superuser_of, user_of
+from common.errors import PortariaError
+from gateway.reports.impact import RECENT_DAYS, Touched, stores_touched
 from specs.admin.imports import changes_by_status, light_runs
-from specs.errors import PortariaError
 from specs.models import Api, Change, ImportRun, Risk
 from specs.overrides import accepting_ends_override
-from specs.pages import page, show, superuser_of, user_of
 from specs.refresh.differences import COMPATIBLE, server_of
 from specs.refresh.review import decide, doubtful, reconsider, waiting
 from specs.refresh.wording import KINDS, before_and_after, label, sentence
@@ -55,7 +55,7 @@ def review(request: HttpRequest) -> HttpResponse:
     shown = Paginator(ids, _CHANGES_A_PAGE).get_page(request.GET.get("page"))
     return show(
         request,
-        "gateway/review.html",
+        "gateway/refresh/review.html",
         _("Changes of one refresh") if run else _("Changes to review"),
         filters=filters,
         run=run,

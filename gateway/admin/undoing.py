@@ -7,14 +7,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
+from common.admin.pages import page, show, user_of
+from common.errors import ConfigError
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import settle
 from gateway.approvals.undoing import arguments_of, changes_of, newest_first, target_of, undo_all, why_not_undoable
 from gateway.models import Call, Outcome
-from specs.errors import ConfigError
-from specs.pages import page, show, user_of
+from tenants.access.roles import require_role, stores_of
 from tenants.models import Role
-from tenants.roles import require_role, stores_of
 
 MOST_AT_ONCE = 200
 
@@ -23,7 +23,7 @@ MOST_AT_ONCE = 200
 def undo(request: HttpRequest) -> HttpResponse:
     user, chosen = user_of(request), set(request.GET.getlist("call"))
     if len(chosen) > MOST_AT_ONCE:
-        return show(request, "writes/undo.html", _("Undo"), most=MOST_AT_ONCE)
+        return show(request, "gateway/approvals/undo.html", _("Undo"), most=MOST_AT_ONCE)
     numbers = [text for text in chosen if text.isdecimal() and len(text) < 19]
     calls = newest_first(_visible(user).filter(pk__in=numbers))
     if len(calls) != len(chosen):
@@ -36,10 +36,12 @@ def undo(request: HttpRequest) -> HttpResponse:
     ]
     possible = [call for call, card in zip(calls, cards, strict=True) if not card["obstacle"]]
     if request.method != "POST":
-        return show(request, "writes/undo.html", _("Undo"), cards=cards, possible=len(possible), most=MOST_AT_ONCE)
+        return show(
+            request, "gateway/approvals/undo.html", _("Undo"), cards=cards, possible=len(possible), most=MOST_AT_ONCE
+        )
     results = dict(undo_all(possible, actor=user))
     cards = [card | {"result": results.get(call)} for call, card in zip(calls, cards, strict=True)]
-    return show(request, "writes/undo.html", _("Undo"), cards=cards, most=MOST_AT_ONCE)
+    return show(request, "gateway/approvals/undo.html", _("Undo"), cards=cards, most=MOST_AT_ONCE)
 
 
 @page("settle/<int:pk>/", "settle")
@@ -57,7 +59,7 @@ def settle_call(request: HttpRequest, pk: int) -> HttpResponse:
     arguments = None if changes else arguments_of(call)
     return show(
         request,
-        "writes/settle.html",
+        "gateway/approvals/settle.html",
         _("Settle an unknown outcome"),
         call=call,
         unknown=call.outcome == Outcome.UNKNOWN,

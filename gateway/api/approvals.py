@@ -10,14 +10,14 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
+from common.api.base import STAFF, Strict, StrictModel, Values, operation
+from common.errors import ConfigError
 from gateway.approvals.deciding import approve, reject
 from gateway.approvals.status import operated_by, result_for_staff, shown_of, status_of
 from gateway.models import Approval
-from specs.api.base import STAFF, Strict, StrictModel, Values, operation
-from specs.errors import ConfigError
+from tenants.access.roles import stores_of
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
 from tenants.models import Tenant
-from tenants.roles import stores_of
 
 Status = Approval.Status
 

@@ -8,11 +8,11 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
+from common.api.base import STAFF, Strict, StrictModel, Values, operation
+from common.api.filters import time_filter
 from gateway.admin.calls import calls_of
 from gateway.approvals.deciding import settle
 from gateway.models import Call, Outcome
-from specs.api.base import STAFF, Strict, StrictModel, Values, operation
-from specs.api.filters import time_filter
 from specs.models import Risk
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
 from tenants.models import Tenant

@@ -4,10 +4,10 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
+from common.api.errors import error_body
 from gateway.api import approvals, calls, usage
 from gateway.api.document import Document, Reference
 from specs.api import apis, changes, imports, tools
-from specs.api.errors import error_body
 from tenants.api import connections, keys, selection, staff, stores, toolsets
 
 _PARTS = (stores, connections, selection, keys, staff, usage, approvals, calls, toolsets, tools, apis, imports, changes)

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from gateway.serving.bridge import quota_use
-from gateway.usage import by_day, last_days
-from specs.api.base import Strict, Values, operation
+from common.api.base import Strict, Values, operation
+from gateway.call_log.usage import by_day, last_days
+from gateway.runtime.bridge import quota_use
 from tenants.api.base import VIEWER, ScopedEndpoint
 from tenants.models import Tenant
 

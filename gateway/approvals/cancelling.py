@@ -12,11 +12,11 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
+from common.audit import PORTARIA, record
 from gateway.models import Approval, Grant
 from gateway.oauth.grants import standing_grants
-from specs.audit import PORTARIA, record
+from tenants.access.roles import has_role, holds_role
 from tenants.models import Key, Membership, Person, Role, Tenant
-from tenants.roles import has_role, holds_role
 
 
 @scopes_disabled()

@@ -10,22 +10,22 @@ from django.db.models import Case, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.audit import Actor, record
+from common.errors import ConfigError
+from common.logs import new_id
 from gateway.approvals.cancelling import cancel_orphans
 from gateway.approvals.status import status_of, write_of
 from gateway.calls.clearance import Clearance
-from gateway.calls.outcomes import Result
-from gateway.calls.pipeline import Order
+from gateway.calls.pipeline import CallRequest
 from gateway.calls.plans import load_arguments
 from gateway.calls.writes.stored import ForStaff, KeptResult
-from gateway.logs import new_id
 from gateway.models import Approval, Call, Outcome
-from gateway.serving.bridge import in_runtime, person
-from gateway.serving.runtime import Runtime
-from gateway.serving.snapshots import Caller, Snapshot
-from specs.audit import Actor, record
-from specs.errors import ConfigError
+from gateway.outcomes import Result
+from gateway.runtime.bridge import in_runtime, person
+from gateway.runtime.process import Runtime
+from gateway.snapshots.store import Caller, Snapshot
+from tenants.access.roles import has_role, require_role
 from tenants.models import Role
-from tenants.roles import has_role, require_role
 
 Status = Approval.Status
 # These leave a request waiting, to be approved again.
@@ -38,7 +38,7 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
     _decide(approval, Status.RUNNING, actor, reason)
     write, asker = write_of(approval), _person_who_asked(approval)
     assert write and approval.call_uid
-    clearance = Clearance(approval.call_uid, write.seal, write.changes, write.creates, write.corrects, approval.pk)
+    clearance = Clearance(approval.call_uid, write.digest, write.changes, write.creates, write.corrects, approval.pk)
     slug = approval.tenant.slug  # read here, as the event loop may make no query
 
     unmasked = False
@@ -52,8 +52,8 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
             return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
         unmasked = tenant.shows_personal_data
         arguments = load_arguments(write.arguments)
-        order = Order(tenant.seen_by(caller), caller, approval.tool, arguments, clearance=clearance)
-        return refusal_as_read(tenant, approval.tool) or await runtime.call(order)
+        call = CallRequest(tenant.seen_by(caller), caller, approval.tool, arguments, clearance=clearance)
+        return refusal_as_read(tenant, approval.tool) or await runtime.call(call)
 
     result = in_runtime(run)
     row = Approval.objects.filter(pk=approval.pk)
@@ -96,7 +96,7 @@ def expire_and_recover() -> None:
     """Ends the requests that nobody decided, and the writes whose process died."""
     now = timezone.now()
     Approval.objects.filter(status=Status.PENDING, expires_at__lte=now).update(status=Status.EXPIRED)
-    long_ago = now - timedelta(seconds=settings.PATIENCE.deadline) - _GRACE
+    long_ago = now - timedelta(seconds=settings.RETRY_POLICY.deadline) - _GRACE
     stuck = Call.objects.exclude(outcome=Outcome.OK).filter(outcome=Outcome.SENDING, at__lt=long_ago)
     stuck.update(outcome=Outcome.UNKNOWN, detail="The gateway stopped while the write was being sent.")
     for approval in Approval.objects.filter(status=Status.RUNNING, decided_at__lt=long_ago):

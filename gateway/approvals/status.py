@@ -7,15 +7,15 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from gateway.calls.cutting import as_json
-from gateway.calls.outcomes import Result, with_notes
+from common.errors import ArgumentError
+from gateway.calls.results.cutting import as_json
 from gateway.calls.writes.ordering import open_requests, rivals_among
 from gateway.calls.writes.stored import HeldWrite, KeptResult
 from gateway.models import Approval, Call
-from gateway.serving.snapshots import Caller, Snapshot
-from specs.errors import ArgumentError
+from gateway.outcomes import Result, with_notes
+from gateway.snapshots.store import Caller, Snapshot
+from tenants.access.roles import stores_of
 from tenants.models import Role
-from tenants.roles import stores_of
 
 Status = Approval.Status
 _ADVICE = {

@@ -10,21 +10,21 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.audit import record
+from common.encryption import decrypt
+from common.errors import ArgumentError
+from common.logs import new_id
 from gateway.approvals.deciding import refusal_as_read
 from gateway.calls.clearance import Clearance
-from gateway.calls.merge.reading import paired_read
-from gateway.calls.outcomes import Result
+from gateway.calls.merge.reading import read_of
 from gateway.calls.plans import load_arguments, make_plan
-from gateway.calls.showing import shown_arguments
+from gateway.calls.writes.previews import shown_arguments
 from gateway.calls.writes.stored import BeforeImage
-from gateway.logs import new_id
 from gateway.models import Call, Outcome
-from gateway.serving.bridge import call_as, snapshot_of
-from specs.audit import record
-from specs.encryption import decrypt
-from specs.errors import ArgumentError
+from gateway.outcomes import Result
+from gateway.runtime.bridge import call_as, snapshot_of
+from tenants.access.roles import require_role
 from tenants.models import Role
-from tenants.roles import require_role
 
 
 def why_not_undoable(call: Call) -> str:
@@ -59,10 +59,10 @@ def arguments_of(call: Call) -> dict[str, Any] | None:
         plan = make_plan(tenant, offer, load_arguments(decrypt(call.encrypted_arguments)))
     except ArgumentError:
         return None
-    if plan.operation.pair and (read := paired_read(offer)):
+    if plan.operation.usable_merge and (read := read_of(offer)):
         reads = [read, *offer.api.catalog.specialisations(read, plan.prepared.path)]
         plan.operations += [each.operation for each in reads]
-    return shown_arguments(plan, plan.view())
+    return shown_arguments(plan, plan.audience())
 
 
 def newest_first(calls: Iterable[Call]) -> list[Call]:
@@ -96,7 +96,7 @@ def _undo(call: Call, actor: User) -> Result:
     if refusal := refusal_as_read(snapshot_of(call.tenant), call.tool):
         return refusal
     image = BeforeImage.decrypted(call.encrypted_changes)
-    clearance = Clearance(new_id(), image.seal, image.changes, restores=True)
+    clearance = Clearance(new_id(), image.digest, image.changes, restores=True)
     result = call_as(actor, call.tenant, call.tool, load_arguments(decrypt(call.encrypted_arguments)), clearance)
     if result.outcome == Outcome.OK:
         with transaction.atomic():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from gateway.calls.merge.changes import FieldChange
+from gateway.calls.changes import FieldChange
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class Clearance:
     """An approval or an undo, with what the person was shown."""
 
     uid: UUID  # for its row in the log
-    seal: str
+    digest: str
     changes: list[FieldChange] | None = None  # each field must still hold its `before`; None if none were shown
     creates: bool = False
     corrects: Sequence[list[FieldChange]] = ()  # the changes of older requests, which it may find carried out

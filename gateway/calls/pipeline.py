@@ -8,30 +8,30 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from common.errors import ArgumentError
+from common.logs import new_id
+from common.network.client import Reply
+from gateway.call_log.writer import CallLog, Entry
 from gateway.calls.clearance import Clearance
-from gateway.calls.log import CallLog, Entry
-from gateway.calls.outcomes import Result, Stop, with_notes
 from gateway.calls.plans import Plan, make_plan
-from gateway.calls.results import UNKNOWN_OUTCOME, shape
+from gateway.calls.results.answers import UNKNOWN_OUTCOME, shape
 from gateway.calls.sending import LARGE_REPLY, Sender
-from gateway.calls.showing import shown_request
 from gateway.calls.writes.flow import Write
-from gateway.logs import new_id
+from gateway.calls.writes.previews import shown_request
 from gateway.models import Outcome
+from gateway.outcomes import Result, Stop, with_notes
 from gateway.quotas.claims import Claim
 from gateway.quotas.local import LocalQuotas
-from gateway.serving.snapshots import Caller, Snapshot
+from gateway.snapshots.store import Caller, Snapshot
 from specs.compiler.text import shorten
-from specs.errors import ArgumentError
-from specs.outbound.client import Reply
-from specs.outbound.link import Outbound
+from specs.outbound.upstream import Outbound
 from specs.wire.arguments import nearest
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
-class Order:
+class CallRequest:
     """One call, as it is asked for."""
 
     tenant: Snapshot
@@ -55,18 +55,18 @@ class Pipeline:
     quotas: LocalQuotas
     log: CallLog
 
-    async def call(self, order: Order) -> Result:
+    async def call(self, call: CallRequest) -> Result:
         """Runs a call to one of an API's tools."""
-        return await self.logged(order, self._run)
+        return await self.logged(call, self._run)
 
-    async def logged(self, order: Order, run: Callable[[Order, Entry], Awaitable[Result]]) -> Result:
+    async def logged(self, call: CallRequest, run: Callable[[CallRequest, Entry], Awaitable[Result]]) -> Result:
         """Runs a call and gives it its row. Every failure is a result."""
-        began, tenant = time.perf_counter(), order.tenant
-        uid = order.clearance.uid if order.clearance else order.uid or new_id()
-        entry = Entry(uid, tenant.id, order.caller.name, order.caller.key_id, order.tool, store=tenant.slug)
+        began, tenant = time.perf_counter(), call.tenant
+        uid = call.clearance.uid if call.clearance else call.uid or new_id()
+        entry = Entry(uid, tenant.id, call.caller.name, call.caller.key_id, call.tool, store=tenant.slug)
         entry.day = entry.at.astimezone(tenant.zone).date()
         try:
-            result = await run(order, entry)
+            result = await run(call, entry)
         except ArgumentError as error:
             lead = "Invalid arguments." if entry.status else "Invalid arguments, so nothing was sent."
             text = shorten(f"{lead}\n{error}", tenant.result_characters)
@@ -86,13 +86,13 @@ class Pipeline:
             await self.log.flush_soon()  # the caller's next try must find out whether it is a repeat
         return result
 
-    async def _run(self, order: Order, entry: Entry) -> Result:
-        if (offer := order.tenant.offer(order.tool)) is None:
-            raise not_offered(order.tenant, order.tool)
+    async def _run(self, call: CallRequest, entry: Entry) -> Result:
+        if (offer := call.tenant.offer(call.tool)) is None:
+            raise not_offered(call.tenant, call.tool)
         entry.risk, entry.connection_id = offer.tool.operation.risk, offer.api.connection_id
-        plan = make_plan(order.tenant, offer, order.arguments)
-        ends = time.monotonic() + self.outbound.patience.deadline
-        claim = Claim(order.tenant, order.caller, offer, entry.day, entry.uid)
+        plan = make_plan(call.tenant, offer, call.arguments)
+        ends = time.monotonic() + self.outbound.retry_policy.deadline
+        claim = Claim(call.tenant, call.caller, offer, entry.day, entry.uid)
         await self.quotas.admit(claim)
         entry.charged = True
         sender = Sender(self.outbound, self.quotas, claim, entry, ends)
@@ -100,20 +100,20 @@ class Pipeline:
             if entry.risk == "read":
                 answer: Reply | Result = await sender.send(offer, plan.prepared, read=True)
             else:
-                answer = await Write(order.caller, plan, order.clearance, sender, self.log.writes).run()
+                answer = await Write(call.caller, plan, call.clearance, sender, self.log.writes).run()
         finally:
             await self.quotas.release(claim)
         result = answer if isinstance(answer, Result) else await _shaped(answer, plan)
-        if order.show_request and result.request is None:
+        if call.show_request and result.request is None:
             result.request = shown_request(plan, [])
         return result
 
 
 async def _shaped(reply: Reply, plan: Plan) -> Result:
     if len(reply.content) > LARGE_REPLY or plan.selection:
-        result = await asyncio.to_thread(shape, reply, plan.operation, plan.view())
+        result = await asyncio.to_thread(shape, reply, plan.operation, plan.audience())
     else:
-        result = shape(reply, plan.operation, plan.view())
+        result = shape(reply, plan.operation, plan.audience())
     result.may_pass = reply.status in (401, 429)
     if plan.notes:
         result.blocks = with_notes(result.blocks[0], [*result.blocks[1:], *plan.notes])

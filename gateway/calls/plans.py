@@ -7,16 +7,16 @@ from typing import Any
 
 import msgspec
 
-from gateway.calls.masking import Masker, real_arguments, secret_mask
-from gateway.calls.merge.changes import FieldChange, Path
-from gateway.calls.merge.schemas import cleared_fields
-from gateway.calls.results import View
+from common.errors import ArgumentError
+from gateway.calls.body_fields import cleared_fields
+from gateway.calls.changes import FieldChange, Path
+from gateway.calls.results.answers import Audience
+from gateway.calls.results.selecting import Selection, parse_selection
 from gateway.calls.routes import operations_reached
-from gateway.calls.selecting import Selection, parse_selection
-from gateway.serving.snapshots import Offer, Snapshot
+from gateway.masking import Masker, real_arguments, secret_mask
+from gateway.snapshots.store import Offer, Snapshot
 from specs.compiler.operation import Operation, Risk
 from specs.compiler.values import convert
-from specs.errors import ArgumentError
 from specs.wire.replies import dump_json
 from specs.wire.request import NO_BODY, Prepared, body_of, prepare
 
@@ -48,11 +48,11 @@ class Plan:
     def risk(self) -> Risk:
         return "destructive" if self.risky_fields else self.operation.risk
 
-    def view(self) -> View:
+    def audience(self) -> Audience:
         """Make it after the call, so that it masks a token that the call itself fetched."""
-        secrets = secret_mask(tuple(self.offer.api.link.secrets))
+        secrets = secret_mask(tuple(self.offer.api.upstream.secrets))
         hides_personal_data = not self.tenant.shows_personal_data
-        return View(
+        return Audience(
             masker=Masker(self.tenant.id, secrets, tuple(self.operations), hides_personal_data, self.arguments),
             paging_headers=(*self.operation.paging_headers, *self.offer.api.catalog.pack.paging_headers),
             characters=self.tenant.result_characters,
@@ -73,15 +73,15 @@ class Plan:
         """The arguments that make this plan again."""
         return self.arguments | ({"_clear": [".".join(path) for path in self.clear]} if self.clear else {})
 
-    def seal(self, *, with_credentials: bool, merged: bool = True) -> str:
+    def digest(self, *, with_credentials: bool, merged: bool = True) -> str:
         """A digest of where the call goes and what the caller gives it. It does not depend on a stored record.
 
-        Other credentials may be another account's, so an approval is sealed with them. An undo checks the record
+        Other credentials may be another account's, so an approval covers them. An undo checks the record
         itself, and outlives a renewed token. `merged` is false for a request that was held before its tool gained a
         merge, which only makes it safer.
         """
         arguments = load_arguments(dump_json(self.arguments))  # storing them respells numbers, such as 1e-7
-        request = prepare(self.operation, arguments, self.offer.api.link.access.variables, NO_BODY)
+        request = prepare(self.operation, arguments, self.offer.api.upstream.access.variables, NO_BODY)
         address, given = self.offer.target.address, body_of(self.operation, arguments)
         parts = [
             [request.method, address.origin, address.replaced_host, address.path, request.path, request.query],
@@ -90,16 +90,16 @@ class Plan:
                 request.cookies,
                 None if given is NO_BODY else given,
                 sorted(self.clear),
-                merged and bool(self.operation.pair),
+                merged and bool(self.operation.usable_merge),
             ],
-            dict(self.offer.api.link.access.credentials) if with_credentials else None,
+            dict(self.offer.api.upstream.access.credentials) if with_credentials else None,
         ]
         return hashlib.sha256(_canonical(parts)).hexdigest()
 
     def send_instead(self, body: Any, etag: str) -> None:
         """Replaces the request's body, to be written only over the version that `etag` names, if it names one."""
         self.body = load_arguments(dump_json(body))  # a reply keeps digits in a type that a request does not take
-        self.prepared = prepare(self.operation, self.arguments, self.offer.api.link.access.variables, self.body)
+        self.prepared = prepare(self.operation, self.arguments, self.offer.api.upstream.access.variables, self.body)
         if etag and "if-match" not in map(str.lower, self.prepared.headers):
             self.prepared.headers["If-Match"] = etag
 
@@ -108,11 +108,13 @@ def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan
     """Raises ArgumentError."""
     operation, arguments = offer.tool.operation, dict(arguments)
     select, preview, clear = (arguments.pop(name, None) for name in ("_select", "_preview", "_clear"))
-    if operation.pair:
+    if operation.usable_merge:
         arguments = {name: value for name, value in arguments.items() if value is not None}
-    checked = offer.tool.checker.check(real_arguments(arguments, tenant.id, operation), partial=bool(operation.pair))
+    checked = offer.tool.checker.check(
+        real_arguments(arguments, tenant.id, operation), partial=bool(operation.usable_merge)
+    )
     body = body_of(operation, checked)
-    prepared = prepare(operation, checked, offer.api.link.access.variables, body)
+    prepared = prepare(operation, checked, offer.api.upstream.access.variables, body)
     plan = Plan(tenant, offer, checked, body, prepared, [operation, *operations_reached(offer, prepared)])
     if select not in LEFT_OUT:
         if operation.risk != "read":

@@ -1,9 +1,9 @@
 """Keeps a call's path values from leading to a route that its caller may not use."""
 
-from gateway.serving.snapshots import Offer
+from common.errors import ArgumentError
+from gateway.snapshots.store import Offer
+from specs.catalog.paths import has_dot_segment
 from specs.compiler.operation import RISKS, Operation
-from specs.errors import ArgumentError
-from specs.paths import has_dot_segment
 from specs.wire.request import Prepared
 
 
@@ -12,7 +12,7 @@ def operations_reached(offer: Offer, prepared: Prepared) -> list[Operation]:
     if has_dot_segment(prepared.path):
         raise ArgumentError("path: a value cannot hold `.` or `..` as a segment, however it is encoded.")
     api, operations = offer.api, []
-    for name in api.catalog.spelled(offer.tool, prepared.path, one_server=bool(api.link.access.base_url)):
+    for name in api.catalog.spelled(offer.tool, prepared.path, one_server=bool(api.upstream.access.base_url)):
         if name not in api.offered:
             raise ArgumentError("path: these arguments spell the route of another operation.")
         operations.append(other := api.catalog.tools[name].operation)
@@ -26,6 +26,6 @@ def _has_more_safeguards(other: Operation, own: Operation) -> bool:
     return (
         RISKS.index(other.risk) > RISKS.index(own.risk)
         or other.restricted
-        or other.pair not in (None, own.pair)
+        or other.usable_merge not in (None, own.usable_merge)
         or (own.risk != "destructive" and any(each not in own.destructive_fields for each in other.destructive_fields))
     )

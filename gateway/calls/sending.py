@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from functools import partial
 
-from gateway.calls.log import Entry
-from gateway.calls.outcomes import Stop
-from gateway.calls.results import UNKNOWN_OUTCOME
+from common.network.client import Interrupted, OutboundError, Reply, UnusableReply
+from gateway.call_log.writer import Entry
+from gateway.calls.results.answers import UNKNOWN_OUTCOME
 from gateway.models import Outcome
+from gateway.outcomes import Stop
 from gateway.quotas.claims import Claim
 from gateway.quotas.local import LocalQuotas
-from gateway.serving.snapshots import Offer
-from specs.outbound.client import Interrupted, OutboundError, Reply, UnusableReply
-from specs.outbound.link import Outbound
+from gateway.snapshots.store import Offer
 from specs.outbound.tokens import SignInRejected
+from specs.outbound.upstream import Outbound
 from specs.wire.request import Prepared
 
 LARGE_REPLY = 100_000  # bytes; working on more than this would hold up other calls
@@ -43,7 +43,7 @@ class Sender:
             self.quotas.observe(self.claim, reply)
 
         try:
-            reply = await offer.api.link.send(
+            reply = await offer.api.upstream.send(
                 self.outbound,
                 operation,
                 offer.target,

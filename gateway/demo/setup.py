@@ -14,16 +14,16 @@ import uvicorn
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from common.audit import COMMAND_LINE
 from gateway.demo import samples
 from gateway.demo.records import open_records
 from gateway.demo.shop import build_shop
 from gateway.environment import stored_secret
-from specs.audit import COMMAND_LINE
 from specs.models import Api
 from tenants.config.apply import apply_file
-from tenants.connections import save_connection
-from tenants.keys import create_key, digest_of, revoke_key
 from tenants.models import Tenant
+from tenants.staff.keys import create_key, digest_of, revoke_key
+from tenants.stores.connections import save_connection
 
 ADMIN = "admin"
 _API = "shop"

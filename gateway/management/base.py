@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from gateway.storage import prepare_storage
+from gateway.upkeep.storage import prepare_storage
 from specs.compiler.build import Progress
 
 

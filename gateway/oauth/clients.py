@@ -15,8 +15,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from oauth2_provider.models import Application
 
-from specs.errors import ConfigError
-from specs.outbound.client import STANDARD_HEADERS, Client, OutboundError, Reply
+from common.errors import ConfigError
+from common.network.client import STANDARD_HEADERS, Client, OutboundError, Reply
 
 _MOST_BYTES, _SIZE_LIMIT = 16_384, "16 KB"
 _FETCH_SECONDS = 5

@@ -14,14 +14,14 @@ from oauth2_provider.exceptions import OAuthToolkitError
 from oauth2_provider.models import Application
 from oauth2_provider.oauth2_backends import get_oauthlib_core
 
+from common.admin.pages import show, user_of
+from common.errors import ConfigError
 from gateway.oauth import clients
 from gateway.oauth.grants import create_grant, oauth_stores
 from gateway.oauth.tokens import SCOPE
-from specs.errors import ConfigError
-from specs.pages import show, user_of
+from tenants.access.roles import has_role
 from tenants.admin.keys import ToolSetsField
 from tenants.models import Role, Tenant, ToolSet
-from tenants.roles import has_role
 
 _UNUSED = dict.fromkeys(["response_mode", "nonce", "claims"])  # OpenID's, which the library would obey or store
 
@@ -58,7 +58,7 @@ def authorize(request: HttpRequest) -> HttpResponse:
         problem, status = str(error), 400
     except OAuthToolkitError as error:
         problem, status = f"{error.oauthlib_error.error}: {error.oauthlib_error.description}", 400
-    response = show(request, "oauth/refused.html", _("This app cannot be connected"), problem=problem)
+    response = show(request, "gateway/oauth/refused.html", _("This app cannot be connected"), problem=problem)
     response.status_code = status
     return response
 
@@ -79,7 +79,7 @@ def _ask(request: HttpRequest, store: Tenant, client: Application) -> HttpRespon
             return _back_to(core.create_authorization_response(request, [SCOPE], agreed, allow=True)[0])
     return show(
         request,
-        "oauth/consent.html",
+        "gateway/oauth/consent.html",
         _("Connect an app"),
         form=form,
         store=store,

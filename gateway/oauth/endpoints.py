@@ -15,10 +15,10 @@ from django_scopes import scopes_disabled
 from oauth2_provider.oauth2_backends import get_oauthlib_core
 from rest_framework.throttling import SimpleRateThrottle
 
+from common.errors import ConfigError
 from gateway.oauth.clients import register_client
 from gateway.oauth.grants import give_up, oauth_stores
 from gateway.oauth.tokens import SCOPE
-from specs.errors import ConfigError
 
 _GRANT_TYPES = ["authorization_code", "refresh_token"]
 

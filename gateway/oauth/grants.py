@@ -12,14 +12,14 @@ from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 from oauth2_provider.models import Application, RefreshToken, clear_expired
 
+from common.audit import PORTARIA, Actor, record
+from common.errors import ConfigError
 from gateway.models import Grant
 from gateway.oauth.tokens import idle_limit
-from specs.audit import PORTARIA, Actor, record
-from specs.errors import ConfigError
-from tenants.keys import digest_of
+from tenants.access.roles import has_role, holds_role, require_role, stores_of
 from tenants.models import Role, Tenant, ToolSet
-from tenants.roles import has_role, holds_role, require_role, stores_of
-from tenants.stores import open_tenant
+from tenants.staff.keys import digest_of
+from tenants.stores.lifecycle import open_tenant
 
 
 def oauth_stores() -> QuerySet[Tenant]:

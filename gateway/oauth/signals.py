@@ -7,9 +7,9 @@ from django.db.models.signals import post_delete, post_save, pre_delete
 from django.dispatch import receiver
 from django_scopes import scopes_disabled
 
+from common.audit import PORTARIA
 from gateway.models import Grant
 from gateway.oauth.grants import review_grants, revoke_grant
-from specs.audit import PORTARIA
 from tenants.models import Membership, Person, Tenant, ToolSet
 
 

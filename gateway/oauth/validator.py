@@ -9,10 +9,10 @@ from oauth2_provider.models import RefreshToken
 from oauth2_provider.oauth2_backends import OAuthLibCore
 from oauth2_provider.oauth2_validators import OAuth2Validator
 
+from common.audit import PORTARIA
 from gateway.oauth.grants import locked_grant, revoke_grant, standing_grants
 from gateway.oauth.tokens import REFRESH_GRACE, access_token_beside, next_refresh_token
-from specs.audit import PORTARIA
-from tenants.keys import digest_of
+from tenants.staff.keys import digest_of
 
 # Any other would become an attribute of the library's request, where it could stand in for one of its own.
 _FIELDS = ("grant_type", "client_id", "code", "code_verifier", "redirect_uri", "refresh_token", "resource")

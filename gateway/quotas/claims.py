@@ -8,9 +8,9 @@ from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from gateway.calls.outcomes import Stop
 from gateway.models import Outcome
-from gateway.serving.snapshots import Allowance, Caller, Offer, Snapshot
+from gateway.outcomes import Stop
+from gateway.snapshots.store import Allowance, Caller, Offer, Snapshot
 from specs.compiler.operation import Operation
 from specs.compiler.pacing import Pace
 

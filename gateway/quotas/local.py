@@ -12,12 +12,12 @@ from weakref import WeakValueDictionary
 from django.db.models import Count, Min
 from django.utils import timezone
 
-from gateway.calls.outcomes import Stop
+from common.network.client import Reply
 from gateway.models import Call, DailyUsage, Outcome
+from gateway.outcomes import Stop
 from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, Wait, too_soon
-from gateway.serving.snapshots import counter_name
+from gateway.snapshots.store import counter_name
 from specs.compiler.operation import Operation
-from specs.outbound.client import Reply
 from specs.outbound.retries import retry_after
 from tenants.models import Key
 

@@ -24,8 +24,8 @@ from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
 from gateway import metrics
-from gateway.calls.outcomes import Stop
 from gateway.models import Outcome
+from gateway.outcomes import Stop
 from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, Wait, too_soon
 from gateway.quotas.local import RECORD_BUSY, LocalQuotas
 

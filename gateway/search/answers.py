@@ -2,16 +2,16 @@
 
 from typing import Any
 
+from common.errors import ArgumentError
 from gateway.search.index import index_of
-from gateway.serving.listing import describe, input_schema
-from gateway.serving.snapshots import Snapshot
-from specs.catalog import ServedTool
+from gateway.snapshots.listing import describe, input_schema
+from gateway.snapshots.store import Snapshot
+from specs.catalog.tools import ServedTool
 from specs.compiler.advertise import advertise
 from specs.compiler.operation import Schema
 from specs.compiler.routes import shape
 from specs.compiler.text import shorten
 from specs.compiler.values import as_text
-from specs.errors import ArgumentError
 from specs.wire.arguments import nearest
 
 LONGEST_QUERY = 300

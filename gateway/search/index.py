@@ -18,7 +18,7 @@ from gateway.search.terms import (
     topic_of,
     words_of,
 )
-from specs.catalog import Catalog, ServedTool
+from specs.catalog.tools import Catalog, ServedTool
 from specs.compiler.routes import PLACEHOLDER
 
 # field -> (its weight, how much its length counts against it)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import Stemmer
 
+from common.limits import Limits
 from specs.compiler.naming import split_identifier
 from specs.compiler.parsing import parse
-from specs.limits import Limits
 
 _WORDS = parse(Path(__file__).with_name("words.yaml").read_bytes(), "words.yaml", Limits())
 _IGNORED = frozenset(_WORDS["ignored"].split())

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from cryptography.fernet import Fernet
 from pythonjsonlogger.core import RESERVED_ATTRS
 
+from common.network.addresses import Network
 from gateway import environment
 from gateway.environment import setting, stored_secret
 from gateway.settings import readers
@@ -18,8 +19,7 @@ from gateway.settings.api import *  # noqa: F403
 from gateway.settings.api import API_APPS
 from gateway.settings.oauth import *  # noqa: F403
 from gateway.settings.oauth import OAUTH_APPS
-from specs.outbound.addresses import Network
-from specs.outbound.retries import Patience
+from specs.outbound.retries import RetryPolicy
 
 PACKAGE = Path(__file__).parent.parent
 DATA_DIR = environment.data_folder()
@@ -47,9 +47,9 @@ TLS_KEY = setting("PORTARIA_TLS_KEY", "", is_path=True)
 
 ALLOWED_NETWORKS: list[Network] = setting("PORTARIA_ALLOWED_NETWORKS", [], environment.networks)
 LIMITS = environment.limits()
-PATIENCE = Patience(
-    deadline=setting("PORTARIA_CALL_SECONDS", float(Patience.deadline), readers.duration),
-    read_timeout=setting("PORTARIA_READ_SECONDS", float(Patience.read_timeout), readers.duration),
+RETRY_POLICY = RetryPolicy(
+    deadline=setting("PORTARIA_CALL_SECONDS", float(RetryPolicy.deadline), readers.duration),
+    read_timeout=setting("PORTARIA_READ_SECONDS", float(RetryPolicy.read_timeout), readers.duration),
 )
 
 DATABASE_URL = setting("DATABASE_URL", "", readers.database_url)
@@ -96,7 +96,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "tenants.middleware.tenant_scope",
+    "tenants.access.middleware.tenant_scope",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     *ACCOUNT_MIDDLEWARE,
@@ -142,7 +142,7 @@ USE_TZ = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"request_id": {"()": "gateway.logs.WithRequestId"}, "links": {"()": "gateway.logs.WithoutLinks"}},
+    "filters": {"request_id": {"()": "common.logs.WithRequestId"}, "links": {"()": "common.logs.WithoutLinks"}},
     "formatters": {
         "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
         "json": {

@@ -8,15 +8,15 @@ API_PER_MINUTE = setting("PORTARIA_API_PER_MINUTE", 600)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["tenants.api.authentication.StaffTokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_THROTTLE_CLASSES": ["specs.api.protocol.PersonThrottle"],
-    "DEFAULT_PARSER_CLASSES": ["specs.api.protocol.JsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["specs.api.protocol.JsonRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "specs.api.protocol.AlwaysJson",
-    "DEFAULT_PAGINATION_CLASS": "specs.api.paging.Pages",
+    "DEFAULT_THROTTLE_CLASSES": ["common.api.protocol.PersonThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["common.api.protocol.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["common.api.protocol.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "common.api.protocol.AlwaysJson",
+    "DEFAULT_PAGINATION_CLASS": "common.api.paging.Pages",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_SCHEMA_CLASS": "gateway.api.inspection.StrictSchema",
     "DEFAULT_METADATA_CLASS": None,
-    "EXCEPTION_HANDLER": "specs.api.errors.answer_error",
+    "EXCEPTION_HANDLER": "common.api.errors.answer_error",
 }
 
 SPECTACULAR_SETTINGS = {

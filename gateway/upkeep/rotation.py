@@ -10,7 +10,7 @@ from django.apps import apps
 from django.db import transaction
 from django.db.models import Model
 
-from specs.encryption import WrongKey, decrypt, encrypt, is_current
+from common.encryption import WrongKey, decrypt, encrypt, is_current
 
 _PAGE = 100  # rows; one may hold a whole request
 

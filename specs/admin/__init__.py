@@ -1,3 +1,3 @@
-from specs.discovery import import_modules
+from common.discovery import import_modules
 
 import_modules(__name__, __path__)

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from common.errors import ConfigError
 from specs.compiler.packs import load_pack, pack_names
-from specs.errors import ConfigError
 from specs.models import Api
 from specs.refresh.background import Upload, check_upload_size
 from specs.source_tokens import masked_source

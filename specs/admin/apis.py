@@ -12,14 +12,14 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from common.admin.base import ServiceAdmin
+from common.admin.pages import add_error, page, show, superuser_of, user_of
+from common.errors import PortariaError
 from specs.admin.api_forms import AddApiForm, ApiSettingsForm, RefreshForm
-from specs.admin.base import ServiceAdmin
 from specs.admin.imports import light_runs, result_badge
 from specs.compiler.packs import load_pack, pack_names
-from specs.errors import PortariaError
 from specs.importing import change_api, source_of
 from specs.models import Api, ImportRun
-from specs.pages import add_error, page, show, superuser_of, user_of
 from specs.refresh.background import start_adding, start_refresh
 from specs.refresh.review import waiting
 from specs.source_tokens import shown_source

@@ -15,11 +15,11 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET
 
-from specs.admin.actors import actor_name
-from specs.admin.base import ReadOnly
-from specs.errors import PortariaError
+from common.admin.actors import actor_name
+from common.admin.base import ReadOnly
+from common.admin.pages import page, show, superuser_of
+from common.errors import PortariaError
 from specs.models import Change, ImportRun, Revision, Tool
-from specs.pages import page, show, superuser_of
 from specs.refresh.review import roll_back
 
 Status = ImportRun.Status

@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation, texts
+from common.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation, texts
+from common.errors import SpecError
 from specs.api.imports import ImportSerializer
-from specs.catalog import catalog_of
+from specs.catalog.tools import catalog_of
 from specs.compiler.overlay import Overlay
 from specs.compiler.packs import pack_names
-from specs.errors import SpecError
 from specs.importing import change_api, source_of
 from specs.models import Api, ImportRun
 from specs.refresh.background import start_adding, start_refresh

@@ -7,9 +7,9 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import LARGEST_ID, SUPERUSER, Endpoint, Strict, StrictModel, Values, operation, texts
-from specs.api.filters import IdFilter
-from specs.errors import ConfigError
+from common.api.base import LARGEST_ID, SUPERUSER, Endpoint, Strict, StrictModel, Values, operation, texts
+from common.api.filters import IdFilter
+from common.errors import ConfigError
 from specs.models import Api, Change
 from specs.overrides import accepting_ends_override
 from specs.refresh.review import decide, reconsider, waiting

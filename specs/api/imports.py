@@ -7,7 +7,7 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
-from specs.api.base import SUPERUSER, Endpoint, StrictModel, operation
+from common.api.base import SUPERUSER, Endpoint, StrictModel, operation
 from specs.models import ImportRun
 from specs.refresh.review import roll_back
 

@@ -8,7 +8,7 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation
+from common.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation
 from specs.importing import override_tool
 from specs.models import Risk, Tool
 

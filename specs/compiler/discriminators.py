@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import Any
 
+from common.errors import SpecError
 from specs.compiler.documents import Document, is_reference, mapping, sequence
-from specs.errors import SpecError
 
 
 class Discriminators:

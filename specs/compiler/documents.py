@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
+from common.errors import SpecError
 from specs.compiler.parsing import parse
 from specs.compiler.sources import Bundle
-from specs.errors import SpecError
 
 METHODS = ("get", "head", "post", "put", "patch", "delete", "options", "trace")
 _VERSION_KEY = re.compile(rb"""(?:openapi|swagger)["']?\s*:\s*["']?\d""")

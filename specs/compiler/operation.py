@@ -85,7 +85,7 @@ class Implied(Record, frozen=True, kw_only=True):
     set: dict[str, Any]
 
 
-class Pair(Record, frozen=True, kw_only=True):
+class Merge(Record, frozen=True, kw_only=True):
     """How a write that replaces a record is merged with the stored one."""
 
     read: str = ""  # METHOD PATH of the read; by default a GET of the write's own path
@@ -152,14 +152,14 @@ class Operation(Record, frozen=True, kw_only=True):
     paging: Paging | None = None
     paging_headers: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
-    merge: Pair | None = None
+    merge: Merge | None = None
     record: RecordKey | None = None
     money: dict[str, MoneyUnit] = {}  # by the field's path, as in `destructive_fields`
     paces: tuple[Pace, ...] = ()
     fails_when: str = ""  # JMESPath over a 2xx reply, true if the call failed
 
     @property
-    def pair(self) -> Pair | None:
+    def usable_merge(self) -> Merge | None:
         """`merge`, where the operation can use it."""
         body, merge = self.body, self.merge
         if merge is None or body is None or self.risk == "read" or body.kind not in ("json", "form"):

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import jsonpath
 import pydantic
 
+from common.errors import SpecError
+from common.limits import Limits
 from specs.compiler.documents import Document
 from specs.compiler.operation import ReportLine, encode
 from specs.compiler.parsing import clone, parse, validate
-from specs.errors import SpecError
-from specs.limits import Limits
 
 _SHARE_OF_SOURCE = 100
 OneOrMore = Annotated[list[str], pydantic.BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import msgspec
 import pydantic
 
+from common.errors import SpecError
+from common.limits import Limits
 from specs.compiler.operation import Location, Operation, ReportLine, Route
 from specs.compiler.overlay import OneOrMore, matches_document
 from specs.compiler.parsing import Strict, parse, validate
 from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
 from specs.compiler.traits import Traits
-from specs.errors import SpecError
-from specs.limits import Limits
 
 PACKS = Path(__file__).parent.parent / "packs"
 

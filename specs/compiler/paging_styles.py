@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from common.errors import SpecError
 from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.envelopes import (
     CURSORS,
@@ -22,7 +23,6 @@ from specs.compiler.envelopes import (
 )
 from specs.compiler.operation import Operation, Schema
 from specs.compiler.paging import Paging
-from specs.errors import SpecError
 
 _SIZES = (*PAGE_SIZES, "pagelimit", "size", "rows", "take", "top", "count")
 _OFFSETS = ("offset", "pageoffset", "skip", "startindex", "startat")

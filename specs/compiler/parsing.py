@@ -9,9 +9,9 @@ import msgspec
 import pydantic
 import yaml
 
+from common.errors import SpecError
+from common.limits import Limits
 from specs.compiler import yaml_text
-from specs.errors import SpecError
-from specs.limits import Limits
 
 Model = TypeVar("Model", bound=pydantic.BaseModel)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from common.errors import SpecError
 from specs.compiler import text
 from specs.compiler.advertise import advertise
 from specs.compiler.bodies import MEDIA_TYPE, BodyInput, kind_of, read_body
@@ -20,7 +21,6 @@ from specs.compiler.schemas import Normaliser
 from specs.compiler.security import read_schemes, read_security
 from specs.compiler.servers import read_server
 from specs.compiler.swagger import IN_BODY, body_from, upgrade_operation
-from specs.errors import SpecError
 
 _PAGING_HEADER = re.compile(r"link|page|paging|total|count|cursor|next|range|offset|continuation", re.I)
 _TITLE_LENGTH = 120

@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from typing import Any
 
+from common.errors import SpecError
 from specs.compiler.discriminators import Discriminators
 from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.merging import NOTES, TAGS, merge, types_of
 from specs.compiler.operation import Schema, encode
 from specs.compiler.patterns import SIZES, compile_pattern
 from specs.compiler.values import convert, json_type
-from specs.errors import SpecError
 
 DEFS = "#/$defs/"
 _TYPES = {"string", "integer", "number", "boolean", "object", "array", "null"}

@@ -5,11 +5,11 @@ from urllib.parse import urljoin
 
 import msgspec
 
+from common.errors import SpecError
 from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.operation import Scheme
 from specs.compiler.packs import Pack
 from specs.compiler.swagger import upgrade_scheme
-from specs.errors import SpecError
 
 
 def read_schemes(document: Document, pack: Pack) -> dict[str, Scheme]:

@@ -9,11 +9,11 @@ from urllib.parse import quote, urljoin
 
 from publicsuffixlist import PublicSuffixList
 
+from common.errors import ConfigError
 from specs.compiler.documents import mapping, sequence
 from specs.compiler.operation import Operation, Server
 from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER
-from specs.errors import ConfigError
 
 _URL = re.compile(r"(?:([^/]*)://([^/]*))?(.*)", re.S)
 _LABEL = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?")

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from specs.errors import SpecError
-from specs.limits import Limits
+from common.errors import SpecError
+from common.limits import Limits
 
 Download = Callable[[str], bytes]
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"

@@ -6,7 +6,7 @@ import msgspec
 import pydantic
 
 from specs.compiler.expressions import Expression
-from specs.compiler.operation import DestructiveField, MoneyUnit, Operation, Pair, RecordKey, Risk
+from specs.compiler.operation import DestructiveField, Merge, MoneyUnit, Operation, RecordKey, Risk
 from specs.compiler.pacing import Limits, paces_under
 from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict
@@ -24,7 +24,7 @@ class Also(Strict):
     set: dict[str, Any] = pydantic.Field(min_length=1)
 
 
-class Merge(Strict):
+class MergeRule(Strict):
     read: RouteText = ""
     within: str = ""
     find: tuple[str, ...] = ()
@@ -40,7 +40,7 @@ class Merge(Strict):
     if_match: bool | None = None
 
     @pydantic.model_validator(mode="after")
-    def _is_possible(self) -> "Merge":
+    def _is_possible(self) -> "MergeRule":
         if (self.choose or self.among) and not 0 < self.choose < len(set(self.among)):
             raise ValueError("give `choose` and `among` together, with more fields in `among` than are chosen")
         if self.entry_key and (self.among or self.omit or self.also or self.fields or self.find):
@@ -88,7 +88,7 @@ class Traits(Strict):
     public_fields: list[str] = []
     destructive_fields: list[RiskyField] = []
     paging: PagingRule | None = None
-    merge: Merge | None = None
+    merge: MergeRule | None = None
     record: RecordRule | None = None
     money: dict[str, MoneyUnit] = {}
     limit: Limits | None = None
@@ -98,7 +98,7 @@ class Traits(Strict):
         plain = ("title", "risk", "restricted", "deprecated", "idempotent", "open_world", "fails_when")
         changes: dict[str, Any] = {key: value for key in plain if (value := getattr(self, key)) is not None}
         if self.merge:
-            changes["merge"] = msgspec.convert(self.merge.model_dump(), Pair)
+            changes["merge"] = msgspec.convert(self.merge.model_dump(), Merge)
         if self.record:
             changes["record"] = RecordKey(**self.record.model_dump())
         if self.money:

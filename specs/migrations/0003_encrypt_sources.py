@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import migrations, models
 
-from specs.encryption import decrypt, encrypt, encrypt_json
+from common.encryption import decrypt, encrypt, encrypt_json
 from specs.source_tokens import document_name, without_tokens
 
 

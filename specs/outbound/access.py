@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from common.errors import ConfigError
 from specs.compiler.operation import Operation, Scheme, Server
 from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER
 from specs.compiler.servers import fill, is_approved, split_url
-from specs.errors import ConfigError
 from specs.outbound.credentials import Credentials, custom_scheme, fits
 
 

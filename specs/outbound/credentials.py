@@ -4,9 +4,9 @@ import base64
 from collections.abc import Mapping
 from urllib.parse import quote_plus
 
+from common.errors import ConfigError
 from specs.compiler.operation import Scheme
 from specs.compiler.parameters import GATEWAY_HEADERS, HEADER_NAME
-from specs.errors import ConfigError
 from specs.wire.request import CONTROL_CHARACTER
 
 Credential = str | dict[str, str]

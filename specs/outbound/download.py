@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import httpx
 
-from specs.errors import SpecError
-from specs.limits import Limits
-from specs.outbound.addresses import Network
-from specs.outbound.client import STANDARD_HEADERS, Client, OutboundError, Reply
+from common.errors import SpecError
+from common.limits import Limits
+from common.network.addresses import Network
+from common.network.client import STANDARD_HEADERS, Client, OutboundError, Reply
 from specs.source_tokens import without_tokens
 
 REDIRECTS = (301, 302, 303, 307, 308)

@@ -9,11 +9,11 @@ from email.utils import parsedate_to_datetime
 
 import tenacity
 
-from specs.outbound.client import Interrupted, OutboundError, Reply, Unreachable
+from common.network.client import Interrupted, OutboundError, Reply, Unreachable
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     deadline: float = 50  # seconds for a call with all its retries; MCP clients commonly give up at 60
     read_timeout: float = 20  # seconds for one attempt at a read; a write has the whole deadline
     retries: int = 3
@@ -31,7 +31,7 @@ def retry_after(reply: Reply) -> float:
 
 
 async def with_retries(
-    attempt: Callable[[], Awaitable[Reply]], patience: Patience, ends: float, *, repeatable: bool
+    attempt: Callable[[], Awaitable[Reply]], retry_policy: RetryPolicy, ends: float, *, repeatable: bool
 ) -> Reply:
     """The last attempt's reply or error. `ends` is the deadline on the monotonic clock."""
 
@@ -44,11 +44,11 @@ async def with_retries(
 
     def wait(state: tenacity.RetryCallState) -> float:
         assert state.outcome
-        backoff = patience.first_wait * 2 ** (state.attempt_number - 1) * random.uniform(1, 1.25)
+        backoff = retry_policy.first_wait * 2 ** (state.attempt_number - 1) * random.uniform(1, 1.25)
         return float(backoff if state.outcome.failed else max(backoff, retry_after(state.outcome.result())))
 
     def stop(state: tenacity.RetryCallState) -> bool:
-        return state.attempt_number > patience.retries or time.monotonic() + state.upcoming_sleep * 1.1 >= ends
+        return state.attempt_number > retry_policy.retries or time.monotonic() + state.upcoming_sleep * 1.1 >= ends
 
     # AsyncRetrying inspects each callback on each call, which costs more than all of the rest; so we do the waiting.
     waits: list[float] = []

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from common.network.client import Interrupted, OutboundError, Reply, Unreachable
 from specs.compiler.operation import Scheme, Server
 from specs.compiler.packs import SignIn
 from specs.compiler.routes import PLACEHOLDER
 from specs.compiler.swagger import FORM
 from specs.compiler.values import to_json
 from specs.outbound.access import Access, Address
-from specs.outbound.client import Interrupted, OutboundError, Reply, Unreachable
 from specs.outbound.credentials import client_token
 from specs.wire.request import CONTROL_CHARACTER
 

@@ -12,8 +12,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from kombu.exceptions import OperationalError
 
-from specs.audit import Actor, require_superuser
-from specs.errors import ConfigError
+from common.audit import Actor, require_superuser
+from common.errors import ConfigError
 from specs.importing import new_api, source_of
 from specs.models import Api, ImportRun
 from specs.refresh.runs import new_run

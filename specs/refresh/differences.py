@@ -40,7 +40,7 @@ def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> lis
         "restricted": lambda op: "restricted" if op.restricted else "",
         "sets": lambda op: ", ".join(sorted(op.sets)),
         "variables": _variables,
-        "merge": lambda op: encode(op.pair).decode() if op.pair else "",
+        "merge": lambda op: encode(op.usable_merge).decode() if op.usable_merge else "",
         "file": lambda op: op.route.document,
         "deprecated": lambda op: "deprecated" if op.deprecated else "",
     }

@@ -11,14 +11,14 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from common.encryption import decrypt
+from common.errors import SpecError
+from common.locks import exclusive
 from specs.compiler.build import Draft, compile_bundle
 from specs.compiler.operation import RISKS, Operation, Route
 from specs.compiler.sources import thaw
-from specs.encryption import decrypt
-from specs.errors import SpecError
 from specs.fingerprint import compiler_fingerprint
 from specs.importing import occurrences, tools_imported
-from specs.locks import exclusive
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.overrides import end_outlived_overrides
 from specs.source_tokens import without_tokens

@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from specs.audit import Actor, record, require_superuser
+from common.audit import Actor, record, require_superuser
+from common.errors import ConfigError
 from specs.compiler.servers import hosts_of
-from specs.errors import ConfigError
 from specs.models import Api, Change, ImportRun, Tool, ToolVersion
 from specs.overrides import end_outlived_overrides
 from specs.refresh.rebuilding import api_lock, rebuild_versions

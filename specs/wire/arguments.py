@@ -12,6 +12,8 @@ from typing import Any
 import jsonschema_rs
 from rapidfuzz import fuzz, process
 
+from common.errors import ArgumentError
+from common.limits import Limits
 from specs.compiler.merging import TAGS, types_of
 from specs.compiler.operation import Operation, Schema
 from specs.compiler.parsing import is_deeper_than
@@ -19,8 +21,6 @@ from specs.compiler.patterns import SIZES, compile_pattern, options
 from specs.compiler.schemas import DEFS, references
 from specs.compiler.text import shorten
 from specs.compiler.values import convert, json_type, to_json
-from specs.errors import ArgumentError
-from specs.limits import Limits
 
 Path = tuple[str | int, ...]
 _MOST_PROBLEMS = 8

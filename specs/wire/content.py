@@ -15,10 +15,10 @@ from urllib.parse import quote, unquote
 
 import httpx
 
+from common.errors import ArgumentError
 from specs.compiler.bodies import kind_of
 from specs.compiler.operation import Body, Style
 from specs.compiler.values import as_text, to_json
-from specs.errors import ArgumentError
 from specs.wire import styles
 
 Part = tuple[str | None, bytes, str | None]  # file name, content, media type

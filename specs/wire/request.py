@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
+from common.errors import ArgumentError
 from specs.compiler.operation import Operation, Parameter
 from specs.compiler.routes import PLACEHOLDER
-from specs.errors import ArgumentError
 from specs.wire import styles
 from specs.wire.content import encode_body
 

@@ -9,21 +9,21 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from specs.catalog import Catalog, catalog_of
-from specs.errors import ConfigError, PortariaError
+from common.admin.pages import add_error, show, user_of
+from common.errors import ConfigError, PortariaError
+from specs.catalog.tools import Catalog, catalog_of
 from specs.models import Api
-from specs.pages import add_error, show, user_of
+from tenants.access.roles import may_add_stores
 from tenants.admin.clients import client_snippets
 from tenants.admin.connection_form import ConnectionForm
 from tenants.admin.fields import ToolSetsField
+from tenants.admin.form_state import seal, unseal
 from tenants.admin.new_store_form import NewStoreForm
-from tenants.admin.sealing import seal, unseal
-from tenants.keys import create_key
 from tenants.models import Connection, Tenant
-from tenants.onboarding import NewStore, add_stores, check_store, free_slug, permissions_for, set_up_of
-from tenants.probing import probe
-from tenants.roles import may_add_stores
-from tenants.selection import explain_gaps, in_toolset
+from tenants.staff.keys import create_key
+from tenants.stores.connection_tests import probe
+from tenants.stores.onboarding import NewStore, add_stores, check_store, free_slug, permissions_for, set_up_of
+from tenants.tools.selection import explain_gaps, in_toolset
 
 _STEPS = {"store": _("Store"), "connection": _("Connection"), "tools": _("Tools"), "done": _("Connect an agent")}
 

@@ -9,14 +9,14 @@ from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from specs.admin.actors import actors_named
-from specs.admin.base import ReadOnly
+from common.admin.actors import actors_named
+from common.admin.base import ReadOnly
+from common.admin.pages import show, user_of
 from specs.models import AuditEntry
-from specs.pages import show, user_of
+from tenants.access.roles import stores_of
 from tenants.admin.audit_wording import ACTIONS, tell
 from tenants.admin.logs import LogFilter, StoreChoice
 from tenants.models import Tenant
-from tenants.roles import stores_of
 
 
 def _actions() -> list[tuple[str, Any]]:
@@ -59,7 +59,7 @@ class AuditEntryAdmin(ReadOnly):
         form = AuditFilter(request)
         page = form.page(self.get_queryset(request))
         entries = [tell(entry, form.store_names.get(entry.tenant_slug, "")) for entry in page.rows]
-        return show(request, "activity/audit.html", _("Audit trail"), form=form, page=page, entries=entries)
+        return show(request, "tenants/audit/audit.html", _("Audit trail"), form=form, page=page, entries=entries)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -69,4 +69,4 @@ class AuditEntryAdmin(ReadOnly):
         if request.method == "POST":
             raise PermissionDenied
         told = tell(entry, str(Tenant.objects.filter(slug=entry.tenant_slug).first() or ""))
-        return show(request, "activity/audit_entry.html", told.action, told=told)
+        return show(request, "tenants/audit/audit_entry.html", told.action, told=told)

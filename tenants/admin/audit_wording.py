@@ -11,7 +11,7 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from specs.admin.actors import actor_name
+from common.admin.actors import actor_name
 from specs.models import Api, AuditEntry, Tool
 from tenants.models import Connection, Key, Role, Tenant, ToolSet
 

@@ -15,14 +15,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from specs.errors import ConfigError
-from specs.pages import add_error, page, show, user_of
+from common.admin.pages import add_error, page, show, user_of
+from common.errors import ConfigError
+from tenants.access.roles import stores_of
 from tenants.admin.fields import LinesField, ToolSetsField, WholeNumberField
-from tenants.bulk import Edit, change_stores, preview
 from tenants.models import Role, Tenant, ToolSet
-from tenants.roles import stores_of
-from tenants.selection import clean_selectors
-from tenants.staff import colleagues_of
+from tenants.staff.memberships import colleagues_of
+from tenants.stores.bulk import Edit, change_stores, preview
+from tenants.tools.selection import clean_selectors
 
 _KEEP = ("", _("Leave as it is"))
 _QUOTAS = ("per_minute", "per_day", "concurrent")

@@ -6,13 +6,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from specs.catalog import catalog_of
-from specs.errors import PortariaError
-from specs.pages import add_error
-from specs.pasting import clean_pasted
+from common.admin.pages import add_error
+from common.errors import PortariaError
+from common.pasting import clean_pasted
+from specs.catalog.tools import catalog_of
 from tenants.admin.fields import connection_fields
-from tenants.connections import connection_values, revise_connection
 from tenants.models import Connection
+from tenants.stores.connections import connection_values, revise_connection
 
 _SETTINGS = ("paced", "base_url", "send_to")
 

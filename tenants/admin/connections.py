@@ -5,16 +5,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
-from specs.errors import PortariaError
+from common.admin.pages import add_error, user_of
+from common.errors import PortariaError
 from specs.models import Api
-from specs.pages import add_error, user_of
 from tenants.admin.connection_form import ConnectionForm
+from tenants.admin.form_state import seal, unseal
 from tenants.admin.overview import back_with_error, while_open
 from tenants.admin.pages import show_store, store_page
-from tenants.admin.sealing import seal, unseal
-from tenants.connections import delete_connection, save_connection
 from tenants.models import Connection, Role, Tenant
-from tenants.probing import note_verdict, probe, probe_stored
+from tenants.stores.connection_tests import note_verdict, probe, probe_stored
+from tenants.stores.connections import delete_connection, save_connection
 
 _LEVELS = {"ok": messages.SUCCESS, "warn": messages.WARNING, "bad": messages.ERROR}
 

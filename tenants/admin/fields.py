@@ -7,11 +7,11 @@ from django import forms
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from specs.catalog import Catalog
+from common.errors import ConfigError
+from common.numbers import read_whole_number
+from specs.catalog.tools import Catalog
 from specs.compiler.packs import Labelled, in_language
-from specs.errors import ConfigError
 from tenants.models import ToolSet
-from tenants.numbers import read_whole_number
 
 _PART_LABELS = {
     "basic": {"username": _("user name"), "password": _("password")},

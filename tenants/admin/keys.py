@@ -17,16 +17,16 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from specs.admin.base import ReadOnly
-from specs.errors import PortariaError
-from specs.pages import add_error, user_of
+from common.admin.base import ReadOnly
+from common.admin.pages import add_error, user_of
+from common.errors import PortariaError
+from tenants.access.roles import stores_of
 from tenants.admin.clients import client_snippets
 from tenants.admin.fields import WholeNumberField
 from tenants.admin.pages import show_store, store_page
-from tenants.keys import create_key, revoke_key
 from tenants.models import Key, Role, Tenant, ToolSet
-from tenants.roles import stores_of
-from tenants.staff import staff_of
+from tenants.staff.keys import create_key, revoke_key
+from tenants.staff.memberships import staff_of
 
 _LIFETIMES = [
     ("", _("Never")),

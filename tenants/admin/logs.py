@@ -11,8 +11,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from specs.pages import user_of
-from tenants.roles import stores_of
+from common.admin.pages import user_of
+from tenants.access.roles import stores_of
 
 PAGE_ROWS = 50
 

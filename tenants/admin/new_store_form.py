@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from specs.models import Api
+from tenants.access.roles import stores_of
 from tenants.models import Tenant
-from tenants.roles import stores_of
 
 
 class NewStoreForm(forms.Form):

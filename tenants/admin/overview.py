@@ -12,19 +12,19 @@ from django.utils import timezone
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
-from specs.catalog import Catalog, catalogs
+from common.admin.pages import add_error, user_of
+from common.encryption import WrongKey
+from common.errors import PortariaError
+from specs.catalog.tools import Catalog, catalogs
 from specs.compiler.packs import Labelled, in_language
-from specs.encryption import WrongKey
-from specs.errors import PortariaError
-from specs.pages import add_error, user_of
+from tenants.access.roles import may_add_stores, stores_of
 from tenants.admin.pages import StoreView, show_store, store_page
-from tenants.differences import describe
 from tenants.models import Connection, Role, Tenant
-from tenants.onboarding import copy_set_up, set_up_of
-from tenants.probing import what_is_missing
-from tenants.roles import may_add_stores, stores_of
-from tenants.selection import access_of, explain_gaps, selected
-from tenants.stores import close_tenant, suspend_tenant
+from tenants.stores.connection_tests import what_is_missing
+from tenants.stores.differences import describe
+from tenants.stores.lifecycle import close_tenant, suspend_tenant
+from tenants.stores.onboarding import copy_set_up, set_up_of
+from tenants.tools.selection import access_of, explain_gaps, selected
 
 
 def back_with_error(view: StoreView) -> StoreView:

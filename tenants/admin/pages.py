@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 
-from specs.pages import page, show, user_of
+from common.admin.pages import page, show, user_of
+from tenants.access.roles import has_role, require_role, stores_of
 from tenants.models import Role, Tenant
-from tenants.roles import has_role, require_role, stores_of
 
 StoreView = Callable[..., HttpResponse]
 

@@ -16,10 +16,10 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
-from specs.admin.base import ServiceAdmin
-from specs.pages import user_of
+from common.admin.base import ServiceAdmin
+from common.admin.pages import user_of
 from tenants.models import Membership, Person
-from tenants.people import ADD_STORES, save_person, was_allowed_to_add_stores
+from tenants.staff.people import ADD_STORES, save_person, was_allowed_to_add_stores
 
 # The imports above register these. Their forms would change accounts with no audit entry.
 admin.site.unregister([User, Group, EmailAddress, Authenticator])

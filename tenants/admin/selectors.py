@@ -4,7 +4,7 @@ from django.db import models
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from specs.admin.base import ServiceAdmin
+from common.admin.base import ServiceAdmin
 from tenants.admin.fields import LinesField, WholeNumberField
 
 

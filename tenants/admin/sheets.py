@@ -13,17 +13,17 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from specs.catalog import catalog_of
-from specs.errors import PortariaError
+from common.admin.pages import page, show, user_of
+from common.errors import PortariaError
+from common.spreadsheet import MOST_BYTES
+from specs.catalog.tools import catalog_of
 from specs.models import Api
-from specs.pages import page, show, user_of
+from tenants.access.roles import may_add_stores
+from tenants.admin.form_state import seal, unseal
 from tenants.admin.new_store_form import NewStoreForm
-from tenants.admin.sealing import seal, unseal
-from tenants.onboarding import add_stores, set_up_of
-from tenants.probing import probe
-from tenants.roles import may_add_stores
-from tenants.spreadsheet import MOST_BYTES
-from tenants.store_sheet import Sheet, read_sheet, template_headings
+from tenants.stores.connection_tests import probe
+from tenants.stores.csv_import import Sheet, read_sheet, template_headings
+from tenants.stores.onboarding import add_stores, set_up_of
 
 
 class SheetForm(NewStoreForm):

@@ -11,14 +11,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
-from specs.errors import PortariaError
-from specs.pages import add_error, user_of
+from common.admin.pages import add_error, user_of
+from common.errors import PortariaError
+from tenants.access.roles import has_role
 from tenants.admin.pages import show_store, store_page
-from tenants.invitations import cancel_invitation, email_invitation, invite
-from tenants.keys import keys_ending_with
 from tenants.models import Role, Tenant
-from tenants.roles import has_role
-from tenants.staff import colleagues_of, set_role
+from tenants.staff.invitations import cancel_invitation, email_invitation, invite
+from tenants.staff.keys import keys_ending_with
+from tenants.staff.memberships import colleagues_of, set_role
 
 
 class RoleForm(forms.Form):

@@ -10,14 +10,14 @@ from django.urls import reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
-from specs.pages import user_of
+from common.admin.pages import user_of
+from tenants.access.roles import has_role, may_add_stores, stores_of
 from tenants.admin.adding import add_store
 from tenants.admin.fields import ToolSetsField
 from tenants.admin.pages import store_context
 from tenants.admin.selectors import SelectorAdmin
 from tenants.models import Connection, Role, Tenant, ToolSet
-from tenants.roles import has_role, may_add_stores, stores_of
-from tenants.stores import OPERATOR_FIELDS, save_tenant
+from tenants.stores.lifecycle import OPERATOR_FIELDS, save_tenant
 
 _BADGE = '<span class="badge {}">{}</span>'
 _TONES = {"active": "ok", "suspended": "warn", "closed": "bad"}

@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from specs.pages import page, show, user_of
+from common.admin.pages import page, show, user_of
 from tenants.models import StaffToken
-from tenants.tokens import MOST_DAYS, USUAL_DAYS, create_token, live_tokens, revoke_token
+from tenants.staff.tokens import MOST_DAYS, USUAL_DAYS, create_token, live_tokens, revoke_token
 
 _LIFETIMES = [(7, _("In 7 days")), (30, _("In 30 days")), (USUAL_DAYS, _("In 90 days")), (MOST_DAYS, _("In a year"))]
 

@@ -11,17 +11,17 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from specs.admin.base import ServiceAdmin
-from specs.catalog import catalog_of
+from common.admin.base import ServiceAdmin
+from common.admin.pages import user_of
+from specs.catalog.tools import catalog_of
 from specs.compiler.operation import Operation
 from specs.importing import override_tool
 from specs.models import Risk, Tool
-from specs.pages import user_of
+from tenants.access.roles import stores_of
 from tenants.admin.arguments import arguments_of
 from tenants.models import ToolSet
-from tenants.reasons import stores_with
-from tenants.roles import stores_of
-from tenants.selection import in_toolset, why_unavailable
+from tenants.tools.reasons import stores_with
+from tenants.tools.selection import in_toolset, why_unavailable
 
 AWKWARD = {"upload": _("Needs a file upload"), "binary": _("Replies with a file"), "deep": _("Deeply nested")}
 
@@ -42,7 +42,7 @@ class ToolAdmin(ServiceAdmin):
     list_filter = ["api", RiskFilter]
     search_fields = ["name", "title", "serving__path", "serving__title", "serving__area"]
     fields = Tool.OVERRIDES
-    change_form_template = "tools/tool.html"
+    change_form_template = "tenants/tools/tool.html"
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_staff

@@ -12,14 +12,14 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from specs.catalog import catalogs
-from specs.errors import PortariaError
-from specs.pages import add_error, page, show, superuser_of, user_of
+from common.admin.pages import add_error, page, show, superuser_of, user_of
+from common.errors import PortariaError
+from specs.catalog.tools import catalogs
+from tenants.access.roles import stores_of
 from tenants.admin.selectors import SelectorAdmin
 from tenants.models import Tenant, ToolSet
-from tenants.roles import stores_of
-from tenants.selection import in_toolset
-from tenants.toolsets import copy_toolset, delete_toolset, save_toolset
+from tenants.tools.selection import in_toolset
+from tenants.tools.toolsets import copy_toolset, delete_toolset, save_toolset
 
 _NAME_HELP = _("Lower-case letters, digits, hyphens and underscores, such as customer-care.")
 
@@ -115,4 +115,4 @@ def copy(request: HttpRequest, toolset_id: int) -> HttpResponse:
             messages.success(request, gettext("The copy is ready. No store uses it yet."))
             return redirect("admin:toolset_tools", made.pk)
     title = gettext("Copy “%(name)s”") % {"name": toolset.title}
-    return show(request, "tools/copy_toolset.html", title, form=form, toolset=toolset)
+    return show(request, "tenants/tools/copy_toolset.html", title, form=form, toolset=toolset)

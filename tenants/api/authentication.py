@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import authentication, exceptions
 
-from tenants.tokens import use_token
+from tenants.staff.tokens import use_token
 
 
 class StaffTokenAuthentication(authentication.TokenAuthentication):

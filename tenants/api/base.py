@@ -8,13 +8,13 @@ from django.db import models
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from specs.api.base import Endpoint, Need, StrictModel
-from specs.errors import ConfigError
-from tenants.middleware import scope_of
+from common.api.base import Endpoint, Need, StrictModel
+from common.errors import ConfigError
+from tenants.access.middleware import scope_of
+from tenants.access.roles import has_role, stores_of
 from tenants.models import Role, Tenant
-from tenants.roles import has_role, stores_of
-from tenants.staff import role_name
-from tenants.toolsets import toolsets_named
+from tenants.staff.memberships import role_name
+from tenants.tools.toolsets import toolsets_named
 
 
 class ScopedEndpoint(Endpoint):

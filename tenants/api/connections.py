@@ -6,12 +6,12 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
-from specs.api.base import StrictModel, Values, operation, texts
+from common.api.base import StrictModel, Values, operation, texts
 from specs.models import Api
 from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint
-from tenants.connections import delete_connection, save_connection
 from tenants.models import Connection
-from tenants.probing import Verdict, probe_stored
+from tenants.stores.connection_tests import Verdict, probe_stored
+from tenants.stores.connections import delete_connection, save_connection
 
 
 @extend_schema_field({"anyOf": [{"type": "string"}, {"type": "object", "additionalProperties": {"type": "string"}}]})

@@ -9,12 +9,12 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import Values, operation
-from specs.errors import ConfigError
+from common.api.base import Values, operation
+from common.errors import ConfigError
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames, WithCounts
-from tenants.keys import create_key, revoke_key
 from tenants.models import Key
-from tenants.staff import staff_of
+from tenants.staff.keys import create_key, revoke_key
+from tenants.staff.memberships import staff_of
 
 _QUOTA = ("per_minute", "per_day", "concurrent")
 

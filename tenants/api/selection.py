@@ -6,16 +6,16 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import STAFF, Strict, Values, operation, texts
+from common.api.base import STAFF, Strict, Values, operation, texts
+from common.errors import ConfigError
 from specs.api.tools import ToolFilter, ToolSerializer, serving_tools
-from specs.catalog import catalogs
-from specs.errors import ConfigError
+from specs.catalog.tools import catalogs
 from specs.models import Tool
+from tenants.access.roles import require_role
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames
-from tenants.bulk import Edit, change_stores
-from tenants.roles import require_role
-from tenants.selection import availability, clean_selectors, selected, why_unavailable
-from tenants.switching import Switched, pin_tools, switch_tools
+from tenants.stores.bulk import Edit, change_stores
+from tenants.stores.tool_switches import Switched, pin_tools, switch_tools
+from tenants.tools.selection import availability, clean_selectors, selected, why_unavailable
 
 
 class SelectedToolSerializer(ToolSerializer):

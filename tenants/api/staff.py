@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import STAFF, Strict, StrictModel, Values, operation
+from common.api.base import STAFF, Strict, StrictModel, Values, operation
+from tenants.access.roles import may_add_stores
 from tenants.api.base import OWNER, VIEWER, RoleField, ScopedEndpoint
-from tenants.invitations import cancel_invitation, email_invitation, invite
 from tenants.models import Invitation, Membership
-from tenants.roles import may_add_stores
-from tenants.staff import colleagues_of, set_role
+from tenants.staff.invitations import cancel_invitation, email_invitation, invite
+from tenants.staff.memberships import colleagues_of, set_role
 
 
 class CallerSerializer(serializers.Serializer):

@@ -7,13 +7,13 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import STAFF, Need, Strict, Values, operation, texts
-from specs.errors import ConfigError
+from common.api.base import STAFF, Need, Strict, Values, operation, texts
+from common.errors import ConfigError
+from tenants.access.roles import may_add_stores, stores_of
 from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint, ToolSetNames, WithCounts
 from tenants.models import Tenant
-from tenants.onboarding import SET_UP, copy_set_up
-from tenants.roles import may_add_stores, stores_of
-from tenants.stores import close_tenant, save_tenant, suspend_tenant
+from tenants.stores.lifecycle import close_tenant, save_tenant, suspend_tenant
+from tenants.stores.onboarding import SET_UP, copy_set_up
 
 ADDER = Need("a person who may add stores", lambda view: may_add_stores(view.actor))
 _SELECTORS = "Selectors: a tool's name, `API:METHOD PATH` with `*` wildcards, `API:*` or `*`."

@@ -7,14 +7,14 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
-from specs.api.base import STAFF, SUPERUSER, Strict, StrictModel, Values, operation, texts
-from specs.catalog import catalogs
+from common.api.base import STAFF, SUPERUSER, Strict, StrictModel, Values, operation, texts
+from specs.catalog.tools import catalogs
 from tenants.api.base import ScopedEndpoint
 from tenants.api.selection import SwitchedSerializer, SwitchSerializer
 from tenants.models import ToolSet
-from tenants.selection import in_toolset
-from tenants.switching import Switched, switch_in_toolset
-from tenants.toolsets import copy_toolset, delete_toolset, save_toolset
+from tenants.stores.tool_switches import Switched, switch_in_toolset
+from tenants.tools.selection import in_toolset
+from tenants.tools.toolsets import copy_toolset, delete_toolset, save_toolset
 
 
 class ToolSetSerializer(StrictModel):

@@ -11,20 +11,20 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Model
 
-from specs.audit import Actor, require_superuser
-from specs.catalog import catalogs
+from common.audit import Actor, require_superuser
+from common.errors import ConfigError, PortariaError
+from specs.catalog.tools import catalogs
 from specs.compiler.build import Progress
 from specs.compiler.overlay import Overlay
 from specs.compiler.parsing import parse
 from specs.compiler.sources import is_url
-from specs.errors import ConfigError, PortariaError
 from specs.importing import add_api, change_api, fetch, new_api
 from specs.models import Api
 from tenants.config.drafts import StoreDraft, state_of, stored_tenants
 from tenants.config.format import ApiConfig, Config, TenantConfig, read_config, read_file
 from tenants.models import Tenant, ToolSet
-from tenants.selection import explain_gaps
-from tenants.toolsets import save_toolset
+from tenants.tools.selection import explain_gaps
+from tenants.tools.toolsets import save_toolset
 
 
 def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) -> list[str]:

@@ -6,14 +6,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from specs.audit import Actor, record
-from specs.errors import ConfigError
+from common.audit import Actor, record
+from common.errors import ConfigError
 from specs.models import Api
 from tenants.config.format import ConnectionConfig, TenantConfig
-from tenants.connections import revise_connection
 from tenants.models import Connection, Tenant, ToolSet
-from tenants.stores import assign_tenant, refuse_if_closed
-from tenants.toolsets import toolsets_named
+from tenants.stores.connections import revise_connection
+from tenants.stores.lifecycle import assign_tenant, refuse_if_closed
+from tenants.tools.toolsets import toolsets_named
 
 
 def stored_tenants(slugs: Collection[str]) -> QuerySet[Tenant]:

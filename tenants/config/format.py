@@ -10,11 +10,11 @@ import pydantic
 import yaml
 from django.conf import settings
 
+from common.errors import ConfigError
+from common.pasting import clean_pasted, clean_source
 from specs.compiler.parsing import Strict, parse, validate
 from specs.compiler.text import UNSTORABLE
-from specs.errors import ConfigError
 from specs.outbound.credentials import Credential
-from specs.pasting import clean_pasted, clean_source
 
 _VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
 

@@ -36,7 +36,7 @@ def files_in(folder):
     return {path.relative_to(folder) for path in found}
 
 
-@pytest.mark.parametrize("name", ["gateway", "specs", "tenants", "templates"])
+@pytest.mark.parametrize("name", ["common", "gateway", "specs", "tenants", "templates"])
 def test_the_wheel_holds_every_file(installed, name):
     packed = installed / ("gateway/templates" if name == "templates" else name)
 

@@ -24,8 +24,8 @@ from tests.support.world import secret_of
 
 _MAKE_KEYS = """
 import json
-from specs.audit import COMMAND_LINE
-from tenants.keys import create_key
+from common.audit import COMMAND_LINE
+from tenants.staff.keys import create_key
 from tenants.models import Tenant
 print(json.dumps({
     name: create_key(Tenant.objects.get(slug=name.split()[0]), name, actor=COMMAND_LINE, **options)[1]

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from gateway import checks
-from specs.encryption import WrongKey, decrypt, encrypt
+from common.encryption import WrongKey, decrypt, encrypt
+from gateway.settings import checks
 from tests.production.installation import Installation
 from tests.support.documents import document, shop
 from tests.support.manual import ROOT, block, run_shell

@@ -6,11 +6,10 @@ from pathlib import Path
 import pytest
 from django.core.management import get_commands
 
-from gateway import checks
+from common.errors import ConfigError
+from common.limits import Limits
 from gateway.environment import setting
-from gateway.settings import readers
-from specs.errors import ConfigError
-from specs.limits import Limits
+from gateway.settings import checks, readers
 
 ROOT = Path(__file__).parents[2]
 

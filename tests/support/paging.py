@@ -1,7 +1,7 @@
 """Reads whose lists come in pages."""
 
 from specs.compiler.packs import load_pack
-from tests.compiler.support import compiled, only
+from tests.specs.compiler.support import compiled, only
 from tests.support.documents import document, overlay, parameter, traits
 
 

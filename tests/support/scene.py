@@ -3,11 +3,11 @@
 from django.contrib.auth.models import User
 from django.test import Client
 
+from common.audit import COMMAND_LINE
 from gateway.models import Call, Outcome
-from specs.audit import COMMAND_LINE
 from specs.models import Api
-from tenants.keys import create_key
 from tenants.models import Membership, Role
+from tenants.staff.keys import create_key
 
 PASSWORD = "a long test password"
 

@@ -12,7 +12,7 @@ import uvicorn
 from django.conf import settings
 from django.core.asgi import get_asgi_application
 
-from gateway.serving.router import Router
+from gateway.endpoint.router import Router
 
 MODERN, LEGACY = "2026-07-28", "2025-06-18"
 

@@ -5,10 +5,10 @@ import json
 
 from django_scopes import scopes_disabled
 
-from specs.audit import COMMAND_LINE
+from common.audit import COMMAND_LINE
 from tenants.config.apply import apply_file
-from tenants.keys import create_key
 from tenants.models import Tenant
+from tenants.staff.keys import create_key
 from tests.support import documents
 from tests.support.serving import Agent, Gateway
 

@@ -21,7 +21,7 @@ from django.test import override_settings
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from specs.outbound.client import Client
+from common.network.client import Client
 from tenants.models import Tenant
 from tests.support.serving import Agent, Gateway
 from tests.upgrade.upstreams import STORE, Upstreams

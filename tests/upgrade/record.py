@@ -28,7 +28,7 @@ from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.urls import reverse
 
 from gateway.demo import samples
-from tests.oauth.conftest import BACK, CHALLENGE, VERIFIER, query_of
+from tests.gateway.oauth.conftest import BACK, CHALLENGE, VERIFIER, query_of
 from tests.production.installation import Installation
 from tests.support.serving import Agent, eventually
 from tests.support.world import secret_of

@@ -13,7 +13,7 @@ from django.core.management import call_command
 from django.test import Client, override_settings
 from django.urls import reverse
 
-from specs.errors import PortariaError
+from common.errors import PortariaError
 from specs.models import Api
 from specs.refresh.runs import refreshable
 from tests.support.stored import everything_stored

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gateway.calls.merge.changes import (
+from common.errors import ArgumentError
+from gateway.calls.changes import (
     ABSENT,
     Edit,
     FieldChange,
@@ -15,8 +16,7 @@ from gateway.calls.merge.changes import (
     spelling,
     value_at,
 )
-from specs.compiler.operation import Pair
-from specs.errors import ArgumentError
+from specs.compiler.operation import Merge
 from specs.wire.replies import dump_json
 
 
@@ -30,10 +30,10 @@ def edits_of(fields: Record, stored: Any, path: Path = ()) -> Iterator[Edit]:
             yield (*path, name), value
 
 
-def with_implied(edits: Sequence[Edit], stored: Record, pair: Pair, notes: list[str]) -> list[Edit]:
+def with_implied(edits: Sequence[Edit], stored: Record, merge: Merge, notes: list[str]) -> list[Edit]:
     """Adds the values that must go with the agent's. Its own stand only where it repeats the stored `when` values."""
     given = dict(edits)
-    for rule in pair.also:
+    for rule in merge.also:
         if not all((name,) in given and same(given[name,], value) for name, value in rule.when.items()):
             continue
         changed = not all(same(value_at(stored, (name,)), value) for name, value in rule.when.items())
@@ -45,33 +45,33 @@ def with_implied(edits: Sequence[Edit], stored: Record, pair: Pair, notes: list[
     return list(given.items())
 
 
-def merge_fields(stored: Record, edits: Sequence[Edit], pair: Pair) -> Merged:
+def merge_fields(stored: Record, edits: Sequence[Edit], merge: Merge) -> Merged:
     stored = normal(stored)
-    record = {name: value for name, value in normal(stored).items() if name not in pair.omit}
+    record = {name: value for name, value in normal(stored).items() if name not in merge.omit}
     wanted = [
         FieldChange(path, value_at(stored, path), value if value is ABSENT else normal(value)) for path, value in edits
     ]
     for change in wanted:
         _set(record, change.path, change.after)
     merged = Merged(record, wanted)
-    if pair.choose:
-        _keep_dependent_fields(merged, stored, pair)
+    if merge.choose:
+        _keep_dependent_fields(merged, stored, merge)
     return merged
 
 
-def to_undo(changes: Sequence[FieldChange], pair: Pair) -> list[FieldChange]:
+def to_undo(changes: Sequence[FieldChange], merge: Merge) -> list[FieldChange]:
     """Returns what an undo checks and restores: the fields that change and, if one does, all that depend on it."""
-    linked = {(name,) for name in pair.among}
+    linked = {(name,) for name in merge.among}
     moved = any(change.differs for change in changes if change.path in linked)
-    readable = [change for change in changes if not pair.fields or change.path[0] in pair.fields]
+    readable = [change for change in changes if not merge.fields or change.path[0] in merge.fields]
     return [change for change in readable if change.differs or (moved and change.path in linked)]
 
 
-def restoring_edits(changes: Sequence[FieldChange], pair: Pair) -> list[Edit]:
+def restoring_edits(changes: Sequence[FieldChange], merge: Merge) -> list[Edit]:
     """Returns an undo's edits. The last of the dependent fields is left out, as it may be a rounded result."""
     earlier = {change.path: change.before for change in changes}
-    linked = [(name,) for name in pair.among if earlier.get((name,)) not in (None, ABSENT)]
-    return list((earlier | dict.fromkeys(linked[pair.choose :], ABSENT)).items())
+    linked = [(name,) for name in merge.among if earlier.get((name,)) not in (None, ABSENT)]
+    return list((earlier | dict.fromkeys(linked[merge.choose :], ABSENT)).items())
 
 
 def _set(record: Record, path: Path, value: Any) -> None:
@@ -89,24 +89,24 @@ def _set(record: Record, path: Path, value: Any) -> None:
         record[path[-1]] = value
 
 
-def _keep_dependent_fields(merged: Merged, stored: Record, pair: Pair) -> None:
-    """Sends what the agent changes first, then what it only repeats, then stored values in the pair's order."""
-    given = {change.path[0]: change for change in merged.changes if change.path[0] in pair.among}
+def _keep_dependent_fields(merged: Merged, stored: Record, merge: Merge) -> None:
+    """Sends what the agent changes first, then what it only repeats, then stored values in the merge's order."""
+    given = {change.path[0]: change for change in merged.changes if change.path[0] in merge.among}
     changed = {name for name, change in given.items() if change.differs}
-    present = [name for name in pair.among if value_at(merged.body, (name,)) not in (None, ABSENT)]
-    if len(present) < pair.choose:
+    present = [name for name in merge.among if value_at(merged.body, (name,)) not in (None, ABSENT)]
+    if len(present) < merge.choose:
         raise ArgumentError(
-            f"{', '.join(pair.among)}: the upstream needs {pair.choose} of these, and with those that it has stored "
-            f"there would be {len(present)}. Give {' or '.join(name for name in pair.among if name not in present)} too"
+            f"{', '.join(merge.among)}: the upstream needs {merge.choose} of these, and with those that it has stored "
+            f"there would be {len(present)}. Give {' or '.join(name for name in merge.among if name not in present)} too"
         )
-    kept = sorted(present, key=lambda name: (name not in changed, name not in given))[: pair.choose]
-    for name in (name for name in pair.among if name not in kept):
+    kept = sorted(present, key=lambda name: (name not in changed, name not in given))[: merge.choose]
+    for name in (name for name in merge.among if name not in kept):
         _set(merged.body, (name,), ABSENT)
         if name in present and name in changed:
             merged.notes.append(f"{name} was not sent: the upstream works it out from {' and '.join(kept)}.")
     if changed:
         # They move together, so whoever approves or undoes the write must know of them all.
-        merged.changes = [change for change in merged.changes if change.path[0] not in pair.among]
-        for name in pair.among:
+        merged.changes = [change for change in merged.changes if change.path[0] not in merge.among]
+        for name in merge.among:
             before, after = value_at(stored, (name,)), value_at(merged.body, (name,))
             merged.changes.append(FieldChange((name,), before, after, name not in kept))

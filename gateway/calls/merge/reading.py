@@ -7,19 +7,19 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
-from gateway.calls.merge.changes import ABSENT, Record, identity_of, value_at
-from gateway.calls.outcomes import Stop
+from common.network.client import Reply
+from gateway.calls.changes import ABSENT, Record, identity_of, value_at
 from gateway.calls.plans import Plan
-from gateway.calls.results import shape
+from gateway.calls.results.answers import shape
 from gateway.calls.routes import operations_reached
 from gateway.calls.sending import LARGE_REPLY, Sender
 from gateway.models import Outcome
-from gateway.serving.snapshots import Offer
-from specs.catalog import ServedTool
-from specs.compiler.operation import Operation, Pair
+from gateway.outcomes import Stop
+from gateway.snapshots.store import Offer
+from specs.catalog.tools import ServedTool
+from specs.compiler.operation import Merge, Operation
 from specs.compiler.routes import PLACEHOLDER, route_pattern
 from specs.outbound.access import Target
-from specs.outbound.client import Reply
 from specs.wire.request import NO_BODY, Prepared, prepare
 
 _NOT_SENT = "Nothing was changed: the current record could not be read first."
@@ -46,7 +46,7 @@ def related_tools(offer: Offer, route: str) -> list[ServedTool]:
     return known[route]
 
 
-def paired_read(offer: Offer) -> ServedTool | None:
+def read_of(offer: Offer) -> ServedTool | None:
     """Returns the tool that reads the record which a write replaces, even if staff have called it a write."""
     operation = offer.tool.operation
     tools = related_tools(offer, (operation.merge and operation.merge.read) or f"GET {operation.route.path}")
@@ -55,7 +55,7 @@ def paired_read(offer: Offer) -> ServedTool | None:
 
 def connected(offer: Offer, tool: ServedTool | None) -> Offer | None:
     """Returns another tool of an offer's API, whether or not it is switched on, if the connection can send it."""
-    target = offer.api.link.access.target(tool.operation) if tool else None
+    target = offer.api.upstream.access.target(tool.operation) if tool else None
     return Offer(tool, target, offer.api) if tool and isinstance(target, Target) else None
 
 
@@ -76,36 +76,36 @@ def arguments_for(plan: Plan, other: Operation) -> dict[str, Any]:
 
 async def read_stored(plan: Plan, sender: Sender) -> Stored:
     """Reads the record. Any failure but a missing record may pass, so an approved write waits again."""
-    pair = plan.operation.pair
-    assert pair
-    if (read := connected(plan.offer, paired_read(plan.offer))) is None:
+    merge = plan.operation.usable_merge
+    assert merge
+    if (read := connected(plan.offer, read_of(plan.offer))) is None:
         raise Stop(Outcome.REFUSED, f"{_NOT_SENT} The read that this tool is paired with is not available.")
     operation = msgspec.structs.replace(read.tool.operation, risk="read")
     arguments = arguments_for(plan, operation)
     needed = [p for p in operation.parameters if p.argument in operation.schema["required"]]
     if missing := [p.name for p in needed if arguments[p.argument] is None]:
-        if pair.creates:  # the upstream gives a new record its id
+        if merge.creates:  # the upstream gives a new record its id
             return Stored()
         raise Stop(Outcome.REFUSED, f"{_NOT_SENT} Its read needs {missing[0]}, which this call does not give.")
-    request = prepare(operation, arguments, read.api.link.access.variables, NO_BODY)
+    request = prepare(operation, arguments, read.api.upstream.access.variables, NO_BODY)
     request.headers["Accept-Encoding"] = "identity"  # servers that compress a reply weaken or alter its ETag
     _admit_read(plan, read, request)
     try:
         reply = await sender.send(read, request, read=True)
     except Stop as stop:
         raise Stop(stop.result.outcome, f"{_NOT_SENT} {stop.result.blocks[0]}", may_pass=True) from None
-    if reply.status == 404 and pair.creates:
+    if reply.status == 404 and merge.creates:
         return Stored()
     if not reply.ok:
-        failure = shape(reply, operation, plan.view())
+        failure = shape(reply, operation, plan.audience())
         message = " ".join([_NOT_SENT, *failure.blocks])
         raise Stop(failure.outcome, message, failure.detail, may_pass=reply.status not in (404, 410))
     content = await asyncio.to_thread(reply.read) if len(reply.content) > LARGE_REPLY else reply.read()
     if content.lossy:
         message = "It holds text that is not valid in its encoding, and writing it back would damage that text."
         raise Stop(Outcome.UPSTREAM_ERROR, f"{_NOT_SENT} {message} Correct it in the upstream's own admin.")
-    identifiers = (*(parameter.name for parameter in needed), *pair.find)
-    return Stored(_record_in(content.value, plan, pair), _etag(reply, request, plan, pair), identifiers)
+    identifiers = (*(parameter.name for parameter in needed), *merge.find)
+    return Stored(_record_in(content.value, plan, merge), _etag(reply, request, plan, merge), identifiers)
 
 
 def _admit_read(plan: Plan, read: Offer, request: Prepared) -> None:
@@ -115,29 +115,29 @@ def _admit_read(plan: Plan, read: Offer, request: Prepared) -> None:
     plan.operations += [read.tool.operation, *operations_reached(read, request)]
 
 
-def _record_in(value: Any, plan: Plan, pair: Pair) -> Record | list[Any] | None:
-    is_list = bool(pair.entry_key or pair.find)
-    if pair.within and value != {}:
-        value = value_at(value, tuple(pair.within.split(".")))
+def _record_in(value: Any, plan: Plan, merge: Merge) -> Record | list[Any] | None:
+    is_list = bool(merge.entry_key or merge.find)
+    if merge.within and value != {}:
+        value = value_at(value, tuple(merge.within.split(".")))
     if is_list and value == {}:
         value = []
     if not isinstance(value, list if is_list else dict):
         raise Stop(Outcome.UPSTREAM_ERROR, f"{_NOT_SENT} The upstream's answer is not a record.", may_pass=True)
-    if pair.find:
-        wanted = {(name,): identity_of(plan.value_named(name)) for name in pair.find}
+    if merge.find:
+        wanted = {(name,): identity_of(plan.value_named(name)) for name in merge.find}
         found = (each for each in value if all(identity_of(value_at(each, k)) == v for k, v in wanted.items()))
         if (value := next(found, None)) is None:  # its parent exists, so the write adds it
             return None
-    if pair.fields:
-        renamed = {name: value_at(value, tuple(source.split("."))) for name, source in pair.fields.items()}
+    if merge.fields:
+        renamed = {name: value_at(value, tuple(source.split("."))) for name, source in merge.fields.items()}
         return {name: each for name, each in renamed.items() if each is not ABSENT}
     assert isinstance(value, dict | list)
     return value
 
 
-def _etag(reply: Reply, read: Prepared, plan: Plan, pair: Pair) -> str:
+def _etag(reply: Reply, read: Prepared, plan: Plan, merge: Merge) -> str:
     """Returns the ETag to send back. By HTTP's rules another URL's never matches, nor does a weak one."""
     etag: str = reply.headers.get("etag", "")
-    if pair.if_match is None:
+    if merge.if_match is None:
         return etag if read.path == plan.prepared.path and not etag.startswith("W/") else ""
-    return etag if pair.if_match else ""
+    return etag if merge.if_match else ""

@@ -1,50 +1,50 @@
 """Takes entries out of a list again, for the undo of a write that can only add and change them."""
 
-from gateway.calls.merge.changes import ABSENT, FieldChange, identity_of, value_at
+from gateway.calls.changes import ABSENT, FieldChange, identity_of, value_at
 from gateway.calls.merge.entries import by_entry, by_key
 from gateway.calls.merge.fields import merge_fields
 from gateway.calls.merge.reading import arguments_for, connected, read_stored, related_tools
-from gateway.calls.outcomes import Stop
 from gateway.calls.plans import Plan
 from gateway.calls.sending import Sender
 from gateway.models import Outcome
+from gateway.outcomes import Stop
 from specs.wire.request import NO_BODY, prepare
 
 
 def removals(plan: Plan) -> list[FieldChange]:
     """Returns the entries that a merged update takes out of its list, as only an undo does."""
-    pair = plan.operation.pair
-    entries = by_entry(plan.changes or [], pair) if pair and pair.entry_key else []
+    merge = plan.operation.usable_merge
+    entries = by_entry(plan.changes or [], merge) if merge and merge.entry_key else []
     return [change for change in entries if change.after is ABSENT]
 
 
 async def through_whole_record(plan: Plan, sender: Sender) -> Plan:
     """Returns the same change as a plan of the write that replaces the list's whole record, or `plan` if none does."""
-    pair, record = plan.operation.pair, plan.operation.record
-    assert pair
-    tools = related_tools(plan.offer, pair.remove_by) if pair.remove_by else []
+    merge, record = plan.operation.usable_merge, plan.operation.record
+    assert merge
+    tools = related_tools(plan.offer, merge.remove_by) if merge.remove_by else []
     offer = connected(plan.offer, tools[0] if tools else None)
-    if offer is None or record is None or (whole_pair := offer.tool.operation.pair) is None:
+    if offer is None or record is None or (whole_merge := offer.tool.operation.usable_merge) is None:
         return plan
     arguments = arguments_for(plan, offer.tool.operation)
-    prepared = prepare(offer.tool.operation, arguments, offer.api.link.access.variables, NO_BODY)
+    prepared = prepare(offer.tool.operation, arguments, offer.api.upstream.access.variables, NO_BODY)
     whole = Plan(plan.tenant, offer, arguments, NO_BODY, prepared, plan.operations)
     stored, path = await read_stored(whole, sender), (record.part.partition("/")[0],)
-    wanted = {identity_of(change.before): change.after for change in by_entry(plan.changes or [], pair)}
+    wanted = {identity_of(change.before): change.after for change in by_entry(plan.changes or [], merge)}
     entries = [wanted.pop(identity_of(entry), entry) for entry in value_at(stored.value, path) or []]
     if wanted:
         raise Stop(Outcome.CHANGED, "Nothing was sent: the entries that it sets have changed since.")
     edit = path, [entry for entry in entries if entry is not ABSENT]
-    whole.send_instead(merge_fields(stored.value, [edit], whole_pair).body, stored.etag)
+    whole.send_instead(merge_fields(stored.value, [edit], whole_merge).body, stored.etag)
     return whole
 
 
 async def confirm_removal(plan: Plan, sender: Sender) -> None:
     """Reads the list back, as some upstreams add and change the entries that they are sent, and remove none."""
-    pair = plan.operation.pair
-    assert pair
+    merge = plan.operation.usable_merge
+    assert merge
     try:
-        stored = by_key((await read_stored(plan, sender)).value or [], pair)
+        stored = by_key((await read_stored(plan, sender)).value or [], merge)
     except Stop:
         raise Stop(Outcome.UNKNOWN, "The earlier list was sent, but could not be read back to check it.") from None
     if any(change.path in stored for change in removals(plan)):

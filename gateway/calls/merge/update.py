@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
+from common.errors import ArgumentError
+from common.network.client import Reply
+from gateway.calls.body_fields import check_edit
+from gateway.calls.changes import ABSENT, Edit, FieldChange, Merged, Path, Record, same, value_at
 from gateway.calls.clearance import Clearance
-from gateway.calls.merge.changes import ABSENT, Edit, FieldChange, Merged, Path, Record, same, value_at
 from gateway.calls.merge.entries import by_entry, by_key, entry_edits, merge_entries
 from gateway.calls.merge.fields import edits_of, merge_fields, restoring_edits, with_implied
 from gateway.calls.merge.reading import Stored, read_stored
-from gateway.calls.merge.schemas import check_edit
-from gateway.calls.outcomes import Stop
 from gateway.calls.plans import Plan
 from gateway.calls.sending import LARGE_REPLY, Sender
 from gateway.models import Outcome
-from specs.compiler.operation import Pair
-from specs.errors import ArgumentError
-from specs.outbound.client import Reply
+from gateway.outcomes import Stop
+from specs.compiler.operation import Merge
 from specs.wire.request import NO_BODY
 
 
@@ -30,9 +30,9 @@ async def merge_update(plan: Plan, sender: Sender, clearance: Clearance | None) 
     return stored
 
 
-def single_changes(changes: Sequence[FieldChange], pair: Pair) -> list[FieldChange]:
+def single_changes(changes: Sequence[FieldChange], merge: Merge) -> list[FieldChange]:
     """Returns one change for each field of an object, or for each entry of a list."""
-    return by_entry(changes, pair) if pair.entry_key else list(changes)
+    return by_entry(changes, merge) if merge.entry_key else list(changes)
 
 
 def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
@@ -54,20 +54,20 @@ def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
 
 
 def _merge(plan: Plan, stored: Stored, clearance: Clearance | None) -> None:
-    pair = plan.operation.pair
-    assert pair
+    merge = plan.operation.usable_merge
+    assert merge
     plan.creates = stored.value is None
-    record = by_key(stored.value or [], pair) if pair.entry_key else stored.value or {}
+    record = by_key(stored.value or [], merge) if merge.entry_key else stored.value or {}
     if clearance and clearance.changes is not None:
-        _check_unchanged(clearance, plan, record, pair)
+        _check_unchanged(clearance, plan, record, merge)
     if plan.creates:
         try:
             plan.offer.tool.checker.check(plan.arguments)
         except ArgumentError as error:
             raise ArgumentError(f"There is no such record yet, and a new one needs more.\n{error}") from None
-    merged = _restored(clearance, record, pair) if clearance and clearance.restores else _edited(plan, record, stored)
+    merged = _restored(clearance, record, merge) if clearance and clearance.restores else _edited(plan, record, stored)
     shown = clearance.changes if clearance and not clearance.restores else None
-    if shown is not None and not _was_shown(single_changes(merged.changes, pair), single_changes(shown, pair)):
+    if shown is not None and not _was_shown(single_changes(merged.changes, merge), single_changes(shown, merge)):
         raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
     plan.changes = merged.changes
     plan.notes += merged.notes
@@ -75,10 +75,10 @@ def _merge(plan: Plan, stored: Stored, clearance: Clearance | None) -> None:
 
 
 def _edited(plan: Plan, record: dict[Any, Any], stored: Stored) -> Merged:
-    pair, body = plan.operation.pair, plan.operation.body
-    assert pair and body
-    if pair.entry_key:
-        return merge_entries(record, entry_edits([] if plan.body is NO_BODY else plan.body, record, pair), pair)
+    merge, body = plan.operation.usable_merge, plan.operation.body
+    assert merge and body
+    if merge.entry_key:
+        return merge_entries(record, entry_edits([] if plan.body is NO_BODY else plan.body, record, merge), merge)
     given: Record = {} if plan.body is NO_BODY else plan.body
     # The fields that found the record are no change to it, and keep its spelling.
     given = {name: value for name, value in given.items() if name not in stored.identifiers or name not in record}
@@ -86,14 +86,14 @@ def _edited(plan: Plan, record: dict[Any, Any], stored: Stored) -> Merged:
     edits: list[Edit] = [*edits_of(given, record), *cleared]
     for path, value in edits:
         check_edit(plan.offer.tool, path, value)
-    return merge_fields(record, with_implied(edits, record, pair, plan.notes), pair)
+    return merge_fields(record, with_implied(edits, record, merge, plan.notes), merge)
 
 
-def _restored(clearance: Clearance, record: dict[Any, Any], pair: Pair) -> Merged:
-    changes = single_changes(clearance.changes or [], pair)
-    if pair.entry_key:
-        return merge_entries(record, [(change.path, change.before) for change in changes if change.differs], pair)
-    return merge_fields(record, restoring_edits(changes, pair), pair)
+def _restored(clearance: Clearance, record: dict[Any, Any], merge: Merge) -> Merged:
+    changes = single_changes(clearance.changes or [], merge)
+    if merge.entry_key:
+        return merge_entries(record, [(change.path, change.before) for change in changes if change.differs], merge)
+    return merge_fields(record, restoring_edits(changes, merge), merge)
 
 
 def _was_shown(changes: Sequence[FieldChange], shown: Sequence[FieldChange]) -> bool:
@@ -105,14 +105,14 @@ def _was_shown(changes: Sequence[FieldChange], shown: Sequence[FieldChange]) -> 
     )
 
 
-def _check_unchanged(clearance: Clearance, plan: Plan, record: dict[Any, Any], pair: Pair) -> None:
+def _check_unchanged(clearance: Clearance, plan: Plan, record: dict[Any, Any], merge: Merge) -> None:
     """Refuses the write unless each field holds what was shown, or what a request that it corrects has set since."""
-    corrected = [single_changes(changes, pair) for changes in clearance.corrects]
+    corrected = [single_changes(changes, merge) for changes in clearance.corrects]
     if plan.creates != clearance.creates and not (clearance.creates and corrected):
         raise Stop(Outcome.CHANGED, f"Nothing was sent: the record has been {_fate(plan.creates)} since.")
 
     def stored_at(path: Path) -> Any:
-        return record.get(path, ABSENT) if pair.entry_key else value_at(record, path)
+        return record.get(path, ABSENT) if merge.entry_key else value_at(record, path)
 
     def holds_after(change: FieldChange) -> bool:
         value = stored_at(change.path)
@@ -123,11 +123,11 @@ def _check_unchanged(clearance: Clearance, plan: Plan, record: dict[Any, Any], p
     set_since = {change.path for changes in corrected if all(map(holds_after, changes)) for change in changes}
     moved = [
         change.path
-        for change in single_changes(clearance.changes or [], pair)
+        for change in single_changes(clearance.changes or [], merge)
         if not (holds_after(change) if clearance.restores else same(stored_at(change.path), change.before))
         and change.path not in set_since
     ]
-    if moved and pair.entry_key:  # an entry's key may be a masked value
+    if moved and merge.entry_key:  # an entry's key may be a masked value
         raise Stop(Outcome.CHANGED, f"Nothing was sent: {len(moved):,} of the entries that it sets have changed since.")
     if moved:
         names = ", ".join(".".join(path) for path in moved)[:200]

@@ -9,28 +9,28 @@ from typing import ParamSpec, TypeVar
 
 from django.db import Error as DatabaseError
 
+from common.database import MayBeCommitted, StoreWriters
+from common.encryption import encrypt
+from common.network.client import Reply
+from gateway.call_log.writer import insert_row
+from gateway.calls.changes import FieldChange
 from gateway.calls.clearance import Clearance
-from gateway.calls.log import insert_row
-from gateway.calls.merge.changes import FieldChange
 from gateway.calls.merge.fields import to_undo
 from gateway.calls.merge.removal import confirm_removal, removals, through_whole_record
 from gateway.calls.merge.update import confirmed_changes, merge_update
-from gateway.calls.outcomes import Result, Stop
 from gateway.calls.plans import Plan
-from gateway.calls.results import succeeded
+from gateway.calls.results.answers import succeeded
 from gateway.calls.sending import LARGE_REPLY, Sender
-from gateway.calls.showing import kept_for_staff, preview, shown_changes, shown_request
 from gateway.calls.writes.holding import held_write, hold
 from gateway.calls.writes.intents import Intent, fields_set, intent_of
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
+from gateway.calls.writes.previews import kept_for_staff, preview, shown_changes, shown_request
 from gateway.calls.writes.repeats import Repeat, find_repeat, repeat_waits
 from gateway.calls.writes.risk import risky_fields
 from gateway.calls.writes.stored import BeforeImage
 from gateway.models import Approval, Call, Outcome
-from gateway.serving.database import MayBeCommitted, StoreWriters
-from gateway.serving.snapshots import Caller
-from specs.encryption import encrypt
-from specs.outbound.client import Reply
+from gateway.outcomes import Result, Stop
+from gateway.snapshots.store import Caller
 from specs.wire.replies import dump_json
 from tenants.models import Tenant
 
@@ -54,13 +54,13 @@ class Write:
         plan, clearance = self.plan, self.clearance
         if plan.tenant.writes == Tenant.Writes.DENY and not plan.preview:
             raise Stop(Outcome.REFUSED, "This store allows no writes at present, so nothing was sent.")
-        if clearance and clearance.seal != plan.seal(
+        if clearance and clearance.digest != plan.digest(
             with_credentials=not clearance.restores, merged=clearance.changes is not None
         ):
             raise Stop(Outcome.REFUSED, "Nothing was sent: the tool or its connection has changed since.")
         intent = intent_of(plan)
         async with self._turn(intent):
-            if plan.operation.pair:
+            if plan.operation.usable_merge:
                 await merge_update(plan, self.sender, clearance)
                 self.sender.entry.status = None
             plan.risky_fields = risky_fields(plan)
@@ -93,8 +93,8 @@ class Write:
         removes = bool(removals(plan))
         sent = await through_whole_record(plan, sender) if removes else plan
         entry.encrypted_arguments, entry.fingerprint = encrypt(dump_json(plan.as_given())), intent.fingerprint
-        undo_seal = plan.seal(with_credentials=False) if plan.changes else ""
-        entry.encrypted_changes = await self._worked_out(_before_image, plan, plan.changes, undo_seal)
+        undo_digest = plan.digest(with_credentials=False) if plan.changes else ""
+        entry.encrypted_changes = await self._worked_out(_before_image, plan, plan.changes, undo_digest)
         try:
             plan.notes += await self._stored(self._begin, intent, repeat)
         except Stop:
@@ -107,7 +107,7 @@ class Write:
             raise Stop(Outcome.CHANGED, message, may_pass=True)
         if plan.changes and succeeded(reply, sent.operation):
             if (confirmed := confirmed_changes(plan, reply)) != plan.changes:
-                entry.encrypted_changes = await self._worked_out(_before_image, plan, confirmed, undo_seal)
+                entry.encrypted_changes = await self._worked_out(_before_image, plan, confirmed, undo_digest)
             if removes and sent is plan:
                 await confirm_removal(plan, sender)
         return reply
@@ -162,12 +162,13 @@ def _check_still_wanted(approval: Approval, repeat: Repeat | None) -> None:
         raise Repeated(repeat)
 
 
-def _before_image(plan: Plan, changes: list[FieldChange] | None, seal: str) -> str:
+def _before_image(plan: Plan, changes: list[FieldChange] | None, digest: str) -> str:
     """Returns what an undo needs, encrypted. A record that the write created has no earlier state to restore."""
-    pair = plan.operation.pair
-    if not pair or (plan.creates and not pair.entry_key) or not (made := to_undo(changes or [], pair)):
+    merge = plan.operation.usable_merge
+    if not merge or (plan.creates and not merge.entry_key) or not (made := to_undo(changes or [], merge)):
         return ""
     shown = kept_for_staff(
-        plan, lambda view: {"url": shown_request(plan, [], view)["url"], "changes": shown_changes(made, view)}
+        plan,
+        lambda audience: {"url": shown_request(plan, [], audience)["url"], "changes": shown_changes(made, audience)},
     )
-    return BeforeImage(seal=seal, changes=made, shown=shown).encrypted()
+    return BeforeImage(digest=digest, changes=made, shown=shown).encrypted()

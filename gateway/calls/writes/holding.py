@@ -12,17 +12,17 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from gateway.calls.outcomes import Result, Stop
+from common.notices import notify, superusers
 from gateway.calls.plans import Plan
-from gateway.calls.results import View
-from gateway.calls.showing import kept_for_staff, shown_arguments, shown_changes, shown_request
+from gateway.calls.results.answers import Audience
 from gateway.calls.writes.intents import Intent, fields_set
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
+from gateway.calls.writes.previews import kept_for_staff, shown_arguments, shown_changes, shown_request
 from gateway.calls.writes.repeats import Repeat
 from gateway.calls.writes.stored import HeldWrite
 from gateway.models import Approval, Outcome
-from gateway.serving.snapshots import Caller
-from specs.notices import notify, superusers
+from gateway.outcomes import Result, Stop
+from gateway.snapshots.store import Caller
 from specs.wire.replies import dump_json
 from tenants.models import Membership, Role
 
@@ -33,7 +33,7 @@ MOST_PENDING = 500  # for one store
 def held_write(plan: Plan, intent: Intent) -> HeldWrite:
     return HeldWrite(
         arguments=dump_json(plan.as_given()).decode(),
-        seal=plan.seal(with_credentials=True),
+        digest=plan.digest(with_credentials=True),
         creates=plan.creates,
         changes=plan.changes,
         shown=kept_for_staff(plan, partial(_shown, plan)),
@@ -45,7 +45,7 @@ def held_write(plan: Plan, intent: Intent) -> HeldWrite:
 def hold(caller: Caller, plan: Plan, intent: Intent, write: HeldWrite, repeat: Repeat | None) -> Result:
     """Stores the request, unless the caller's same one waits already. Runs in a transaction, in its record's turn."""
     store, name = plan.tenant.id, plan.offer.tool.name
-    fingerprint = salted_hmac("approval", f"{caller.identity} {name} {write.seal}", algorithm="sha256").hexdigest()
+    fingerprint = salted_hmac("approval", f"{caller.identity} {name} {write.digest}", algorithm="sha256").hexdigest()
     approval = Approval(
         tenant_id=store,
         caller=caller.name,
@@ -98,11 +98,11 @@ def _answer(approval: Approval, notes: list[str]) -> Result:
     return Result([" ".join([message, *notes])], Outcome.HELD, f"Request {approval.uid}")
 
 
-def _shown(plan: Plan, view: View) -> dict[str, Any]:
+def _shown(plan: Plan, audience: Audience) -> dict[str, Any]:
     return {
-        "arguments": shown_arguments(plan, view),
-        "request": shown_request(plan, [], view),
-        "changes": None if plan.changes is None else shown_changes(plan.changes, view),
+        "arguments": shown_arguments(plan, audience),
+        "request": shown_request(plan, [], audience),
+        "changes": None if plan.changes is None else shown_changes(plan.changes, audience),
     }
 
 

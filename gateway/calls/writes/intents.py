@@ -7,8 +7,8 @@ from typing import Any
 
 from django.utils.crypto import salted_hmac
 
-from gateway.calls.merge.changes import Path, identity_of
-from gateway.calls.merge.reading import arguments_for, paired_read
+from gateway.calls.changes import Path, identity_of
+from gateway.calls.merge.reading import arguments_for, read_of
 from gateway.calls.merge.update import single_changes
 from gateway.calls.plans import Plan
 from gateway.calls.writes.risk import given_values
@@ -45,8 +45,8 @@ def fields_set(plan: Plan) -> list[Path]:
     """Returns the paths in its record that a write sets. Call it once a merged update has read the record."""
     operation = plan.operation
     part = tuple(filter(None, (_filled(operation.record.part, plan) or "").split("/"))) if operation.record else ()
-    if operation.pair:
-        return [part + change.path for change in single_changes(plan.changes or [], operation.pair)]
+    if operation.usable_merge:
+        return [part + change.path for change in single_changes(plan.changes or [], operation.usable_merge)]
     if operation.route.method == "PATCH" and isinstance(plan.body, dict):
         return [(*part, name) for name in plan.body]
     return [part]
@@ -74,11 +74,11 @@ def _record_of(plan: Plan) -> str | None:
     operation = plan.operation
     if operation.record:
         return _named(operation.record, plan)
-    if operation.pair and (read := paired_read(plan.offer)):
+    if operation.usable_merge and (read := read_of(plan.offer)):
         given = arguments_for(plan, read.operation)
         if any(given.get(name, "") is None for name in read.operation.schema["required"]):
             return None
-        found = [plan.value_named(name) for name in operation.pair.find]
+        found = [plan.value_named(name) for name in operation.usable_merge.find]
         return f"{read.name} {identity_of(given)} {identity_of(found)}"
     url, method = f"{operation.server.url} {plan.prepared.path}?{plan.prepared.query}", operation.route.method
     if "{" not in operation.path or method not in ("PUT", "PATCH", "DELETE") or isinstance(plan.body, list):

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from gateway.calls.merge.changes import Path
+from gateway.calls.changes import Path
 from gateway.calls.writes.intents import overlapping
 from gateway.calls.writes.stored import HeldWrite
 from gateway.models import Approval

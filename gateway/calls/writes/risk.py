@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gateway.calls.merge.changes import ABSENT, LIST, Path, same, spelling
+from gateway.calls.changes import ABSENT, LIST, Path, same, spelling
 from gateway.calls.plans import Plan
 from specs.compiler.operation import DestructiveField
 

@@ -4,9 +4,9 @@ from typing import Any, Self
 
 import msgspec
 
-from gateway.calls.merge.changes import FieldChange, Path
+from common.encryption import decrypt, encrypt
+from gateway.calls.changes import FieldChange, Path
 from gateway.models import Outcome
-from specs.encryption import decrypt, encrypt
 from specs.wire.replies import dump_json, load_json
 from tenants.models import Tenant
 
@@ -35,7 +35,7 @@ class HeldWrite(Encrypted, frozen=True, kw_only=True):
     """A write that waits for a person."""
 
     arguments: str  # JSON, with every digit
-    seal: str
+    digest: str = msgspec.field(name="seal")
     creates: bool
     changes: list[FieldChange] | None
     shown: ForStaff  # its `arguments`, `request` and `changes`
@@ -54,6 +54,6 @@ class KeptResult(Encrypted, frozen=True, kw_only=True):
 class BeforeImage(Encrypted, frozen=True, kw_only=True):
     """What an undo needs."""
 
-    seal: str
+    digest: str = msgspec.field(name="seal")
     changes: list[FieldChange]
     shown: ForStaff  # its `url` and `changes`

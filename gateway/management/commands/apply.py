@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from common.audit import COMMAND_LINE
 from gateway.management import base
-from specs.audit import COMMAND_LINE
 from tenants.config.apply import apply_file
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib.auth.management.commands import createsuperuser
 
-from gateway.storage import prepare_storage
+from gateway.upkeep.storage import prepare_storage
 
 
 class Command(createsuperuser.Command):

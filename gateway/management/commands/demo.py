@@ -7,10 +7,10 @@ from django.urls import reverse
 from django_scopes import scopes_disabled
 
 from gateway.demo.setup import ADMIN, admin_password, agent_key, open_stores
+from gateway.endpoint.server import serve
 from gateway.management import base
-from gateway.serving.server import serve
 from tenants.admin.clients import claude_command
-from tenants.selection import explain_gaps
+from tenants.tools.selection import explain_gaps
 
 
 class Command(base.Command):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gateway.management import base
-from gateway.serving.listing import describe
+from gateway.snapshots.listing import describe
 from specs.importing import fetch, name_operations
 from specs.models import Api
 from tenants.config.apply import overlay_text

@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from common.audit import COMMAND_LINE
+from common.errors import ConfigError
 from gateway.management import base
-from specs.audit import COMMAND_LINE
-from specs.errors import ConfigError
-from tenants.keys import create_key, revoke_key
 from tenants.models import Tenant
+from tenants.staff.keys import create_key, revoke_key
 
 
 class Command(base.Command):

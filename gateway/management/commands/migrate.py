@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from gateway.storage import is_behind, ready_to_migrate
+from gateway.upkeep.storage import is_behind, ready_to_migrate
 from specs.refresh.rebuilding import rebuild_outdated
 
 

@@ -1,8 +1,8 @@
 from typing import Any
 
+from common.encryption import WrongKey
 from gateway.management import base
 from gateway.upkeep.rotation import rotate
-from specs.encryption import WrongKey
 
 
 class Command(base.Command):

@@ -5,10 +5,10 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
-from gateway import jobs
+from common.audit import COMMAND_LINE
+from common.errors import ConfigError, SpecError
 from gateway.management import base
-from specs.audit import COMMAND_LINE
-from specs.errors import ConfigError, SpecError
+from gateway.schedule import jobs
 from specs.models import Api, Change, ImportRun
 from specs.refresh.review import decide, doubtful, waiting
 from specs.refresh.runs import refresh_api, refreshable

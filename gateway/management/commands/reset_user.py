@@ -4,12 +4,12 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from common.audit import COMMAND_LINE
+from common.errors import ConfigError
 from gateway.management import base
 from gateway.models import Grant
 from gateway.oauth.grants import revoke_grant
-from specs.audit import COMMAND_LINE
-from specs.errors import ConfigError
-from tenants.people import reset_person
+from tenants.staff.people import reset_person
 
 
 class Command(base.Command):

@@ -4,8 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from gateway.endpoint.server import serve
 from gateway.management import base
-from gateway.serving.server import serve
 
 
 class Command(base.Command):

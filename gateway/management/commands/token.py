@@ -3,10 +3,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from common.audit import COMMAND_LINE
+from common.errors import ConfigError
 from gateway.management import base
-from specs.audit import COMMAND_LINE
-from specs.errors import ConfigError
-from tenants.tokens import MOST_DAYS, USUAL_DAYS, create_token
+from tenants.staff.tokens import MOST_DAYS, USUAL_DAYS, create_token
 
 
 class Command(base.Command):

@@ -15,7 +15,7 @@ import yaml
 from cryptography.fernet import Fernet
 from prometheus_client.parser import text_string_to_metric_families
 
-from specs.outbound.retries import Patience
+from specs.outbound.retries import RetryPolicy
 from tests.production.installation import Installation, hanging, passed, race, received
 from tests.support.processes import free_port
 from tests.support.services import PATIENCE, Redis
@@ -69,7 +69,7 @@ def test_no_service_is_root_or_open_to_other_machines_and_calls_can_finish():
     assert {service["user"] for service in found.values()} == {"portaria", "postgres", "redis"}
     assert [port for service in found.values() for port in service.get("ports", [])] == ["127.0.0.1:8000:8000"]
     assert [name for name, service in found.items() if "healthcheck" not in service] == ["migrate"]
-    assert int(found["web"]["stop_grace_period"].removesuffix("s")) >= Patience.deadline + 15
+    assert int(found["web"]["stop_grace_period"].removesuffix("s")) >= RetryPolicy.deadline + 15
 
 
 class Stack:
@@ -125,7 +125,7 @@ from datetime import timedelta
 from django.utils import timezone
 from gateway.celery import app
 from gateway.models import Call
-from specs.audit import COMMAND_LINE
+from common.audit import COMMAND_LINE
 from specs.refresh.background import start_adding
 from tenants.models import Tenant
 for days in (89, 91):

@@ -1,0 +1,1 @@
+"""Plumbing that the three apps share. It knows nothing of specs, stores or calls."""

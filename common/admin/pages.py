@@ -1,0 +1,47 @@
+"""Our own pages in the admin, beside the model forms."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.forms import BaseForm
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+
+from common.audit import require_superuser
+from common.errors import PortariaError
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+PAGES: list[tuple[str, Callable[..., Any], str]] = []  # the admin site serves these, to signed-in staff only
+
+
+def page(route: str, name: str) -> Callable[[View], View]:
+    """Serves a view at /admin/<route>, as `admin:<name>`."""
+
+    def register(view: View) -> View:
+        PAGES.append((route, view, name))
+        return view
+
+    return register
+
+
+def show(request: HttpRequest, template: str, title: object, **context: Any) -> TemplateResponse:
+    request.current_app = admin.site.name
+    return TemplateResponse(request, template, {**admin.site.each_context(request), "title": title, **context})
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def superuser_of(request: HttpRequest) -> User:
+    require_superuser(user := user_of(request))
+    return user
+
+
+def add_error(form: BaseForm, error: PortariaError) -> None:
+    """Shows a refusal beside the field at fault, where the form has it."""
+    field = getattr(error, "field", "")
+    form.add_error(field if field in form.fields else None, str(error))

@@ -1,0 +1,1 @@
+"""What the management API's endpoints are made of."""

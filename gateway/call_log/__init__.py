@@ -1,0 +1,1 @@
+"""The call log, its daily totals and how long they are kept."""

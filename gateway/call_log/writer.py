@@ -1,0 +1,189 @@
+"""Writes the call log. A write's row is committed before its request leaves; other rows go in batches."""
+
+import asyncio
+import logging
+import time
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from operator import attrgetter
+from typing import Any
+from uuid import UUID
+
+from django.db import DataError, Error, IntegrityError, ProgrammingError, connection, transaction
+
+from common.database import DatabaseThread, StoreWriters
+from gateway import metrics
+from gateway.call_log.upserting import ADD, REPLACE, upsert
+from gateway.models import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
+from specs.compiler.text import UNSTORABLE
+from tenants.models import Connection, Key
+
+logger = logging.getLogger(__name__)
+call_logger = logging.getLogger("portaria.calls")
+FLUSH_SECONDS = 0.5
+WRITE_SECONDS = 10  # that a write waits for its row
+_MOST_WAITING = 200_000  # rows kept while the database is away
+_KEY_USE_SECONDS = 60  # how finely a key's last use is kept
+
+
+@dataclass(slots=True)
+class Entry:
+    """A call's row while the call runs. Lighter than a model instance."""
+
+    uid: UUID
+    tenant_id: int
+    caller: str
+    key_id: int | None
+    tool: str
+    at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    risk: str = ""
+    outcome: str = Outcome.SENDING
+    status: int | None = None
+    detail: str = ""
+    charged: bool = False
+    milliseconds: int = 0
+    request_bytes: int = 0
+    reply_bytes: int = 0
+    result_characters: int = 0
+    encrypted_arguments: str = ""
+    encrypted_changes: str = ""
+    fingerprint: str | None = None
+    # Not columns:
+    store: str = ""
+    day: date = date.min  # in the tenant's time zone
+    connection_id: int | None = None
+    left: bool = False  # whether a write may have reached the upstream
+
+    def row(self) -> tuple[Any, ...]:
+        uid = self.uid if connection.features.has_native_uuid_field else self.uid.hex
+        tool, detail = UNSTORABLE.sub("", self.tool)[:64], UNSTORABLE.sub("", self.detail)[:300]
+        return uid, connection.ops.adapt_datetimefield_value(self.at), tool, detail, str(self.outcome), *_plain(self)
+
+
+_PLAIN = (
+    *("tenant_id", "caller", "key_id", "risk", "status", "charged", "milliseconds", "request_bytes", "reply_bytes"),
+    *("result_characters", "encrypted_arguments", "encrypted_changes", "fingerprint"),
+)
+_plain = attrgetter(*_PLAIN)
+_COLUMNS = ("uid", "at", "tool", "detail", "outcome", *_PLAIN)
+
+
+def insert_row(entry: Entry) -> None:
+    """Stores a write's row ahead of its batch, as it must be committed before the request leaves."""
+    upsert(Call, _COLUMNS, [entry.row()], "uid")
+
+
+class CallLog:
+    def __init__(self) -> None:
+        self._waiting: list[Entry] = []
+        self._flushing = asyncio.Lock()
+        self._failing = False
+        self._batches = DatabaseThread("log")
+        self.writes = StoreWriters(WRITE_SECONDS)  # never waits behind a batch
+        self._key_marked: dict[int, float] = {}
+
+    def add(self, entry: Entry) -> None:
+        """Takes a finished call."""
+        self._waiting.append(entry)
+        metrics.CALLS.labels(entry.store, entry.outcome).inc()
+        metrics.SECONDS.observe(entry.milliseconds / 1000)
+        if call_logger.isEnabledFor(logging.INFO):
+            facts = {name: getattr(entry, name) for name in ("store", "caller", "outcome", "status", "milliseconds")}
+            call_logger.info("%r: %s", entry.tool[:64], entry.outcome, extra=facts | {"request_id": entry.uid})
+
+    async def follow(self) -> None:
+        while True:
+            await asyncio.sleep(FLUSH_SECONDS)
+            await self.flush()
+
+    async def flush(self) -> None:
+        """Goes on if its caller gives up, as the rows that it took would be lost."""
+        await asyncio.shield(self._flush())
+
+    async def flush_soon(self) -> None:
+        """Flushes, but does not hold its caller for a database that is away."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.flush(), 2 * FLUSH_SECONDS)
+
+    async def _flush(self) -> None:
+        async with self._flushing:  # the rows of a flush that is under way may come back
+            batch, self._waiting = self._waiting, []
+            if batch and (unsaved := await self._batches.run(self._save_what_can_be, batch)):
+                self._waiting = unsaved + self._waiting
+                self._give_up(len(self._waiting) - _MOST_WAITING)
+
+    def _give_up(self, count: int) -> None:
+        if count > 0:
+            del self._waiting[:count]
+            metrics.LOST_ROWS.inc(count)
+            logger.error("%s call log rows are lost, as the database did not come back in time", count)
+
+    async def close(self) -> None:
+        await self.flush()
+        self._give_up(len(self._waiting))
+        await self._batches.close()
+        await self.writes.close()
+
+    def _save_what_can_be(self, batch: list[Entry]) -> list[Entry]:
+        """Returns the rows to try again. A batch with a bad row is halved until that row stands alone."""
+        try:
+            with transaction.atomic():
+                upsert(Call, _COLUMNS, [entry.row() for entry in batch], "uid", REPLACE)
+                _add_usage(batch)
+                _mark_connections(batch)
+                self._mark_keys(batch)
+            self._failing = False
+        except Exception as error:
+            if _refuses_any_row(error):
+                if not self._failing:
+                    logger.error("Call log rows wait for the database: %s", error)
+                self._failing = True
+                connection.close()
+                return batch
+            if len(batch) > 1:
+                half = len(batch) // 2
+                return self._save_what_can_be(batch[:half]) + self._save_what_can_be(batch[half:])
+            metrics.LOST_ROWS.inc()
+            logger.exception("A call log row of store %s cannot be stored", batch[0].tenant_id)
+        return []
+
+    def _mark_keys(self, batch: list[Entry]) -> None:
+        now = time.time()
+        used = {entry.key_id for entry in batch if entry.key_id}
+        if due := [key for key in used if self._key_marked.get(key, 0) < now - _KEY_USE_SECONDS]:
+            Key.objects.filter(pk__in=due).update(last_used_at=batch[-1].at)  # by queryset: no change to its tenant
+            self._key_marked |= dict.fromkeys(due, now)
+
+
+def _refuses_any_row(error: Exception) -> bool:
+    """A database that is read-only, or half migrated, refuses good rows just as one that is down."""
+    if isinstance(error, ProgrammingError):  # with no SQLSTATE, it was the driver that refused a value
+        return bool(getattr(error.__cause__, "sqlstate", None))
+    return isinstance(error, Error) and not isinstance(error, DataError | IntegrityError)
+
+
+def _add_usage(batch: list[Entry]) -> None:
+    days: dict[tuple[int, date], list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+    tools: Counter[tuple[int, str, date]] = Counter()
+    for entry in batch:
+        totals = days[entry.tenant_id, entry.day]
+        for index, amount in enumerate((1, entry.charged, entry.outcome not in NOT_FAILURES, entry.milliseconds)):
+            totals[index] += amount
+        if entry.risk:
+            tools[entry.tenant_id, entry.tool, entry.day] += 1
+    # Sorted, so that two processes lock the rows in one order.
+    rows = [(tenant, str(day), *totals) for (tenant, day), totals in sorted(days.items())]
+    upsert(DailyUsage, ("tenant_id", "day", "calls", "charged", "errors", "milliseconds"), rows, "tenant_id, day", ADD)
+    rows = [(tenant, tool, str(day), calls) for (tenant, tool, day), calls in sorted(tools.items())]
+    upsert(ToolUsage, ("tenant_id", "tool", "day", "calls"), rows, "tenant_id, tool, day", ADD)
+
+
+def _mark_connections(batch: list[Entry]) -> None:
+    latest = {e.connection_id: e for e in batch if e.connection_id and e.outcome in (Outcome.OK, Outcome.REJECTED)}
+    if latest:
+        rejected = set(Connection.objects.exclude(rejected_at=None).values_list("pk", flat=True))
+        for pk, entry in sorted(latest.items()):
+            if (entry.outcome == Outcome.REJECTED) != (pk in rejected):
+                Connection.objects.filter(pk=pk).update(rejected_at=None if pk in rejected else entry.at)

@@ -1,0 +1,1 @@
+"""Turns a reply into a masked value, and a value into text."""

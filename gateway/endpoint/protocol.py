@@ -1,0 +1,81 @@
+"""The MCP server. The router has authenticated each request before it gets here."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+from uuid import UUID
+
+import mcp_types as types
+from mcp.server.caching import CacheHint
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.shared.exceptions import MCPError
+
+from gateway.calls.pipeline import CallRequest
+from gateway.endpoint.builtins import BUILT_INS, call_built_in
+from gateway.endpoint.menu import instructions, listed_json
+from gateway.models import Outcome
+from gateway.runtime.process import Runtime
+from gateway.snapshots.store import Caller, Snapshot
+
+STATE = "portaria.state"  # its key in the ASGI scope
+_LIST_MILLISECONDS = 2_000  # as long as a change may take to go live
+
+
+@dataclass(slots=True)
+class RequestState:
+    runtime: Runtime
+    tenant: Snapshot
+    caller: Caller
+    uid: UUID
+    # The SDK would check and copy a listing tool by tool on every request. It is handed an empty one,
+    # and this takes that one's place in its answer.
+    listing: bytes | None = None
+
+    def finish(self, body: bytes) -> bytes:
+        return body.replace(b'"tools":[]', b'"tools":' + self.listing, 1) if self.listing else body
+
+
+def build_server() -> Server[Any]:
+    server: Server[Any] = Server(
+        "portaria",
+        version=version("portaria"),
+        on_list_tools=_list_tools,
+        get_tool_input_schema=lambda name: None,  # no advertised schema has `x-mcp-header`
+        cache_hints={"tools/list": CacheHint(ttl_ms=_LIST_MILLISECONDS, scope="private")},
+    )
+    server.add_request_handler("tools/call", types.CallToolRequestParams, _call_tool)
+    server.middleware[:] = [_with_instructions]  # in place of the SDK's tracing, which nothing here collects
+    return server
+
+
+def _state(context: ServerRequestContext[Any, Any]) -> RequestState:
+    assert context.request
+    return context.request.scope[STATE]
+
+
+async def _with_instructions(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    result = await call_next(ctx)
+    if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
+        return result | {"instructions": instructions(_state(ctx).tenant)}
+    return result
+
+
+async def _list_tools(
+    context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+) -> types.ListToolsResult:
+    state = _state(context)
+    state.listing = listed_json(state.tenant)
+    return types.ListToolsResult(tools=[])
+
+
+async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> dict[str, Any]:
+    """The SDK checks the result against the protocol's schema, so no model is built here first."""
+    state = _state(context)
+    call = CallRequest(state.tenant, state.caller, params.name, params.arguments or {}, state.uid)
+    if params.name in BUILT_INS:
+        result = await call_built_in(state.runtime, call)
+    elif (result := await state.runtime.call(call)).outcome == Outcome.NOT_OFFERED:
+        raise MCPError(code=types.INVALID_PARAMS, message=result.blocks[0])
+    content = [{"type": "text", "text": text} for text in result.blocks]
+    return {"content": content, "isError": result.is_error, "resultType": "complete"}

@@ -1,0 +1,150 @@
+"""The ASGI application: tenants' URLs and health checks first, then Django, whose middleware they do not need."""
+
+import logging
+import re
+from collections.abc import Awaitable
+from contextlib import AsyncExitStack
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from django.conf import settings
+from django.urls import reverse
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from common.logs import new_id, request_id
+from gateway.endpoint.menu import listed_json
+from gateway.endpoint.probes import PROBES
+from gateway.endpoint.protocol import STATE, RequestState
+from gateway.endpoint.transport import Transport
+from gateway.oauth.tokens import ACCESS_PREFIX
+from gateway.runtime.process import Runtime, running
+from gateway.schedule.timer import keeping_schedule
+from gateway.snapshots.directory import Directory
+from gateway.snapshots.store import Caller, Snapshot
+
+logger = logging.getLogger(__name__)
+_TENANT_URL = re.compile(r"/t/([^/]+)/(mcp|tools\.json)/?")
+
+
+def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"error": message}, status, headers)
+
+
+class Router:
+    def __init__(self, django: Any) -> None:
+        self._django = django
+        self.runtime: Runtime | None = None
+        self._security = TransportSecurityMiddleware(_security_settings())
+        self._transport = Transport()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._lifespan(receive, send)
+            return
+        request_id.set(uid := new_id())
+        send = _with_header(send, (b"x-request-id", str(uid).encode()))
+        if url := _TENANT_URL.fullmatch(scope["path"]):
+            response = await self._tenant(url[1], url[2], Request(scope, receive), uid)
+        elif probe := PROBES.get(scope["path"]):
+            response = await probe(Request(scope), self.runtime)
+        else:
+            response = self._django
+        await response(scope, receive, send)
+
+    async def _lifespan(self, receive: Receive, send: Send) -> None:
+        await receive()
+        async with AsyncExitStack() as stack:
+            try:
+                self.runtime = await stack.enter_async_context(running())
+                await stack.enter_async_context(self._transport.run())
+                if not settings.REDIS_URL:
+                    await stack.enter_async_context(keeping_schedule())
+            except Exception as error:
+                logger.exception("Portaria cannot start")
+                await send({"type": "lifespan.startup.failed", "message": str(error)})
+                return
+            await send({"type": "lifespan.startup.complete"})
+            await receive()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _tenant(self, slug: str, page: str, request: Request, uid: UUID) -> ASGIApp:
+        assert self.runtime
+        if foreign := await self._security.validate_request(request):
+            return foreign
+        if self.runtime.directory.age > settings.STALE_SECONDS:
+            return refusal(503, "The gateway has lost its database, and cannot check keys.", {"Retry-After": "30"})
+        directory, secret = self.runtime.directory, _presented_key(request)
+        if (found := directory.authenticate(slug, secret) or await _new_token(directory, slug, secret)) is None:
+            message = "Send one of this store's keys, as `Authorization: Bearer KEY` or `X-API-Key: KEY`."
+            return refusal(401, message, {"WWW-Authenticate": _challenge(directory.tenants.get(slug))})
+        state = request.scope[STATE] = RequestState(self.runtime, *found, uid)
+        if not state.tenant.active:
+            return refusal(403, "This store is suspended.")
+        if page == "tools.json":
+            if request.method not in ("GET", "HEAD"):
+                return refusal(405, "Use GET.", {"Allow": "GET"})
+            manifest = b'{"tools":' + listed_json(state.tenant, every_tool=True) + b"}"
+            return Response(manifest, media_type="application/json", headers={"Cache-Control": "private, no-store"})
+        if request.method != "POST":  # the SDK would answer GET with an endless, empty stream that outlives its key
+            return refusal(405, "This is an MCP URL: use POST.", {"Allow": "POST"})
+        try:
+            body = await _body(request)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        if body is None:
+            return refusal(413, f"The request is larger than the limit of {settings.LIMITS.describe('request_bytes')}.")
+        return await self._transport.answer(request, body, state)
+
+
+def _presented_key(request: Request) -> str:
+    kind, _, key = request.headers.get("authorization", "").partition(" ")
+    return (key if kind.lower() == "bearer" else request.headers.get("x-api-key", "")).strip()
+
+
+async def _new_token(directory: Directory, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
+    """An app uses its token the moment that it is issued, perhaps by another process."""
+    if not (secret.startswith(ACCESS_PREFIX) and (tenant := directory.tenants.get(slug)) and tenant.oauth):
+        return None
+    await directory.catch_up()
+    return directory.authenticate(slug, secret)
+
+
+def _challenge(tenant: Snapshot | None) -> str:
+    if tenant is None or not tenant.oauth:  # some clients ignore their key once they hear of OAuth
+        return "Bearer"
+    return f'Bearer resource_metadata="{settings.PUBLIC_URL}{reverse("oauth:resource", args=[tenant.slug])}"'
+
+
+async def _body(request: Request) -> bytes | None:
+    """None if it is too large. The SDK would refuse it too, but without naming the limit."""
+    chunks, room = [], settings.LIMITS.request_bytes
+    if int(request.headers.get("content-length", 0)) > room:
+        return None
+    async for chunk in request.stream():
+        if (room := room - len(chunk)) < 0:
+            return None
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _with_header(send: Send, header: tuple[bytes, bytes]) -> Send:
+    def sending(message: Message) -> Awaitable[None]:
+        if message["type"] == "http.response.start":
+            message["headers"] = [*message["headers"], header]
+        return send(message)
+
+    return sending
+
+
+def _security_settings() -> TransportSecuritySettings:
+    loopback = [pattern for host in settings.LOOPBACK_HOSTS for pattern in (host, f"{host}:*")]
+    public = urlsplit(settings.PUBLIC_URL)
+    local_origins = [] if settings.CONFIGURED_URL else [f"http://{host}" for host in loopback]
+    return TransportSecuritySettings(
+        allowed_hosts=[public.netloc, f"{public.hostname}:*", *loopback],
+        allowed_origins=[settings.PUBLIC_URL, *local_origins],
+    )

@@ -1,0 +1,129 @@
+"""Hands an authenticated request to the MCP SDK.
+
+A well-formed `tools/call` or `tools/list` goes straight to the SDK's single-exchange driver. Everything else, every
+malformed request included, goes through its Streamable HTTP transport, which costs several times as much.
+"""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Any
+
+import anyio
+import msgspec
+from django.conf import settings
+from mcp.server.connection import Connection
+from mcp.server.runner import serve_one
+from mcp.server.streamable_http import check_accept_headers
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared.exceptions import MCPError, NoBackChannelError
+from mcp.shared.inbound import InboundModernRoute, classify_inbound_request
+from mcp.shared.message import ServerMessageMetadata
+from mcp.shared.transport_context import TransportContext
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from pydantic import ValidationError
+from pydantic_core import from_json
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Message
+
+from gateway.endpoint.protocol import RequestState, build_server
+
+_TRANSPORT = TransportContext(kind="streamable-http", can_send_request=False)
+_USUAL_ACCEPT = "application/json, text/event-stream"
+
+
+@dataclass(slots=True)
+class _Exchange:
+    """The SDK's `DispatchContext` for one POST, on which the server can send nothing but the answer."""
+
+    request_id: int | str
+    message_metadata: ServerMessageMetadata
+    transport: TransportContext = _TRANSPORT
+    can_send_request: bool = False
+    cancel_requested: anyio.Event = field(default_factory=anyio.Event)
+
+    async def send_raw_request(self, method: str, params: Any, opts: Any = None) -> dict[str, Any]:
+        raise NoBackChannelError(method)
+
+    async def notify(self, method: str, params: Any, opts: Any = None) -> None:
+        """A JSON answer has no room for notifications."""
+
+    async def progress(self, progress: float, total: float | None = None, message: str | None = None) -> None:
+        """Nor for progress."""
+
+
+class Transport:
+    def __init__(self) -> None:
+        self._server = build_server()
+        self._manager = StreamableHTTPSessionManager(
+            self._server, json_response=True, stateless=True, max_request_body_size=settings.LIMITS.request_bytes
+        )
+
+    def run(self) -> AbstractAsyncContextManager[None]:
+        return self._manager.run()
+
+    async def answer(self, request: Request, body: bytes, state: RequestState) -> Response:
+        if direct := await self._directly(request, body):
+            return Response(state.finish(msgspec.json.encode(direct)), media_type="application/json")
+        pending: list[Message] = [{"type": "http.request", "body": body}]
+        sent: list[Message] = []
+
+        async def receive() -> Message:
+            return pending.pop() if pending else await request.receive()
+
+        async def send(message: Message) -> None:  # every answer is one JSON message, so it is collected whole
+            sent.append(message)
+
+        await self._manager.handle_request(request.scope, receive, send)
+        if not sent:  # the client hung up
+            return Response(status_code=400)
+        headers = {name.decode(): value.decode() for name, value in sent[0]["headers"] if name != b"content-length"}
+        return Response(state.finish(b"".join(part.get("body", b"") for part in sent[1:])), sent[0]["status"], headers)
+
+    async def _directly(self, request: Request, body: bytes) -> dict[str, Any] | None:
+        """The JSON-RPC answer; None, with no handler run, if the request is anything but ordinary."""
+        try:
+            message = from_json(body)
+        except ValueError:
+            return None
+        if (connection := _connection(request, message)) is None:
+            return None
+        exchange = _Exchange(message["id"], ServerMessageMetadata(request_context=request))
+        answer = {"jsonrpc": "2.0", "id": message["id"]}
+        try:
+            result = await serve_one(
+                self._server,
+                exchange,
+                message["method"],
+                message.get("params"),
+                connection=connection,
+                lifespan_state={},
+            )
+        except MCPError as error:
+            return answer | {"error": {"code": error.code, "message": error.message}}
+        except ValidationError:  # of the parameters: the SDK turns an invalid result into an MCPError
+            return None
+        return answer | {"result": result}
+
+
+def _connection(request: Request, message: Any) -> Connection | None:
+    if not (
+        type(message) is dict
+        and message.get("method") in ("tools/call", "tools/list")
+        and message.get("jsonrpc") == "2.0"
+        and type(message.get("id")) in (int, str)
+        and type(message.get("params", {})) is dict
+    ):
+        return None
+    raw = request.scope["headers"]
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in raw}
+    if len(headers) < len(raw) or headers.get("content-type", "").partition(";")[0] != "application/json":
+        return None
+    if headers.get("accept") != _USUAL_ACCEPT and not check_accept_headers(request)[0]:
+        return None
+    if (version := headers.get("mcp-protocol-version")) in HANDSHAKE_PROTOCOL_VERSIONS:
+        return Connection.from_envelope(version, None, None)
+    route = classify_inbound_request(message, headers=headers) if version else None
+    if not isinstance(route, InboundModernRoute):
+        return None
+    return Connection.from_envelope(route.protocol_version, route.client_info, route.client_capabilities)

@@ -1,0 +1,1 @@
+"""What the admin tells staff about their stores."""

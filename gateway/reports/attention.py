@@ -1,0 +1,72 @@
+"""What a person should look at, in their stores."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import Count, OuterRef, Subquery
+from django.utils import timezone
+
+from gateway.models import Approval, Call, Outcome
+from specs.models import Api, ImportRun
+from specs.refresh.review import doubtful, waiting
+from specs.refresh.runs import failures_in_a_row
+from tenants.access.roles import stores_of
+from tenants.models import Connection, Key, Tenant
+
+NEARLY_SPENT = 80  # percent of a daily quota
+EXPIRY_NOTICE = timedelta(days=14)
+
+
+@dataclass
+class Attention:
+    unknown: list[tuple[Tenant, int]]
+    approvals: int
+    rejected: list[Connection]
+    quotas: list[tuple[Tenant, int]]
+    keys: list[Key]
+    # For superusers:
+    changes: int = 0
+    suspect: list[Api] = field(default_factory=list)
+    failing: list[tuple[Api, int]] = field(default_factory=list)
+
+    @property
+    def has_more(self) -> bool:
+        """Whether there is anything besides unknown outcomes."""
+        return any(found for name, found in vars(self).items() if name != "unknown")
+
+
+def attention_for(user: User, stores: Sequence[Tenant], spent: Mapping[int, int]) -> Attention:
+    """`stores` are all of the person's, and `spent` is what `quota_spent_today` says of them."""
+    now, active = timezone.now(), stores_of(user).filter(status=Tenant.Status.ACTIVE)
+    unknown = unknown_outcomes()
+    nearly_spent = [
+        (store, spent[store.pk])
+        for store in stores
+        if store.status == Tenant.Status.ACTIVE and spent[store.pk] >= NEARLY_SPENT
+    ]
+    rejected = Connection.objects.filter(tenant__in=active).exclude(rejected_at=None)
+    expiring = Key.objects.filter(tenant__in=active, revoked_at=None, expires_at__range=(now, now + EXPIRY_NOTICE))
+    pending = Approval.objects.filter(tenant__in=stores_of(user), status=Approval.Status.PENDING, expires_at__gt=now)
+    found = Attention(
+        unknown=[(store, unknown[store.pk]) for store in stores if unknown[store.pk]],
+        approvals=pending.count(),
+        rejected=list(rejected.select_related("tenant", "api").order_by("-rejected_at")),
+        quotas=sorted(nearly_spent, key=lambda each: -each[1]),
+        keys=list(expiring.select_related("tenant").order_by("expires_at")),
+    )
+    if user.is_superuser:
+        ended = ImportRun.objects.filter(api=OuterRef("pk")).exclude(finished_at=None)
+        failed = Api.objects.alias(last=Subquery(ended.values("status")[:1])).filter(last=ImportRun.Status.FAILED)
+        found.changes = waiting().count()
+        found.suspect = list(Api.objects.filter(pk__in=doubtful().values("tool__api")))
+        found.failing = [(api, failures_in_a_row(api)) for api in failed]
+    return found
+
+
+def unknown_outcomes() -> Counter[int]:
+    """By store id, within the tenant scope. The exclusion lets the database use its index of other outcomes."""
+    unknown = Call.objects.exclude(outcome=Outcome.OK).filter(outcome=Outcome.UNKNOWN)
+    return Counter(dict(unknown.values_list("tenant").annotate(Count("pk")).order_by()))

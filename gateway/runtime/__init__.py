@@ -1,0 +1,1 @@
+"""A running pipeline, and the way into it from code that is not asynchronous."""

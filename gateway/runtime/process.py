@@ -1,0 +1,85 @@
+"""Starts and stops what a serving process runs beside its requests."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.conf import settings
+
+from common.database import DatabaseThread
+from common.network.client import Client
+from gateway.call_log.writer import CallLog
+from gateway.calls.pipeline import CallRequest, Pipeline
+from gateway.outcomes import Result
+from gateway.quotas.claims import Use
+from gateway.quotas.local import LocalQuotas, stored_use
+from gateway.quotas.shared import SharedQuotas
+from gateway.snapshots.directory import Directory
+from specs.outbound.upstream import Outbound
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Runtime:
+    directory: Directory
+    pipeline: Pipeline
+    loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
+    _running: set[asyncio.Task[Any]] = field(default_factory=set)
+
+    async def call(self, call: CallRequest) -> Result:
+        """A call runs to its end, and is logged, even if its client hangs up."""
+        task = self.loop.create_task(self.pipeline.call(call))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return await asyncio.shield(task)
+
+    async def drain(self) -> None:
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+
+_serving: list[Runtime] = []
+
+
+def current() -> Runtime | None:
+    return _serving[-1] if _serving else None
+
+
+@asynccontextmanager
+async def running(*, serving: bool = True) -> AsyncIterator[Runtime]:
+    async with AsyncExitStack() as stack:
+
+        def keep(loop: Coroutine[Any, Any, None]) -> None:
+            stack.callback(asyncio.create_task(loop).cancel)
+
+        directory, log, database = Directory(), CallLog(), DatabaseThread("counts")
+        for part in (directory, log, database):
+            stack.push_async_callback(part.close)
+        client = await stack.enter_async_context(Client(settings.ALLOWED_NETWORKS))
+
+        async def recount() -> dict[str, Use]:
+            await log.flush()
+            return await database.run(stored_use)
+
+        quotas = LocalQuotas(await recount())
+        if settings.REDIS_URL:
+            quotas = shared = SharedQuotas(quotas.uses, settings.REDIS_URL, recount)
+            stack.push_async_callback(shared.close)
+            await shared.connect()
+            keep(shared.follow())
+            keep(shared.catch_up())
+        await directory.refresh()
+        keep(directory.follow())
+        keep(log.follow())
+        runtime = Runtime(directory, Pipeline(Outbound(client, settings.LIMITS, settings.RETRY_POLICY), quotas, log))
+        stack.push_async_callback(runtime.drain)
+        if serving:
+            _serving.append(runtime)
+            stack.callback(_serving.pop)
+            if settings.REDIS_URL:
+                logger.info("Process %s is serving %s stores", os.getpid(), len(directory.tenants))
+        yield runtime

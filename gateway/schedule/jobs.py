@@ -1,0 +1,46 @@
+"""Scheduled work. Celery beat and the embedded server's timer call these same functions."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from gateway.approvals.cancelling import cancel_orphans
+from gateway.approvals.deciding import expire_and_recover
+from gateway.call_log.retention import prune
+from gateway.oauth.grants import tidy_grants
+from specs.models import Api
+from specs.refresh.runs import fail_abandoned_runs, refresh_api, refreshable
+from tenants.staff.offboarding import end_lost_access
+
+SCHEDULE = "nightly schedule"
+
+
+@scopes_disabled()
+def nightly(*, only_due: bool = False) -> None:
+    for api in due_apis() if only_due else refreshable():
+        refresh_api(api, actor=SCHEDULE)
+
+
+@scopes_disabled()
+def tidy() -> None:
+    """Quick, and safe to run at any time."""
+    fail_abandoned_runs()
+    expire_and_recover()
+    end_lost_access()
+    tidy_grants()
+    cancel_orphans()
+    prune()
+
+
+def due_apis() -> list[Api]:
+    """Those that have not been imported since the last night's hour, however long ago that was missed."""
+    night = last_night(timezone.now())
+    return [api for api in refreshable() if api.created_at < night and not api.runs.filter(started_at__gte=night)]
+
+
+def last_night(now: datetime) -> datetime:
+    local = now.astimezone(timezone.get_default_timezone())
+    today = datetime.combine(local.date(), settings.REFRESH_AT, local.tzinfo)
+    return today if today <= local else today - timedelta(days=1)

@@ -1,1 +1,0 @@
-"""What a serving process holds in memory, and its MCP endpoint."""

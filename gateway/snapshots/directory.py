@@ -1,0 +1,120 @@
+"""Keeps every tenant's snapshot current, by polling the stamps in SQL."""
+
+import asyncio
+import logging
+import math
+import time
+from contextlib import suppress
+
+from django.db.models import Prefetch, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from common.database import DatabaseThread
+from gateway import metrics
+from gateway.oauth.grants import standing_grants
+from gateway.snapshots.store import Caller, Snapshot, build_snapshot
+from specs.catalog.tools import Catalog, catalogs
+from tenants.models import Key, Role, Tenant
+from tenants.staff.keys import digest_of, people_hold
+
+logger = logging.getLogger(__name__)
+POLL_SECONDS = 0.4
+_REST_SECONDS = 0.1  # between polls, however many requests ask for one
+_CATCH_UP_SECONDS = 5
+_BATCH = 100
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.tenants: dict[str, Snapshot] = {}
+        # Each tenant's stamp and rows, so that a change to an API needs no query for each of its tenants.
+        self._rows: dict[str, tuple[str, Tenant]] = {}
+        self._catalogs: dict[int, Catalog] = {}
+        self._confirmed = -math.inf  # when the snapshots were last known to be current
+        self._thread = DatabaseThread("directory")
+        self._poll_wanted, self._next_poll_done = asyncio.Event(), asyncio.Event()
+
+    @property
+    def age(self) -> float:
+        """For how many seconds a change, such as a revoked key, may have gone unseen."""
+        return time.monotonic() - self._confirmed
+
+    def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
+        if not secret.isascii():  # a header is read as Latin-1, and what was pasted with a key is sent as UTF-8
+            secret = secret.encode("latin-1", "replace").decode("utf-8", "ignore")
+        digest, tenant = digest_of(secret), self.tenants.get(slug)
+        caller = tenant.callers.get(digest) if tenant else None
+        return (tenant.seen_by(caller), caller) if tenant and caller and caller.secret_expires > time.time() else None
+
+    async def refresh(self) -> None:
+        began = time.monotonic()
+        await self._thread.run(self._load)
+        self._confirmed = max(self._confirmed, began)
+
+    async def catch_up(self) -> None:
+        """Brings the next poll forward and waits for it. All who ask meanwhile share it."""
+        self._poll_wanted.set()
+        await _wait(self._next_poll_done, _CATCH_UP_SECONDS)
+
+    async def follow(self) -> None:
+        failing = False
+        while True:
+            await asyncio.sleep(_REST_SECONDS)
+            await _wait(self._poll_wanted, POLL_SECONDS - _REST_SECONDS)
+            self._poll_wanted.clear()
+            done, self._next_poll_done = self._next_poll_done, asyncio.Event()
+            try:
+                await self.refresh()
+            except Exception:
+                metrics.FAULTS.labels("database").inc()
+                if not failing:
+                    logger.exception("Changes cannot be read from the database; trying again")
+                failing = True
+            else:
+                failing = False
+            done.set()
+
+    async def close(self) -> None:
+        await self._thread.close()
+
+    def _load(self) -> None:
+        current = {catalog.id: catalog for catalog in catalogs().values()}
+        stamps = dict(Tenant.objects.order_by().values_list("slug", Cast("stamp", TextField())))
+        for slug in self._rows.keys() - stamps.keys():  # an older backup has been restored
+            del self._rows[slug]
+            self.tenants.pop(slug, None)
+        changed = [slug for slug, stamp in stamps.items() if slug not in self._rows or self._rows[slug][0] != stamp]
+        for start in range(0, len(changed), _BATCH):
+            for tenant in _read_tenants(changed[start : start + _BATCH]):
+                # If not, its API was added after this poll began, and the next one loads it.
+                if all(connection.api_id in current for connection in tenant.connections.all()):
+                    self._rows[tenant.slug] = stamps[tenant.slug], tenant
+                    self._rebuild(tenant, current)
+        if current != self._catalogs:
+            for slug, snapshot in list(self.tenants.items()):
+                if any(api.catalog is not current.get(api.catalog.id) for api in snapshot.apis.values()):
+                    self._rebuild(self._rows[slug][1], current)
+            self._catalogs = current
+
+    def _rebuild(self, tenant: Tenant, current: dict[int, Catalog]) -> None:
+        try:
+            self.tenants[tenant.slug] = build_snapshot(tenant, current, self.tenants.get(tenant.slug))
+        except Exception:
+            # Its old snapshot may hold a revoked key, and the other tenants must still be served.
+            logger.exception("The store %s cannot be loaded, and is not served", tenant.slug)
+            self.tenants.pop(tenant.slug, None)
+
+
+def _read_tenants(slugs: list[str]) -> QuerySet[Tenant]:
+    keys = Key.objects.filter(people_hold(Role.VIEWER), revoked_at=None).annotate(operates=people_hold(Role.OPERATOR))
+    live_keys = Prefetch("keys", keys.prefetch_related("toolsets"))
+    grants = standing_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
+    return Tenant.objects.filter(slug__in=slugs).prefetch_related(
+        "toolsets", "connections", live_keys, Prefetch("grants", grants)
+    )
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

@@ -1,0 +1,223 @@
+"""What a process knows of one tenant. A snapshot never changes; a newer one takes its place."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import cast
+from zoneinfo import ZoneInfo
+
+from common.encryption import WrongKey
+from gateway.models import Grant
+from gateway.oauth.tokens import idle_limit
+from specs.catalog.tools import Catalog, ServedTool
+from specs.outbound.access import Target, Unavailable
+from specs.outbound.upstream import Upstream
+from tenants.models import Connection, Key, Tenant, ToolSet
+from tenants.tools.selection import access_of, disabled, in_toolsets, selected
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A quota, and the name of its counters. None is no limit."""
+
+    counter: str
+    per_minute: int | None
+    per_day: int | None
+    concurrent: int | None
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A key, a person, or an app that a person has connected."""
+
+    name: str
+    identity: str  # such as `key:7`, `user:3` or `grant:5`
+    key_id: int | None = None
+    expires: float = math.inf
+    secret_expires: float = math.inf  # sooner for a grant, whose held writes outlast the token that asked
+    read_only: bool = False
+    may_use_restricted: bool = True
+    toolsets: tuple[ToolSet, ...] | None = None  # None where it may use all of the store's tools
+    allowance: Allowance | None = None
+
+
+def counter_name(tenant_id: int, created_at: datetime, key_id: int | None = None) -> str:
+    """An id alone would meet the counters of another database that has used the same Redis."""
+    return f"{tenant_id}-{created_at.timestamp():.3f}" + (f"-{key_id}" if key_id else "")
+
+
+@dataclass(frozen=True)
+class ApiOffer:
+    """The tools that a tenant offers of one API, and the connection that they go through."""
+
+    catalog: Catalog
+    connection_id: int
+    paced: bool
+    upstream: Upstream
+    by_needs: Mapping[bytes, Target | Unavailable]  # kept while the connection is the same, through API changes
+    offered: frozenset[str]
+    disabled: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Offer:
+    tool: ServedTool
+    target: Target
+    api: ApiOffer
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    id: int
+    slug: str
+    name: str
+    active: bool
+    oauth: bool
+    listing: str
+    pinned: tuple[str, ...]
+    time_zone: str
+    currency: str
+    writes: str
+    shows_personal_data: bool
+    result_characters: int
+    zone: ZoneInfo
+    allowance: Allowance
+    callers: Mapping[str, Caller]  # by the digest of their key or access token
+    apis: Mapping[str, ApiOffer]
+
+    def offer(self, name: str) -> Offer | None:
+        api = self.apis.get(name.partition("_")[0])
+        if api is None or name not in api.offered:
+            return None
+        return Offer(api.catalog.tools[name], cast(Target, api.by_needs[api.catalog.needs[name]]), api)
+
+    def needs_approval(self, risk: str) -> bool:
+        if self.writes == Tenant.Writes.APPROVE_DESTRUCTIVE:
+            return risk == "destructive"
+        return self.writes == Tenant.Writes.APPROVE and risk != "read"
+
+    def seen_by(self, caller: Caller) -> "Snapshot":
+        """The tenant with only the tools that a narrowed caller may use."""
+        if not caller.read_only and caller.toolsets is None:
+            return self
+        key = caller.read_only, caller.may_use_restricted, caller.toolsets
+        if key not in self._narrowed:
+            self._narrowed[key] = replace(self, apis={slug: _narrow(api, caller) for slug, api in self.apis.items()})
+        return self._narrowed[key]
+
+    @cached_property
+    def _narrowed(self) -> dict[tuple[bool, bool, tuple[ToolSet, ...] | None], "Snapshot"]:
+        return {}
+
+    def tools(self) -> list[ServedTool]:
+        return [api.catalog.tools[name] for _, api in sorted(self.apis.items()) for name in sorted(api.offered)]
+
+
+def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Snapshot | None) -> Snapshot:
+    """Makes no query, given a tenant with its tool sets, connections, live keys and standing grants prefetched."""
+    apis = {}
+    for connection in tenant.connections.all():
+        try:
+            offer = _api_offer(tenant, connection, catalogs[connection.api_id], previous)
+            apis[offer.catalog.slug] = offer
+        except WrongKey as error:
+            logger.error("The store %s offers no tool of connection %s. %s", tenant.slug, connection.pk, error)
+    return Snapshot(
+        id=tenant.pk,
+        slug=tenant.slug,
+        name=tenant.name,
+        active=tenant.status == Tenant.Status.ACTIVE,
+        oauth=tenant.oauth and tenant.status != Tenant.Status.CLOSED,
+        listing=tenant.listing,
+        pinned=tuple(tenant.pinned),
+        time_zone=tenant.time_zone,
+        currency=tenant.currency,
+        writes=tenant.writes,
+        shows_personal_data=tenant.personal_data == Tenant.PersonalData.SHOW,
+        result_characters=tenant.result_characters,
+        zone=tenant.zone,
+        allowance=Allowance(
+            counter_name(tenant.pk, tenant.created_at), tenant.per_minute, tenant.per_day, tenant.concurrent
+        ),
+        callers={key.digest: _caller(tenant, key) for key in tenant.keys.all()} | _apps(tenant),
+        apis=apis,
+    )
+
+
+def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previous: Snapshot | None) -> ApiOffer:
+    access = access_of(connection, catalog)
+    earlier = previous.apis.get(catalog.slug) if previous else None
+    known = earlier.by_needs if earlier and earlier.upstream.access == access else None
+    upstream = earlier.upstream if earlier and known is not None else Upstream(access)
+    offered, by_needs = selected(tenant, catalog), {}
+    for group in catalog.by_needs:
+        key = catalog.needs[group[0].name]
+        by_needs[key] = (known or {}).get(key) or access.target(group[0].operation)
+        if not isinstance(by_needs[key], Target):
+            offered.difference_update([tool.name for tool in group])
+    return ApiOffer(
+        catalog,
+        connection.pk,
+        connection.paced,
+        upstream,
+        by_needs,
+        frozenset(offered),
+        frozenset(disabled(tenant, catalog)),
+    )
+
+
+def _caller(tenant: Tenant, key: Key) -> Caller:
+    limits = key.per_minute, key.per_day, key.concurrent
+    expires = key.expires_at.timestamp() if key.expires_at else math.inf
+    operates: bool = key.operates  # type: ignore[attr-defined]  # an annotation: neither of its people is a viewer
+    return Caller(
+        name=key.name,
+        identity=f"key:{key.pk}",
+        key_id=key.pk,
+        expires=expires,
+        secret_expires=expires,
+        read_only=key.read_only or not operates,
+        may_use_restricted=operates,
+        toolsets=tuple(key.toolsets.all()) if key.narrowed else None,
+        allowance=Allowance(counter_name(tenant.pk, tenant.created_at, key.pk), *limits)
+        if limits != (None,) * 3
+        else None,
+    )
+
+
+def _apps(tenant: Tenant) -> dict[str, Caller]:
+    tokens = ((grant, grant.refresh_token and grant.refresh_token.access_token) for grant in tenant.grants.all())
+    # The library's own check of the audience would pass a token that names none, or only our origin.
+    return {
+        token.token_checksum: _app(grant, token.expires)
+        for grant, token in tokens
+        if token and token.resource == [tenant.mcp_url]
+    }
+
+
+def _app(grant: Grant, token_expires: datetime) -> Caller:
+    return Caller(
+        name=str(grant),
+        identity=f"grant:{grant.pk}",
+        expires=(token_expires + idle_limit()).timestamp(),
+        secret_expires=token_expires.timestamp(),
+        read_only=grant.read_only,
+        may_use_restricted=not grant.read_only,  # a viewer can make such a grant
+        toolsets=tuple(grant.toolsets.all()) if grant.narrowed else None,
+    )
+
+
+def _narrow(api: ApiOffer, caller: Caller) -> ApiOffer:
+    names = set(api.offered)
+    if caller.toolsets is not None:
+        names &= in_toolsets(caller.toolsets, api.catalog)
+    if caller.read_only:
+        names = {name for name in names if api.catalog.tools[name].operation.risk == "read"}
+    if not caller.may_use_restricted:
+        names = {name for name in names if not api.catalog.tools[name].operation.restricted}
+    return replace(api, offered=frozenset(names))

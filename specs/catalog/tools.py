@@ -1,0 +1,198 @@
+"""An API's serving tools, in memory. One catalog is shared by every tenant that uses the API."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from django.conf import settings
+
+from specs.catalog.paths import Template, readings, template_of
+from specs.catalog.selectors import parse_selector
+from specs.compiler.operation import Operation, Risk, Route, Scheme
+from specs.compiler.packs import Pack
+from specs.compiler.routes import PLACEHOLDER, shape
+from specs.compiler.servers import split_url
+from specs.models import Api, Tool, ToolVersion
+from specs.refresh.differences import server_of
+from specs.wire.arguments import ArgumentChecker
+
+
+@dataclass(eq=False)
+class ServedTool:
+    id: int
+    api: str
+    name: str
+    operation: Operation  # with staff's overrides
+    routes: list[Route]
+    declared_risk: Risk  # as the source, its pack and its overlay have it, whatever staff override
+
+    @cached_property
+    def checker(self) -> ArgumentChecker:
+        return ArgumentChecker(self.operation, settings.LIMITS)
+
+    @cached_property
+    def template(self) -> Template:
+        return template_of(self.operation.path, self.operation)
+
+    @cached_property
+    def base_path(self) -> str:
+        return split_url(server_of(self.operation))[2].rstrip("/")
+
+
+@dataclass(eq=False)
+class Catalog:
+    id: int
+    slug: str
+    title: str
+    stamp: UUID
+    pack: Pack
+    hosts: tuple[str, ...]
+    tools: dict[str, ServedTool]
+    other_routes: tuple[tuple[str, str, str], ...] = ()  # tool, method and path of those held, rejected or left
+    _selections: dict[tuple[str, bool], frozenset[str]] = field(default_factory=dict)
+    _neighbours: dict[tuple[str, bool], list[tuple[str, Template, bool]]] = field(default_factory=dict)
+
+    def select(self, selectors: Iterable[str], *, granting: bool) -> set[str]:
+        """The names that the selectors match. Only a selector that names a restricted tool can grant it."""
+        names: set[str] = set()
+        for text in selectors:
+            if (text, granting) not in self._selections:
+                self._selections[text, granting] = self._select(text, granting)
+            names |= self._selections[text, granting]
+        return names
+
+    def starter_set(self, name: str) -> frozenset[str]:
+        return self._starter_sets.get(name, frozenset())
+
+    def spelled(self, tool: ServedTool, path: str, *, one_server: bool = False) -> list[str]:
+        """Returns the other tools whose route a call's path spells: `/orders/{id}` given `feed` is `/orders/feed`.
+
+        Some may not serve. With `one_server`, all requests go to one base URL, whatever servers the source names.
+        """
+        if (tool.name, one_server) not in self._neighbours:
+            self._neighbours[tool.name, one_server] = self._neighbours_of(tool, one_server)
+        if not (neighbours := self._neighbours[tool.name, one_server]):
+            return []
+        names = set()
+        for segments in readings(path):
+            # A route that takes all of the tool's own paths is no other route, while the path is still one of those.
+            is_own = tool.template.matches(segments)
+            names |= {name for name, other, wider in neighbours if not (wider and is_own) and other.matches(segments)}
+        return sorted(names)
+
+    def specialisations(self, tool: ServedTool, path: str) -> list[ServedTool]:
+        """Returns the serving tools among those that a call's path spells."""
+        return [self.tools[name] for name in self.spelled(tool, path) if name in self.tools]
+
+    @cached_property
+    def needs(self) -> dict[str, bytes]:
+        """For each tool, a key for what it needs of a connection. Few differ, so each is worked out once."""
+        shared: dict[bytes, bytes] = {}
+        return {name: shared.setdefault(key := needs_of(tool.operation), key) for name, tool in self.tools.items()}
+
+    @cached_property
+    def by_needs(self) -> list[list[ServedTool]]:
+        groups = defaultdict(list)
+        for name, key in self.needs.items():
+            groups[key].append(self.tools[name])
+        return list(groups.values())
+
+    @cached_property
+    def schemes(self) -> dict[str, Scheme]:
+        """The credentials that a connection can hold, most used first."""
+        used = [s for tool in self.tools.values() for option in tool.operation.security for s in option]
+        first = {scheme.name: scheme for scheme in reversed(used)}
+        return {name: first[name] for name, _ in Counter(scheme.name for scheme in used).most_common()}
+
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        """The variables that a connection can set, each with its default."""
+        if self.pack.variables:
+            return {name: variable.default or "" for name, variable in self.pack.variables.items()}
+        servers = [group[0].operation.server for group in self.by_needs]
+        return {name: server.defaults.get(name, "") for server in servers for name in PLACEHOLDER.findall(server.url)}
+
+    @cached_property
+    def _starter_sets(self) -> dict[str, frozenset[str]]:
+        return {
+            name: frozenset(
+                t.name for t in self.tools.values() if name in t.operation.sets and not t.operation.restricted
+            )
+            for name in self.pack.toolsets
+        }
+
+    def _neighbours_of(self, tool: ServedTool, one_server: bool) -> list[tuple[str, Template, bool]]:
+        """Returns the routes that the tool's values might spell, and whether each takes all of its own paths."""
+        if "{" not in tool.template.text:
+            return []
+        method = tool.operation.route.method
+        methods = {method, "GET"} if method == "HEAD" else {method}  # servers answer a HEAD with the GET's handler
+        routes = [(name, template_of(path)) for name, method, path in self.other_routes if method in methods]
+        for other in (other for other in self.tools.values() if other.operation.route.method in methods):
+            # Hosts are not compared: an API's documents often give one service several names.
+            if one_server or other.base_path == tool.base_path:
+                routes.append((other.name, other.template))
+            elif (path := other.base_path + other.template.text).startswith(tool.base_path + "/"):
+                routes.append((other.name, Template(path.removeprefix(tool.base_path))))
+        own = tool.template
+        return [(name, t, t.matches(own.segments)) for name, t in routes if name != tool.name and own.may_lead_to(t)]
+
+    def _select(self, text: str, granting: bool) -> frozenset[str]:
+        selector = parse_selector(text)
+        if selector.api not in ("", self.slug):
+            return frozenset()
+        if selector.route is None:
+            return frozenset(self.tools.keys() & {selector.name})
+        found = [tool for tool in self.tools.values() if any(map(selector.route.matches, _routes(tool, granting)))]
+        named = selector.route.exact and len(found) == 1
+        return frozenset(tool.name for tool in found if named or not granting or not tool.operation.restricted)
+
+
+def served(tool: Tool, api: str, operation: Operation, routes: list[Route]) -> ServedTool:
+    """Returns the tool as it would serve with the source's `operation`."""
+    return ServedTool(tool.pk, api, tool.name, tool.overridden(operation), routes, operation.risk)
+
+
+def needs_of(operation: Operation) -> bytes:
+    """Equal for operations that ask the same of a connection."""
+    bound = sorted({parameter.variable for parameter in operation.parameters})
+    return msgspec.json.encode([operation.server, operation.security, bound])
+
+
+def _routes(tool: ServedTool, granting: bool) -> list[Route]:
+    """Earlier routes count too, but `GET *` must not go on granting what has become a DELETE."""
+    return [route for route in tool.routes if not granting or route.method == tool.operation.route.method]
+
+
+_loaded: dict[int, Catalog] = {}
+
+
+def catalogs(**filters: Any) -> dict[str, Catalog]:
+    """Current catalogs by API slug. It costs one small query while nothing has changed."""
+    current = {}
+    for pk, slug, stamp in Api.objects.filter(**filters).values_list("pk", "slug", "stamp"):
+        if pk not in _loaded or _loaded[pk].stamp != stamp:
+            _loaded[pk] = _load(Api.objects.get(pk=pk))
+        current[slug] = _loaded[pk]
+    return current
+
+
+def catalog_of(api: Api) -> Catalog:
+    return catalogs(pk=api.pk)[api.slug]
+
+
+def _load(api: Api) -> Catalog:
+    rows = Tool.objects.filter(api=api, retired_at=None).select_related("serving")
+    tools = {
+        row.name: served(row, api.slug, row.serving.operation, row.routes)
+        for row in sorted(rows, key=lambda row: row.name)  # the same order on every database
+        if row.serving
+    }
+    serving = {(tool.operation.route.method, shape(tool.operation.route.path)) for tool in tools.values()}
+    known = ToolVersion.objects.filter(tool__api=api).order_by().values_list("tool__name", "method", "path").distinct()
+    others = tuple((name, method, path) for name, method, path in known if (method, shape(path)) not in serving)
+    return Catalog(api.pk, api.slug, str(api), api.stamp, api.pack, (*api.pack.hosts, *api.hosts), tools, others)

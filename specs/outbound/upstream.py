@@ -1,0 +1,179 @@
+"""Sends one connection's requests: its credentials on, its tokens renewed, redirects kept to one origin."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from urllib.parse import quote
+
+import httpx
+
+from common.limits import Limits
+from common.network.client import STANDARD_HEADERS, Client, Refused, Reply, Unreachable, UnusableReply
+from specs.compiler.operation import Operation, Scheme, Server
+from specs.outbound.access import Access, Address, Target
+from specs.outbound.credentials import basic_token, secrets_in
+from specs.outbound.download import MOST_REDIRECTS, REDIRECTS
+from specs.outbound.retries import RetryPolicy, with_retries
+from specs.outbound.tokens import Tokens
+from specs.wire import styles
+from specs.wire.request import Prepared
+
+
+@dataclass(frozen=True)
+class Outbound:
+    """What all connections of a process share."""
+
+    client: Client
+    limits: Limits
+    retry_policy: RetryPolicy
+
+
+class Upstream:
+    """Belongs to one connection, and is replaced when its settings change: no token outlives its credentials."""
+
+    def __init__(self, access: Access) -> None:
+        self.access = access
+        self._tokens = Tokens(access)
+        self._secrets = secrets_in(access.credentials)
+
+    @property
+    def secrets(self) -> list[str]:
+        return self._secrets + self._tokens.issued
+
+    async def send(
+        self,
+        outbound: Outbound,
+        operation: Operation,
+        target: Target,
+        prepared: Prepared,
+        *,
+        read: bool,
+        repeatable: bool | None = None,
+        ends: float | None = None,
+        before_attempt: Callable[[], Awaitable[None]] | None = None,
+        on_reply: Callable[[Reply], None] | None = None,
+    ) -> Reply:
+        """Sends a request, and again where that is safe.
+
+        A `repeatable` request, as a read is by default, is sent again even if it may have arrived. `ends` is the
+        deadline on the monotonic clock. The two callbacks are called for each attempt.
+        """
+        repeatable = read if repeatable is None else repeatable
+        exchange = _Exchange(outbound, read, ends, repeatable)
+        may_renew = True
+
+        async def attempt() -> Reply:
+            nonlocal may_renew
+            if before_attempt:
+                await before_attempt()
+            values = {scheme: await self._value(scheme, operation.server, exchange) for scheme in target.schemes}
+            reply = await exchange.follow(target, prepared, values)
+            if on_reply:
+                on_reply(reply)
+            tokens = (
+                [value for scheme, value in values.items() if self.access.needs_token(scheme)]
+                if reply.status == 401
+                else []
+            )
+            if tokens and may_renew:  # a 401 means that the upstream did nothing, so a write may go again too
+                may_renew = False
+                self._tokens.forget(tokens)
+                return await attempt()
+            return reply
+
+        return await with_retries(attempt, outbound.retry_policy, exchange.ends, repeatable=repeatable)
+
+    async def sign_in(self, outbound: Outbound, scheme: Scheme, server: Server) -> None:
+        """Gets a token for its own sake, to see that the credentials work."""
+        await self._tokens.get(scheme, server, _Exchange(outbound, read=True).post)
+
+    async def _value(self, scheme: Scheme, server: Server, exchange: "_Exchange") -> str:
+        if self.access.needs_token(scheme):
+            return await self._tokens.get(scheme, server, exchange.post)
+        stored = self.access.credentials[scheme.name]
+        return stored if isinstance(stored, str) else basic_token(stored["username"], stored.get("password", ""))
+
+
+def build_request(address: Address, prepared: Prepared, credentials: dict[Scheme, str]) -> httpx.Request:
+    headers = {name.lower(): value for name, value in (STANDARD_HEADERS | prepared.headers).items()}
+    query, cookies = [prepared.query], [f"{styles.escape(name)}={value}" for name, value in prepared.cookies]
+    for scheme, value in credentials.items():
+        if scheme.location == "query":
+            query.append(styles.join_pairs([(scheme.parameter, styles.escape(value))]))
+        elif scheme.location == "cookie":
+            cookies.append(f"{scheme.parameter}={quote(value, safe=COOKIE_SAFE)}")
+        else:
+            headers[scheme.parameter.lower()] = _PREFIXES[scheme.kind] + value
+    if cookies:
+        headers["cookie"] = "; ".join(filter(None, [headers.get("cookie"), *cookies]))
+    if address.replaced_host:
+        headers["x-forwarded-host"] = address.replaced_host
+    path = (address.path + prepared.path).removeprefix("/")  # with no slash before it, a path would extend the host
+    url = "?".join(filter(None, [f"{address.origin}/{path}", "&".join(filter(None, query))]))
+    try:
+        encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+        return httpx.Request(prepared.method, url, headers=encoded, content=prepared.content)
+    except (httpx.InvalidURL, ValueError):
+        raise Refused("the API's server is not a valid address") from None
+
+
+_PREFIXES = {"key": "", "basic": "Basic ", "bearer": "Bearer ", "oauth2": "Bearer "}
+COOKIE_SAFE = "!\"#$%&'()*+,/:<=>?@[\\]^`{|}"  # a pasted cookie is already encoded
+
+
+class _Exchange:
+    """The requests of one call, which share its deadline."""
+
+    def __init__(self, outbound: Outbound, read: bool, ends: float | None = None, repeatable: bool = True) -> None:
+        self.outbound, self.read, self.repeatable = outbound, read, repeatable
+        self.ends = ends or time.monotonic() + outbound.retry_policy.deadline
+
+    async def post(self, address: Address, headers: dict[str, str], content: bytes) -> Reply:
+        prepared = Prepared("POST", "", headers={"Accept": "application/json", **headers}, content=content)
+        try:
+            return await self._send(build_request(address, prepared, {}), secret=True, read=True)
+        except UnusableReply as error:
+            raise Unreachable(f"signing in failed: {error}") from None
+
+    async def follow(self, target: Target, prepared: Prepared, credentials: dict[Scheme, str]) -> Reply:
+        request = build_request(target.address, prepared, credentials)
+        for _ in range(MOST_REDIRECTS):
+            reply = await self._send(request, secret=bool(credentials), read=self.read)
+            # Only 307 and 308 say that a write has not been carried out yet.
+            if reply.status not in (REDIRECTS if self.read else (307, 308)):
+                break
+            if (url := _same_origin(request.url, reply.headers.get("location"), target.address)) is None:
+                break
+            if reply.status < 307 and prepared.method != "HEAD":
+                prepared = Prepared(
+                    "GET", "", headers={k: v for k, v in prepared.headers.items() if k != "Content-Type"}
+                )
+            path, _, query = url.raw_path.decode().partition("?")
+            moved = Prepared(prepared.method, path, query, prepared.headers, prepared.cookies, prepared.content)
+            unsent = {s: v for s, v in credentials.items() if s.location != "query" or s.parameter not in url.params}
+            request = build_request(Address(target.address.origin, "", target.address.replaced_host), moved, unsent)
+        return reply
+
+    async def _send(self, request: httpx.Request, *, secret: bool, read: bool) -> Reply:
+        limits, seconds = self.outbound.limits, self.ends - time.monotonic()
+        if seconds <= 0:
+            raise Unreachable("the call's deadline passed")
+        return await self.outbound.client.send(
+            request,
+            seconds=min(seconds, self.outbound.retry_policy.read_timeout) if read else seconds,
+            most_bytes=limits.reply_bytes,
+            limit_name=limits.describe("reply_bytes"),
+            secret=secret,
+            fresh=not (read and self.repeatable),
+        )
+
+
+def _same_origin(url: httpx.URL, location: str | None, address: Address) -> httpx.URL | None:
+    try:
+        moved = url.join(location) if location else None
+    except (httpx.InvalidURL, ValueError):
+        return None
+    if moved is None or not moved.netloc:
+        return None
+    same = (moved.scheme, moved.netloc) == (url.scheme, url.netloc)
+    return moved if same or moved.netloc.decode() == address.replaced_host.lower() else None

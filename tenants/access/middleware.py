@@ -1,0 +1,33 @@
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django_scopes import get_scope, scope
+
+from tenants.access.roles import roles_of
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def scope_of(user: Any) -> AbstractContextManager[None]:
+    """Every store for a superuser, a person's own stores for staff, and none for anyone else."""
+    if user.is_superuser:
+        return scope(tenant=None)
+    return scope(tenant=list(roles_of(user)) if user.is_authenticated else [])
+
+
+def widen_scope(tenant_id: int) -> None:
+    """Lets the running request see a store that its user has just become a member of."""
+    if isinstance(tenants := get_scope().get("tenant"), list):
+        tenants.append(tenant_id)
+
+
+def tenant_scope(get_response: View) -> View:
+    """Opens the tenant scope once for a request."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with scope_of(request.user):
+            return get_response(request)
+
+    return middleware

@@ -1,0 +1,1 @@
+"""People, their roles, and the keys and tokens that they hold."""

@@ -1,0 +1,124 @@
+"""Invitations: one-time links that give a role.
+
+The role goes to whoever accepts the link, never to the account that has the invited address. Otherwise an owner
+of one store could open an account under someone's address, and wait for another store to invite that address.
+"""
+
+import logging
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.mail import send_mail
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
+
+from common.audit import PORTARIA, Actor, assign, record
+from common.errors import ConfigError, PortariaError
+from common.pasting import clean_pasted
+from specs.models import AuditEntry
+from tenants.access.roles import has_role, require_role
+from tenants.models import Invitation, Role, Tenant
+from tenants.staff.keys import digest_of
+from tenants.staff.memberships import new_account, role_name
+from tenants.stores.lifecycle import open_tenant
+
+logger = logging.getLogger(__name__)
+
+INVITATION_DAYS = 7
+
+
+class InvitationGone(PortariaError):
+    def __init__(self) -> None:
+        super().__init__(_("This invitation was used, was cancelled or has expired. Ask for a new one."))
+
+
+@transaction.atomic
+def invite(tenant: Tenant, email: str, role: int, *, actor: User) -> tuple[Invitation, str]:
+    """The invitation and its link, which cannot be read again. It replaces an earlier one to that address."""
+    tenant = open_tenant(tenant, actor, Role.OWNER)
+    email, token = clean_pasted(email).lower(), secrets.token_urlsafe(32)
+    expires_at = timezone.now() + timedelta(days=INVITATION_DAYS)
+    invitation = Invitation(tenant=tenant, invited_by=actor, digest=digest_of(token), expires_at=expires_at)
+    assign(invitation, {"email": email, "role": role})
+    tenant.invitations.filter(email=email).delete()
+    invitation.save()
+    record(actor, "invitation.created", invitation, tenant=tenant.slug, role=role_name(role))
+    return invitation, settings.PUBLIC_URL + reverse("invitation", args=[token])
+
+
+def email_invitation(invitation: Invitation, link: str) -> bool:
+    """Whether the mail server took it."""
+    words = {"person": invitation.invited_by, "store": " ".join(invitation.tenant.name.split())}
+    subject = _("%(person)s invites you to %(store)s on Portaria") % words
+    advice = _("Open this link within %(days)s days to accept. It works once.") % {"days": INVITATION_DAYS}
+    try:
+        send_mail(subject, f"{subject}.\n\n{advice}\n\n{link}\n", None, [invitation.email])
+    except OSError as error:
+        logger.error("An invitation to %s was not emailed: %s", invitation.tenant.slug, error)
+        return False
+    return True
+
+
+@transaction.atomic
+def cancel_invitation(invitation: Invitation, *, actor: Actor) -> None:
+    require_role(actor, invitation.tenant, Role.OWNER)
+    invitation.delete()
+    record(actor, "invitation.cancelled", invitation, tenant=invitation.tenant.slug)
+
+
+@scopes_disabled()
+def cancel_invitations_to(user: User, **filters: Any) -> None:
+    """Cancels the invitations sent to a person: to their account's address, or one at which they accepted another."""
+    accepted = AuditEntry.objects.filter(user=user, action="invitation.accepted").values_list("target", flat=True)
+    for invitation in Invitation.objects.filter(email__in=[user.email, *accepted], **filters):
+        cancel_invitation(invitation, actor=PORTARIA)
+
+
+@transaction.atomic
+@scopes_disabled()
+def bar_from_invitations(user: User, **filters: Any) -> None:
+    """Keeps the invitations that wait now from undoing a person's removal or demotion.
+
+    Those sent to the person are cancelled, as a link also works with a new account. The others refuse their account.
+    """
+    cancel_invitations_to(user, **filters)
+    for invitation in Invitation.objects.filter(**filters):
+        invitation.barred.add(user)
+
+
+@scopes_disabled()
+def find_invitation(token: str, user: User | None = None) -> Invitation:
+    """Returns the invitation behind a link, if it can be accepted: by `user`, or by someone with no account yet."""
+    live = Invitation.objects.filter(expires_at__gt=timezone.now()).exclude(tenant__status=Tenant.Status.CLOSED)
+    live = live.exclude(barred=user) if user else live
+    invitation = live.filter(digest=digest_of(token)).select_related("tenant", "invited_by").first()
+    if invitation is None or not has_role(invitation.invited_by, invitation.tenant, Role.OWNER):
+        raise InvitationGone
+    return invitation
+
+
+@transaction.atomic
+@scopes_disabled()
+def accept_invitation(token: str, user: User) -> None:
+    tenant = find_invitation(token).tenant.locked()
+    invitation = find_invitation(token, user)  # again, under the lock: of two who accept at once, one finds it gone
+    if has_role(user, tenant, invitation.role):
+        raise ConfigError(_("You already have this role or a higher one. The link still works for someone else."))
+    tenant.memberships.update_or_create(user=user, defaults={"role": invitation.role})
+    invitation.delete()
+    details = {"role": role_name(invitation.role), "invited_by": str(invitation.invited_by)}
+    record(user, "invitation.accepted", invitation, tenant=tenant.slug, **details)
+
+
+@transaction.atomic
+def join_by_invitation(token: str, username: str, password: str) -> User:
+    """Opens an account and accepts with it, or does neither."""
+    user = new_account(username, find_invitation(token).email, password)
+    accept_invitation(token, user)
+    return user

@@ -1,0 +1,85 @@
+"""Who is on a store's staff. tenants/staff/offboarding.py ends what a person held once they are not."""
+
+from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
+
+from common.audit import Actor, assign, record
+from common.errors import ConfigError
+from tenants.access.roles import require_role, stores_of
+from tenants.models import Membership, Role, Tenant
+from tenants.stores.lifecycle import refuse_if_closed
+
+
+@scopes_disabled()
+def colleagues_of(user: User) -> QuerySet[User]:
+    """The active people whom someone may pick: those who share a store with them, or everyone for a superuser."""
+    people = User.objects.filter(is_active=True).order_by("username")
+    if user.is_superuser:
+        return people
+    return people.filter(pk__in=Membership.objects.filter(tenant__in=stores_of(user)).values("user"))
+
+
+def staff_of(tenant: Tenant) -> QuerySet[User]:
+    """The active people who have a role in a store, superusers aside."""
+    return User.objects.filter(pk__in=tenant.memberships.values("user"), is_active=True).order_by("username")
+
+
+@transaction.atomic
+def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Actor, audit: bool = True) -> bool:
+    """Gives a person a role in a store, or with None removes them. Returns whether that changed anything."""
+    tenant = tenant.locked()  # two owners who step down at once must not both succeed
+    require_role(actor, tenant, Role.OWNER)  # under the lock: an owner who is being removed must not add themselves
+    membership = tenant.memberships.filter(user=user).first()
+    before = membership.role if membership else None
+    if role == before:
+        return False
+    if role is not None and role not in Role.values:
+        raise ConfigError(_("Choose viewer, operator or owner."), field="role")
+    if role is not None:  # people can still be taken off a closed store's log
+        refuse_if_closed(tenant)
+    if not isinstance(actor, str) and not actor.is_superuser:
+        _check_owners_change(tenant, user, before, actor)
+    if role is None:
+        tenant.memberships.filter(user=user).delete()
+    else:
+        tenant.memberships.update_or_create(user=user, defaults={"role": role})
+    if audit:
+        action = "staff.added" if before is None else "staff.removed" if role is None else "staff.changed"
+        record(actor, action, user, tenant=tenant.slug, role=[role_name(before), role_name(role)])
+    return True
+
+
+def new_account(username: str, email: str, password: str) -> User:
+    """A person who can sign in, and has no store yet."""
+    user, username = User(is_staff=True), User.normalize_username(username.strip())
+    if "@" in username:  # it could be mistaken for someone else's address
+        raise ConfigError(_("Choose a username without @."), field="username")
+    if User.objects.filter(username__iexact=username).exists():
+        raise ConfigError(_("That username is taken. Choose another."), field="username")
+    assign(user, {"username": username, "email": email}, skip=("password",))
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise ConfigError(" ".join(error.messages), field="password") from None
+    user.set_password(password)
+    user.save()
+    return user
+
+
+def role_name(role: int | None) -> str | None:
+    """As the audit trail spells it, in any language."""
+    return Role(role).name.lower() if role else None
+
+
+def _check_owners_change(tenant: Tenant, user: User, before: int | None, actor: User) -> None:
+    if before is None and not colleagues_of(actor).filter(pk=user.pk).exists():
+        raise ConfigError(_("Send an invitation to add someone who shares no store with you."), field="user")
+    other_owners = tenant.memberships.filter(role=Role.OWNER, user__is_active=True).exclude(user=user)
+    if before == Role.OWNER and not other_owners.exists():
+        message = _("%(name)s is the only owner of %(store)s. Make someone else an owner first.")
+        raise ConfigError(message % {"name": user, "store": tenant})

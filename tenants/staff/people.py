@@ -1,0 +1,65 @@
+"""What superusers and commands do to accounts."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.models import Permission, User
+from django.core.cache import cache
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from common.audit import Actor, assign, record, require_superuser
+from common.errors import ConfigError
+from tenants.staff.memberships import new_account
+from tenants.staff.offboarding import end_sessions
+from tenants.staff.tokens import revoke_tokens_of
+
+ADD_STORES = {"content_type__app_label": "tenants", "codename": "add_tenant"}
+
+
+def was_allowed_to_add_stores(user: User) -> bool:
+    """Unlike `has_perm`, it does not depend on being active or a superuser."""
+    return user.user_permissions.filter(**ADD_STORES).exists()
+
+
+@transaction.atomic
+def save_person(user: User, values: Mapping[str, Any], *, actor: Actor) -> User:
+    """Adds or changes a person: `email`, `is_active`, `is_superuser` and `may_add_stores`.
+
+    A new one needs `username` and `password` too.
+    """
+    require_superuser(actor)
+    values, is_new = dict(values), user.pk is None
+    if is_new:
+        user = new_account(values.pop("username"), values.pop("email", ""), values.pop("password"))
+    else:
+        user = User.objects.select_for_update().get(pk=user.pk)
+    may_add = values.pop("may_add_stores", None)
+    changes = assign(user, values, skip=("password",))
+    if user == actor and changes.keys() & {"is_active", "is_superuser"}:
+        raise ConfigError(_("You would lock yourself out. Ask another superuser to make this change."))
+    user.save()
+    if may_add is not None and may_add != was_allowed_to_add_stores(user):
+        change = user.user_permissions.add if may_add else user.user_permissions.remove
+        change(Permission.objects.get(**ADD_STORES))
+        changes["may_add_stores"] = [not may_add, may_add]
+    if is_new or changes:
+        record(actor, "person.added" if is_new else "person.changed", user, **changes)
+    return user
+
+
+@transaction.atomic
+def reset_person(user: User, *, actor: Actor) -> str:
+    """Lets a locked-out person in again, and returns their new password. Their keys stay; their tokens end."""
+    require_superuser(actor)
+    password = secrets.token_hex(10)
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    Authenticator.objects.filter(user=user).delete()
+    end_sessions(user.pk)
+    revoke_tokens_of(user, actor=actor)
+    cache.clear()  # failed sign-ins are counted by address too, and theirs is not known
+    record(actor, "person.reset", user)
+    return password

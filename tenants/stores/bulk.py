@@ -1,0 +1,126 @@
+"""Changes many stores at once: all of them, or none."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from common.audit import Actor, record
+from common.errors import ConfigError
+from specs.catalog.tools import Catalog, catalogs
+from tenants.access.roles import stores_of
+from tenants.models import Membership, Role, Tenant, ToolSet
+from tenants.staff.memberships import role_name, set_role
+from tenants.stores.differences import describe
+from tenants.stores.lifecycle import OPERATOR_FIELDS, open_tenant, revise_tenant
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What to add and take away, not the end state: what a colleague changes meanwhile stays."""
+
+    add_toolsets: Sequence[ToolSet] = ()
+    remove_toolsets: Sequence[ToolSet] = ()
+    enable: Sequence[str] = ()
+    disable: Sequence[str] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    person: User | None = None
+    role: int | None = None  # None removes `person`
+
+    @property
+    def least_role(self) -> Role:
+        return Role.OWNER if self.person or self.settings.keys() - OPERATOR_FIELDS else Role.OPERATOR
+
+    def values_for(self, tenant: Tenant) -> dict[str, Any]:
+        values = dict(self.settings)
+        if self.add_toolsets or self.remove_toolsets:
+            values["toolsets"] = _merge(list(tenant.toolsets.all()), self.add_toolsets, self.remove_toolsets)
+        if self.enable or self.disable:
+            values["enable"] = _merge(tenant.enable, self.enable, self.disable)
+            values["disable"] = _merge(tenant.disable, self.disable, self.enable)
+        return values
+
+
+@dataclass(frozen=True)
+class Effect:
+    store: Tenant
+    lines: list[str]
+    problem: str = ""
+
+
+def preview(edits: Mapping[int, Edit], *, actor: User) -> list[Effect]:
+    """What `change_stores` would do to each store, given edits by store id. It changes nothing."""
+    toolsets = Prefetch("toolsets", ToolSet.objects.select_related("api"))
+    stores = list(stores_of(actor).filter(pk__in=edits).prefetch_related(toolsets))
+    if len(stores) != len(edits):
+        raise PermissionDenied
+    needed = {edit.least_role for edit in edits.values()}
+    allowed = {role: set(stores_of(actor, role).values_list("pk", flat=True)) for role in needed}
+    members = Membership.objects.filter(user__in={edit.person for edit in edits.values() if edit.person})
+    roles = {(each.tenant_id, each.user_id): each.role for each in members}
+    known, effects = list(catalogs().values()), []
+    for store in stores:
+        edit = edits[store.pk]
+        if store.status == Tenant.Status.CLOSED:
+            effects.append(Effect(store, [], _("This store is closed.")))
+        elif store.pk not in allowed[edit.least_role]:
+            problem = _("This change takes the role %(role)s in this store.") % {"role": edit.least_role.label}
+            effects.append(Effect(store, [], problem))
+        else:
+            values = edit.values_for(store)
+            lines = describe(store, values) + _still_off(edit, values, known)
+            if edit.person and (before := roles.get((store.pk, edit.person.pk))) != edit.role:
+                old, new = (Role(role).label if role else _("no access") for role in (before, edit.role))
+                lines.append(f"{edit.person}: {old} → {new}")
+            effects.append(Effect(store, lines))
+    return effects
+
+
+@transaction.atomic
+def change_stores(edits: Mapping[int, Edit], *, actor: Actor) -> int:
+    """Makes edits given by store id, and returns how many stores changed.
+
+    Each changed store gets one audit entry, which names no other store. The entries share a `batch` id.
+    """
+    batch, changed = uuid.uuid4().hex[:12], 0
+    for store in Tenant.objects.filter(pk__in=edits).order_by("pk"):  # locks in one order cannot deadlock
+        try:
+            changes = _change(store, edits[store.pk], actor)
+        except ConfigError as error:
+            raise ConfigError(
+                _("Nothing was changed. %(store)s: %(error)s") % {"store": store, "error": error}
+            ) from None
+        if changes:
+            record(actor, "store.changed", store, tenant=store.slug, batch=batch, **changes)
+            changed += 1
+    return changed
+
+
+def _change(store: Tenant, edit: Edit, actor: Actor) -> dict[str, Any]:
+    store = open_tenant(store, actor, edit.least_role)
+    changes = revise_tenant(store, values, actor) if (values := edit.values_for(store)) else {}
+    if edit.person:
+        before = store.memberships.filter(user=edit.person).values_list("role", flat=True).first()
+        if set_role(store, edit.person, edit.role, actor=actor, audit=False):
+            changes |= {"person": str(edit.person), "role": [role_name(before), role_name(edit.role)]}
+    return changes
+
+
+def _merge(current: Sequence[Any], added: Sequence[Any], removed: Sequence[Any]) -> list[Any]:
+    return [each for each in dict.fromkeys([*current, *added]) if each not in removed]
+
+
+def _still_off(edit: Edit, values: Mapping[str, Any], known: list[Catalog]) -> list[str]:
+    names = sorted(
+        name
+        for catalog in (known if edit.enable else ())
+        for name in catalog.select(edit.enable, granting=True) & catalog.select(values["disable"], granting=False)
+    )
+    shown = ", ".join(names[:5]) + ("…" if names[5:] else "")
+    return [_("Still off, by an “always disable” rule: %(names)s") % {"names": shown}] if names else []

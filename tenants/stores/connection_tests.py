@@ -1,0 +1,161 @@
+"""Tests connections against their upstream. Call it outside any transaction: it waits for the network."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from common.audit import Actor
+from common.errors import PortariaError
+from common.network.client import Client
+from specs.catalog.tools import Catalog, catalogs
+from specs.compiler.operation import Operation, Scheme, Server
+from specs.compiler.packs import in_language
+from specs.outbound.access import Access, Target, Unavailable
+from specs.outbound.retries import RetryPolicy
+from specs.outbound.tokens import SignInRejected
+from specs.outbound.upstream import Outbound, Upstream
+from specs.wire.request import body_of, prepare
+from tenants.access.roles import require_role
+from tenants.models import Connection, Role
+from tenants.tools.selection import access_of, why_unavailable
+
+_PATIENCE = RetryPolicy(deadline=10, read_timeout=10, retries=0)  # a person is waiting
+_AT_ONCE = 20
+_MOST_READS = 3  # a good key may lack the permission for the first
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: Literal["works", "untested", "rejected", "failed"]
+    message: str
+
+    @property
+    def is_bad(self) -> bool:
+        return self.state in ("rejected", "failed")
+
+    @property
+    def tone(self) -> str:
+        return "bad" if self.is_bad else "ok" if self.state == "works" else "warn"
+
+
+def probe(connections: Sequence[Connection]) -> list[Verdict]:
+    """A verdict for each connection, saved or not. It changes nothing, here or upstream."""
+    known = {catalog.id: catalog for catalog in catalogs().values()}
+    return asyncio.run(_probe_all([(access_of(each, known[each.api_id]), known[each.api_id]) for each in connections]))
+
+
+def probe_stored(connection: Connection, *, actor: Actor) -> Verdict:
+    """Tests a saved connection, and notes whether its credentials are rejected."""
+    require_role(actor, connection.tenant, Role.OPERATOR)
+    [verdict] = probe([connection])
+    note_verdict(connection, verdict)
+    return verdict
+
+
+def note_verdict(connection: Connection, verdict: Verdict) -> None:
+    if verdict.state in ("works", "rejected"):
+        # Credentials that a colleague has saved meanwhile are not the ones that were tested.
+        tested = Connection.objects.filter(pk=connection.pk, encrypted_credentials=connection.encrypted_credentials)
+        tested.update(rejected_at=timezone.now() if verdict.is_bad else None)
+
+
+def what_is_missing(access: Access, catalog: Catalog) -> str:
+    """Why the connection is not complete enough to test, or the empty string."""
+    pack = catalog.pack
+    needed = pack.sign_in.needs if pack.sign_in else []
+    needed += [name for name, variable in pack.variables.items() if not variable.default]
+    if lacking := [name for name in needed if name not in access.credentials and name not in access.variables]:
+        wording = {name: each.label for name, each in (*pack.variables.items(), *pack.credentials.items())}
+        labels = [in_language(wording.get(name, {}), get_language()) or name for name in lacking]
+        return _("Still to fill in: %(names)s.") % {"names": ", ".join(labels)}
+    found = [access.target(group[0].operation) for group in catalog.by_needs]
+    obstacles = [each for each in found if isinstance(each, Unavailable)]
+    usable = [each for each in found if isinstance(each, Target) and (each.schemes or not catalog.schemes)]
+    if obstacles and not usable:
+        return _("The connection is not complete (%(reason)s).") % {"reason": why_unavailable(obstacles[0])}
+    return ""
+
+
+async def _probe_all(jobs: list[tuple[Access, Catalog]]) -> list[Verdict]:
+    turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def in_turn(access: Access, catalog: Catalog) -> Verdict:
+        async with turns:
+            try:
+                return await _probe(Outbound(client, settings.LIMITS, _PATIENCE), Upstream(access), catalog)
+            except SignInRejected:
+                return _rejected(catalog)
+            except PortariaError as error:
+                message = _("%(api)s could not be reached: %(reason)s. Check the address, or try again later.")
+                return Verdict("failed", message % {"api": catalog.title, "reason": error})
+
+    async with Client(settings.ALLOWED_NETWORKS) as client:
+        return await asyncio.gather(*(in_turn(*job) for job in jobs))
+
+
+async def _probe(outbound: Outbound, link: Upstream, catalog: Catalog) -> Verdict:
+    access = link.access
+    if missing := what_is_missing(access, catalog):
+        return Verdict("failed", missing)
+    if sign_in := _sign_in_of(access, catalog):
+        await link.sign_in(outbound, *sign_in)
+        return _works(access, catalog)
+    statuses = []
+    for operation, target in _harmless_reads(access, catalog)[:_MOST_READS]:
+        prepared = prepare(operation, {}, access.variables, body_of(operation, {}))
+        reply = await link.send(outbound, operation, target, prepared, read=True)
+        if reply.ok:
+            return _works(access, catalog)
+        statuses.append(reply.status)
+    if not statuses:
+        message = _("This connection cannot be tested: %(api)s has no sign-in, and no suitable read to try it with.")
+        return Verdict("untested", message % {"api": catalog.title})
+    if 401 in statuses:
+        return _rejected(catalog)
+    if 403 in statuses:
+        message = _("%(api)s refused the test. The credentials are wrong, or lack the permission to read.")
+    else:
+        message = _("%(api)s answered the test with status %(status)s. Check the address, or try again later.")
+    return Verdict("failed", message % {"api": catalog.title, "status": statuses[0]})
+
+
+def _sign_in_of(access: Access, catalog: Catalog) -> tuple[Scheme, Server] | None:
+    if sign_in := catalog.pack.sign_in:
+        return Scheme(name=sign_in.scheme, kind="key"), Server()
+    for group in catalog.by_needs:
+        if isinstance(target := access.target(group[0].operation), Target):
+            for scheme in filter(access.needs_token, target.schemes):
+                return scheme, group[0].operation.server
+    return None
+
+
+def _harmless_reads(access: Access, catalog: Catalog) -> list[tuple[Operation, Target]]:
+    """Plainest first. A read that carries no credential would say nothing about them."""
+    reads = [
+        (operation, target)
+        for group in catalog.by_needs
+        if isinstance(target := access.target(group[0].operation), Target)
+        if target.schemes or not access.credentials
+        for operation in (tool.operation for tool in group)
+        if operation.route.method in ("GET", "HEAD") and operation.risk == "read"
+        if not (operation.restricted or operation.awkward or operation.schema.get("required"))
+    ]
+    return sorted(reads, key=lambda read: (read[0].deprecated, len(read[0].path)))
+
+
+def _works(access: Access, catalog: Catalog) -> Verdict:
+    message = (
+        _("It works: %(api)s accepted the credentials.") if access.credentials else _("It works: %(api)s answered.")
+    )
+    return Verdict("works", message % {"api": catalog.title})
+
+
+def _rejected(catalog: Catalog) -> Verdict:
+    message = _("%(api)s rejected the credentials. Check that they were copied whole and belong to this account.")
+    return Verdict("rejected", message % {"api": catalog.title})

@@ -1,0 +1,152 @@
+"""Changes to a tenant's connections."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import httpx
+from django.db import transaction
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from common.audit import Actor, assign, record
+from common.errors import ConfigError
+from common.pasting import clean_pasted, visible
+from specs.catalog.tools import Catalog, catalog_of
+from specs.compiler.packs import in_language
+from specs.compiler.servers import fill
+from specs.models import Api
+from specs.outbound.credentials import CUSTOM_HEADER, Credential, clean_credential, custom_scheme
+from tenants.models import Connection, Role, Tenant
+from tenants.stores.lifecycle import open_tenant
+
+_DESTINATION = {"variables", "base_url", "send_to"}
+
+
+@transaction.atomic
+def save_connection(tenant: Tenant, api: Api, values: Mapping[str, Any], *, actor: Actor) -> Connection:
+    """Creates or changes a connection. `variables` and `credentials` merge, and None removes one of them."""
+    tenant = open_tenant(tenant, actor, Role.OWNER)
+    connection = Connection.objects.filter(tenant=tenant, api=api).first() or Connection(tenant=tenant, api=api)
+    is_new = connection.pk is None
+    changes = revise_connection(connection, values)
+    if is_new or changes:
+        connection.save()
+        record(actor, "connection.added" if is_new else "connection.changed", api.slug, tenant=tenant.slug, **changes)
+    return connection
+
+
+def revise_connection(connection: Connection, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Checks a change and makes it on the instance, without saving. Returns what changed, with no secret in it."""
+    catalog, values = catalog_of(connection.api), _pasted(values)
+    given = _clean_credentials(values.pop("credentials", None) or {}, catalog, connection.credential_names)
+    if "variables" in values:
+        current = {name: value for name, value in connection.variables.items() if name in catalog.variables}
+        values["variables"] = _clean_variables(current | (values["variables"] or {}), catalog)
+    for field in values.keys() & {"base_url", "send_to"}:
+        values[field] = _clean_url(values[field] or "", field)
+    changes: dict[str, Any] = assign(connection, values, skip=("tenant",))
+    stored = connection.read_credentials()
+    if (moved := sorted(changes.keys() & _DESTINATION)) and (kept := sorted(stored.keys() - given.keys())):
+        message = _("This changes where requests go, so enter the credentials again: %(names)s.")
+        raise ConfigError(message % {"names": ", ".join(kept)}, field=moved[0])
+    if replaced := sorted(name for name in given if given[name] != stored.get(name)):
+        connection.write_credentials({name: value for name, value in (stored | given).items() if value is not None})
+        connection.rejected_at = None
+        changes["credentials"] = replaced
+    return changes
+
+
+@transaction.atomic
+def delete_connection(connection: Connection, *, actor: Actor) -> None:
+    open_tenant(connection.tenant, actor, Role.OWNER)
+    record(actor, "connection.deleted", connection.api.slug, tenant=connection.tenant.slug)
+    connection.delete()
+
+
+def connection_values(data: Mapping[str, Any]) -> dict[str, Any]:
+    """What `save_connection` takes, from a form's fields or a sheet's cells. An empty secret keeps the stored one."""
+    values: dict[str, Any] = {"variables": {}, "credentials": {}}
+    data = {key: _pasted(value) for key, value in data.items()}
+    for key, value in data.items():
+        group, _dot, name = key.partition(".")
+        if group == "variables":
+            values["variables"][name] = value
+        elif group == "credentials" and value:
+            name, _slash, part = name.partition("/")
+            if part:
+                values["credentials"].setdefault(name, {})[part] = value
+            else:
+                values["credentials"][name] = value
+        elif key in ("paced", "base_url", "send_to"):
+            values[key] = value
+    if data.get("header_value"):
+        values["credentials"][CUSTOM_HEADER + data.get("header_name", "")] = data["header_value"]
+    return values
+
+
+def _pasted(value: Any) -> Any:
+    """Returns a text, or the texts in a mapping, as they looked to the person who pasted them."""
+    if isinstance(value, Mapping):
+        return {visible(name): _pasted(part) for name, part in value.items()}
+    return clean_pasted(value) if isinstance(value, str) else value
+
+
+def _clean_credentials(given: Mapping[str, Any], catalog: Catalog, stored: list[str]) -> dict[str, Credential | None]:
+    cleaned: dict[str, Credential | None] = {}
+    for name, value in given.items():
+        try:
+            scheme = catalog.schemes.get(name) or custom_scheme(name)
+            if scheme is None and not (value is None and name in stored):
+                message = _("This API has no credential named %(name)s. It takes: %(names)s.")
+                raise ConfigError(message % {"name": name, "names": ", ".join([*catalog.schemes, "header:NAME"])})
+            cleaned[name] = clean_credential(scheme, value) if scheme and value is not None else None
+        except ConfigError as error:
+            raise ConfigError(error, field=f"credentials.{name}") from None
+    return cleaned
+
+
+def _clean_variables(given: Mapping[str, str | None], catalog: Catalog) -> dict[str, str]:
+    cleaned = {}
+    for name, value in given.items():
+        try:
+            if value:
+                cleaned[name] = _clean_variable(name, value, catalog)
+        except ConfigError as error:
+            raise ConfigError(error, field=f"variables.{name}") from None
+    return cleaned
+
+
+def _clean_variable(name: str, value: str, catalog: Catalog) -> str:
+    if name not in catalog.variables:
+        message = _("This API has no variable named %(name)s. It takes: %(names)s.")
+        raise ConfigError(message % {"name": name, "names": ", ".join(catalog.variables) or "-"})
+    if variable := catalog.pack.variables.get(name):
+        readings = (pattern.search(text) for text in (value, value.lower()) for pattern in variable.from_url)
+        value = next((found[1] for found in readings if found), value)
+        if variable.pattern and not variable.pattern.fullmatch(value):
+            value = value.lower()
+            if not variable.pattern.fullmatch(value):
+                message = _("“%(value)s” is not a valid value here. %(help)s")
+                raise ConfigError(
+                    (message % {"value": value, "help": in_language(variable.help, get_language())}).strip()
+                )
+        return value
+    for group in catalog.by_needs:
+        server = group[0].operation.server
+        fill(server, {other: server.defaults.get(other, "x") for other in catalog.variables} | {name: value})
+    return value
+
+
+def _clean_url(text: str, field: str) -> str:
+    if not (text := text.rstrip("/")):
+        return ""
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host or url.userinfo or re.search(r"[?#\s]", text):
+        raise ConfigError(_("Use an http or https address with no user name, password or query."), field=field)
+    if field == "send_to" and url.path != "/":
+        raise ConfigError(_("Give a scheme, host and port only: each request keeps its own path."), field=field)
+    return str(url).rstrip("/")

@@ -1,0 +1,125 @@
+"""Changes to a tenant's own settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from common.audit import Actor, assign, record
+from common.errors import ConfigError
+from specs.catalog.tools import catalogs
+from tenants.access.middleware import widen_scope
+from tenants.access.roles import has_role, may_add_stores, require_role
+from tenants.models import Membership, Role, Tenant
+from tenants.tools.selection import clean_selectors, selected
+
+OPERATOR_FIELDS = {"toolsets", "enable", "disable", "pinned", "listing"}  # the others are an owner's
+
+
+@transaction.atomic
+def save_tenant(tenant: Tenant, values: Mapping[str, Any], *, actor: Actor) -> Tenant:
+    """Creates or changes a tenant. `values` holds only what is to change; `toolsets` is a list of ToolSet."""
+    if tenant.pk is None:
+        return _add_tenant(tenant, values, actor)
+    tenant = open_tenant(tenant, actor, Role.OPERATOR)
+    if changes := revise_tenant(tenant, values, actor):
+        record(actor, "store.changed", tenant, tenant=tenant.slug, **changes)
+    return tenant
+
+
+def revise_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> dict[str, Any]:
+    """Changes a tenant from `open_tenant`, and leaves the audit entry to the caller. Returns what changed."""
+    is_owner = has_role(actor, tenant, Role.OWNER)
+    restricted_before = set() if is_owner else _restricted_tools(tenant)
+    changes = assign_tenant(tenant, values)
+    if not is_owner and changes.keys() - OPERATOR_FIELDS:
+        raise PermissionDenied
+    if "toolsets" in changes:
+        tenant.toolsets.set(values["toolsets"])
+    if not is_owner and (gained := _restricted_tools(tenant) - restricted_before):
+        message = _("Only an owner can switch on a restricted tool: %(names)s.")
+        raise ConfigError(message % {"names": ", ".join(sorted(gained))})
+    if not is_owner and "enable" in changes:
+        _refuse_names_in_advance(set(tenant.enable) - set(changes["enable"][0]))
+    if changes:
+        tenant.save()
+    return changes
+
+
+def assign_tenant(tenant: Tenant, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Checks a change and makes it on the instance, but for its tool sets. Saves nothing, and returns what changed."""
+    values = clean_selectors(values, "enable", "disable", "pinned")
+    toolsets = values.pop("toolsets", None)
+    changes = assign(tenant, values)
+    if "slug" in changes:
+        raise ConfigError(_("A store's short name cannot be changed."), field="slug")
+    if tenant.status == Tenant.Status.CLOSED:
+        raise ConfigError(_("Close a store from its own page: closing destroys its credentials."), field="status")
+    if toolsets is not None:
+        before, after = sorted(map(str, tenant.toolsets.all())) if tenant.pk else [], sorted(set(map(str, toolsets)))
+        if before != after:
+            changes["toolsets"] = [before, after]
+    return changes
+
+
+def open_tenant(tenant: Tenant, actor: Actor, role: Role) -> Tenant:
+    """The tenant, locked for a change that takes `role`. A closed one takes none."""
+    require_role(actor, tenant, role)
+    tenant = tenant.locked()
+    refuse_if_closed(tenant)
+    return tenant
+
+
+def refuse_if_closed(tenant: Tenant) -> None:
+    if tenant.status == Tenant.Status.CLOSED:
+        raise ConfigError(_("The store %(name)s is closed, and cannot be changed.") % {"name": tenant})
+
+
+def suspend_tenant(tenant: Tenant, suspended: bool, *, actor: Actor) -> Tenant:
+    """A suspended store answers no agent, and keeps all that it has."""
+    status = Tenant.Status.SUSPENDED if suspended else Tenant.Status.ACTIVE
+    return save_tenant(tenant, {"status": status.value}, actor=actor)
+
+
+@transaction.atomic
+def close_tenant(tenant: Tenant, *, actor: Actor) -> None:
+    """Destroys a store's credentials and keys for good. Its log stays, and its short name is never used again."""
+    tenant = open_tenant(tenant, actor, Role.OWNER)
+    tenant.connections.all().delete()
+    tenant.keys.all().delete()
+    tenant.status = Tenant.Status.CLOSED
+    tenant.save()
+    record(actor, "store.closed", tenant, tenant=tenant.slug)
+
+
+def _add_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> Tenant:
+    if not may_add_stores(actor):
+        raise PermissionDenied
+    assign(tenant, {name: values[name] for name in ("name", "slug") if name in values})
+    tenant.save()
+    if not isinstance(actor, str) and not actor.is_superuser:
+        Membership.objects.create(tenant=tenant, user=actor, role=Role.OWNER)
+        widen_scope(tenant.pk)
+    record(actor, "store.added", tenant, tenant=tenant.slug, **revise_tenant(tenant, values, actor))
+    return tenant
+
+
+def _restricted_tools(tenant: Tenant) -> set[str]:
+    return {
+        name
+        for catalog in catalogs().values()
+        for name in selected(tenant, catalog)
+        if catalog.tools[name].operation.restricted
+    }
+
+
+def _refuse_names_in_advance(selectors: set[str]) -> None:
+    """A tool that does not serve yet may turn out restricted, and naming it now would switch it on then."""
+    known = catalogs().values()
+    if early := [
+        text for text in selectors if "*" not in text and not any(c.select([text], granting=True) for c in known)
+    ]:
+        message = _("Only an owner can switch on a tool that is not in service: %(names)s.")
+        raise ConfigError(message % {"names": ", ".join(sorted(early))}, field="enable")

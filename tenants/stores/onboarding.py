@@ -1,0 +1,88 @@
+"""Adds stores together with their connection, one or many at a time."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from common.audit import Actor, assign
+from common.errors import ConfigError
+from common.pasting import clean_pasted
+from specs.catalog.tools import Catalog
+from specs.models import Api
+from tenants.access.roles import require_role
+from tenants.models import Connection, Role, Tenant
+from tenants.stores.connections import revise_connection, save_connection
+from tenants.stores.lifecycle import save_tenant
+
+# What makes a store's set-up. Its name, connections, keys and staff are its own.
+SET_UP = (
+    *("enable", "disable", "pinned", "listing", "writes", "personal_data"),
+    *("per_minute", "per_day", "concurrent", "result_characters", "time_zone", "currency"),
+)
+
+
+@dataclass(frozen=True, repr=False)  # it holds secrets
+class NewStore:
+    values: Mapping[str, Any]  # as `save_tenant` takes them
+    api: Api
+    connection: Mapping[str, Any]  # as `save_connection` takes it
+
+
+def set_up_of(source: Tenant, *, actor: Actor) -> dict[str, Any]:
+    """Values for `save_tenant` that make a store like `source`."""
+    require_role(actor, source, Role.VIEWER)
+    return {name: getattr(source, name) for name in SET_UP} | {"toolsets": list(source.toolsets.all())}
+
+
+def copy_set_up(source: Tenant, tenant: Tenant, *, actor: Actor) -> Tenant:
+    require_role(actor, tenant, Role.OWNER)
+    return save_tenant(tenant, set_up_of(source, actor=actor), actor=actor)
+
+
+def free_slug(name: str, given: str = "") -> str:
+    """The short name that was given, or one made from the name. It is refused if any store has had it."""
+    slug = clean_pasted(given).lower() or slugify(name)[:50].strip("-_")
+    if not slug:
+        raise ConfigError(_("Give a short name in letters and digits."), field="slug")
+    if Tenant.objects.filter(slug=slug).exists():
+        message = _("The short name “%(slug)s” is taken. If this is a different store, give it another short name.")
+        raise ConfigError(message % {"slug": slug}, field="slug")
+    return slug
+
+
+def check_store(values: Mapping[str, Any]) -> None:
+    assign(Tenant(), {name: value for name, value in values.items() if name != "toolsets"})
+
+
+def draft_connection(api: Api, values: Mapping[str, Any]) -> Connection:
+    """A checked connection that is not saved, to test."""
+    connection = Connection(api=api)
+    revise_connection(connection, values)
+    return connection
+
+
+@transaction.atomic
+def add_stores(stores: Sequence[NewStore], *, actor: Actor) -> list[Tenant]:
+    """Adds all of them, or none."""
+    added = []
+    for store in stores:
+        try:
+            free_slug(store.values["name"], store.values["slug"])
+            added.append(save_tenant(Tenant(), store.values, actor=actor))
+            save_connection(added[-1], store.api, store.connection, actor=actor)
+        except ConfigError as error:
+            raise ConfigError(f"{store.values['name']}: {error}") from None
+    return added
+
+
+def permissions_for(names: Iterable[str], catalog: Catalog) -> list[list[str]]:
+    """The upstream permissions that the tools need: any one from each list.
+
+    A list is left out where meeting a shorter one meets it too.
+    """
+    needs = {frozenset(catalog.tools[name].operation.permissions) for name in names} - {frozenset()}
+    return sorted(sorted(need) for need in needs if not any(other < need for other in needs))

@@ -1,0 +1,1 @@
+"""Tool sets, and which tools a store offers."""

@@ -1,0 +1,146 @@
+"""Which tools a tenant has chosen, and which of those its connections can offer."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from common.encryption import WrongKey
+from common.errors import ConfigError
+from common.pasting import clean_pasted
+from specs.catalog.selectors import parse_selector
+from specs.catalog.tools import Catalog, catalogs
+from specs.models import Tool
+from specs.outbound.access import Access, Unavailable
+from specs.wire.arguments import nearest
+from tenants.models import Connection, Tenant, ToolSet
+
+
+def in_toolset(toolset: ToolSet, catalog: Catalog) -> set[str]:
+    if toolset.api_id:
+        return set(catalog.starter_set(toolset.starter_name)) if toolset.api_id == catalog.id else set()
+    return catalog.select(toolset.include, granting=True) - catalog.select(toolset.exclude, granting=False)
+
+
+def in_toolsets(toolsets: Iterable[ToolSet], catalog: Catalog) -> set[str]:
+    return set().union(*(in_toolset(toolset, catalog) for toolset in toolsets))
+
+
+def disabled(tenant: Tenant, catalog: Catalog) -> set[str]:
+    return catalog.select(tenant.disable, granting=False)
+
+
+def selected(tenant: Tenant, catalog: Catalog) -> set[str]:
+    chosen = in_toolsets(tenant.toolsets.all(), catalog) | catalog.select(tenant.enable, granting=True)
+    return chosen - disabled(tenant, catalog)
+
+
+def sole_tool(text: str, catalog: Catalog) -> str | None:
+    """The tool that a selector names, by its name or its route. None for a wildcard or a shared route."""
+    route = parse_selector(text).route
+    names = catalog.select([text], granting=False) if route is None or route.exact else set()
+    return names.pop() if len(names) == 1 else None
+
+
+def access_of(connection: Connection, catalog: Catalog) -> Access:
+    defaults = {name: each.default for name, each in catalog.pack.variables.items() if each.default}
+    return Access(
+        pack=catalog.pack,
+        hosts=catalog.hosts,
+        variables=defaults | connection.variables,
+        credentials=connection.read_credentials(),
+        send_to=connection.send_to,
+        base_url=connection.base_url,
+        outdated=not connection.variables.keys() <= catalog.variables.keys(),
+    )
+
+
+def clean_selectors(values: Mapping[str, Any], *fields: str) -> dict[str, Any]:
+    """`values` with its lists of selectors checked. A misspelt `disable` must not pass for one that works."""
+    cleaned = dict(values)
+    for field in values.keys() & set(fields):
+        if not isinstance(values[field], list) or not all(isinstance(text, str) for text in values[field]):
+            raise ConfigError(_("Give a list of selectors."), field=field)
+        cleaned[field] = list(dict.fromkeys(map(clean_pasted, values[field])))
+        try:
+            _check_exist(cleaned[field])
+        except ConfigError as error:
+            raise ConfigError(error, field=field) from None
+    return cleaned
+
+
+def _check_exist(texts: list[str]) -> None:
+    selectors, known = [parse_selector(text) for text in texts], catalogs()
+    serving = [catalog.tools for catalog in known.values()]
+    if wanted := {each.name for each in selectors if each.name and not any(each.name in tools for tools in serving)}:
+        names = set(Tool.objects.values_list("name", flat=True))  # a retired or waiting tool can be named too
+        if name := min(wanted - names, default=None):
+            message = _("There is no tool named %(name)s.") % {"name": name}
+            if close := nearest(name, names):
+                message += " " + _("The nearest are: %(names)s.") % {"names": ", ".join(close)}
+            raise ConfigError(message)
+    for selector in selectors:
+        if selector.api and selector.api not in known:
+            raise ConfigError(_("There is no API named %(name)s.") % {"name": selector.api})
+
+
+def availability(tenant: Tenant, catalog: Catalog) -> dict[str, Unavailable]:
+    """The tools that the tenant could not offer even if it selected them."""
+    access = _access(tenant, catalog)
+    if isinstance(access, Unavailable):
+        return dict.fromkeys(catalog.tools, access)
+    return {
+        tool.name: obstacle
+        for group in catalog.by_needs
+        if isinstance(obstacle := access.target(group[0].operation), Unavailable)
+        for tool in group
+    }
+
+
+def tool_obstacle(tenant: Tenant, catalog: Catalog, name: str) -> Unavailable | None:
+    """What `availability` says of one tool, without working out the others."""
+    access = _access(tenant, catalog)
+    target = access if isinstance(access, Unavailable) else access.target(catalog.tools[name].operation)
+    return target if isinstance(target, Unavailable) else None
+
+
+def _access(tenant: Tenant, catalog: Catalog) -> Access | Unavailable:
+    connection = next((each for each in tenant.connections.all() if each.api_id == catalog.id), None)
+    if connection is None:
+        return Unavailable("connection", catalog.title)
+    try:
+        return access_of(connection, catalog)
+    except WrongKey:
+        return Unavailable("encryption")
+
+
+def why_unavailable(reason: Unavailable) -> str:
+    messages = {
+        "connection": _("no connection to %(detail)s"),
+        "credential": _("missing credential: %(detail)s"),
+        "encryption": _("the stored credentials cannot be decrypted with this server's encryption key"),
+        "variable": _("missing or wrong variable: %(detail)s"),
+        "host": _("host not approved: %(detail)s"),
+        "server": _("the document names no server, so the connection needs a base URL"),
+    }
+    return messages[reason.cause] % {"detail": reason.detail}
+
+
+def explain_gaps(tenant: Tenant) -> str:
+    """How many tools the tenant offers, and why other selected ones are not offered."""
+    offered, gaps = 0, Counter[str]()
+    for catalog in catalogs().values():
+        if names := selected(tenant, catalog):
+            unavailable = availability(tenant, catalog)
+            offered += len(names - unavailable.keys())
+            gaps.update(why_unavailable(unavailable[name]) for name in sorted(names & unavailable.keys()))
+    text = ngettext("offers %(count)s tool.", "offers %(count)s tools.", offered) % {"count": offered}
+    if gaps:
+        reasons = "; ".join(reason for reason, _count in gaps.most_common(3))
+        text += " " + _("Selected but unavailable: %(count)s (%(reasons)s).") % {
+            "count": gaps.total(),
+            "reasons": reasons,
+        }
+    return text

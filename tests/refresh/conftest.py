@@ -1,3 +1,0 @@
-from tests.refresh.fixtures import shop, source, use_pack
-
-__all__ = ["shop", "source", "use_pack"]

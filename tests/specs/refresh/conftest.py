@@ -1,0 +1,3 @@
+from tests.specs.refresh.fixtures import shop, source, use_pack
+
+__all__ = ["shop", "source", "use_pack"]

@@ -1,0 +1,55 @@
+import pytest
+from django.contrib.auth.models import User
+
+from common.audit import COMMAND_LINE
+from gateway.schedule import jobs
+from specs.refresh.runs import new_run
+from tests.specs.refresh.support import TOKEN
+from tests.support.upstream import Answer
+
+
+@pytest.fixture(autouse=True)
+def recipients(settings, shop, upstream):
+    settings.EMAIL_URL, settings.NOTICE_WEBHOOK = "memorymail://", f"{upstream.url}/hook"
+    User.objects.create_superuser("boss", "boss@example.test")
+    User.objects.create_user("staff", "staff@example.test", is_staff=True)
+
+
+def test_superusers_and_the_webhook_hear_once_of_changes_that_wait(shop, upstream, mailoutbox):
+    shop.paths["/items"]["get"]["summary"] = "Browse"
+    shop.refresh()
+    shop.paths["/carts"] = {"get": {"summary": "List carts"}}
+    shop.refresh()
+    shop.document["info"]["version"] = "2"
+    shop.refresh()
+
+    (email,), (post,) = mailoutbox, upstream.received
+    assert (email.to, email.subject) == (["boss@example.test"], "Portaria: shop: 1 change waits for review.")
+    assert post.json["event"] == "changes.waiting"
+    assert post.json["url"].endswith("/admin/review/") and post.json["url"] in email.body
+
+
+def test_a_refresh_that_keeps_failing_is_told_without_its_url(shop, upstream, mailoutbox):
+    shop.server.answer(Answer(status=500))
+
+    runs = [shop.refresh() for _ in range(3)]
+
+    (email,), (post,) = mailoutbox, upstream.received
+    assert "failed 2 times" in email.body and post.json["url"].endswith(f"/importrun/{runs[1].pk}/change/")
+    assert TOKEN not in email.body + post.body.decode()
+
+
+def test_processes_that_keep_dying_are_told_too(shop, mailoutbox):
+    for _ in range(2):
+        new_run("shop", COMMAND_LINE, api=shop.api, status="running")
+        jobs.tidy()
+
+    assert [email.subject for email in mailoutbox] == ["Portaria: The refresh of shop has failed 2 times in a row."]
+
+
+def test_a_webhook_that_fails_does_not_fail_the_refresh(shop, upstream, caplog):
+    upstream.answer(Answer(status=500))
+    shop.paths["/carts"] = {"get": {"summary": "List carts"}}
+
+    assert shop.refresh().status == "done"
+    assert "could not be posted" in caplog.text

@@ -1,0 +1,30 @@
+import gzip
+
+from tests.specs.compiler.support import INTEGER, NUMBER, array
+from tests.support.documents import TEXT, body, document, fields, parameter
+from tests.support.upstream import Answer
+
+
+def test_the_upstream_gets_what_was_prepared_and_the_agent_every_digit(world, upstream):
+    parameters = [
+        parameter("id", "path"),
+        parameter("id", schema=array(TEXT), explode=False),
+        parameter("X-Note", "header"),
+        parameter("prefs", "cookie", {"type": "object"}),
+    ]
+    raw = {"summary": "Drop item", "parameters": parameters, "requestBody": body(fields(id=INTEGER, price=NUMBER))}
+    world.add_api(
+        document=document({"/items/{id}": {"delete": raw}}, servers=[{"url": "https://shop.example.test/v2/"}])
+    )
+    world.add_store(connection={})
+    reply = b'{"id":123456789012345678901234567890,"price":19.90}'
+    upstream.answer(Answer(gzip.compress(reply), headers={"content-encoding": "gzip", "content-type": "text/html"}))
+
+    arguments = {"id": "a/b%2F é", "id_query": ["x,y", "+"], "X-Note": "olá", "prefs": {"a;b": "c;d"}}
+    result = world.agent().call("shop_drop_item", **arguments, id_body=123456789012345678901234567890, price="19.90")
+
+    [seen] = upstream.received
+    assert (seen.method, seen.path, seen.raw_query) == ("DELETE", "/v2/items/a%2Fb%252F%20%C3%A9", "id=x%2Cy,%2B")
+    assert seen.headers["cookie"] == "a%3Bb=c%3Bd"
+    assert seen.headers["x-note"].encode("latin-1").decode() == "olá"
+    assert seen.body == result.text.encode() == reply

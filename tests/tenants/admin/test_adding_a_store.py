@@ -1,0 +1,140 @@
+import pytest
+from django.contrib.auth.models import Permission
+from django.urls import reverse
+
+from tenants.models import Role, Tenant
+from tests.support.browser import sign_in
+from tests.support.official import with_official_client
+from tests.support.stores import TOKEN, add_pack_api, submit
+
+ADD = "/admin/tenants/tenant/add/"
+
+
+def test_the_guided_flow_ends_in_a_url_that_answers_the_official_client(scene, upstream, page):
+    add_pack_api(scene.world)
+    page.goto(sign_in(page, scene, "superuser") + reverse("admin:tenants_tenant_changelist"))
+    page.get_by_role("link", name="Add store").click()
+    page.get_by_label("Store name").fill("Café São João")
+    page.get_by_label("API", exact=True).select_option(label="VTEX")
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_label("Account name").fill(" https://Cafe.myvtex.com/admin/orders ")
+    page.get_by_label("API key").fill(" the-key ")
+    page.get_by_label("API token").fill("wrong")
+    page.get_by_text("Advanced").click()
+    page.get_by_label("Send to").fill(upstream.url)
+    page.get_by_role("button", name="Test connection").click()
+    page.get_by_text("VTEX rejected the credentials").wait_for()
+    page.get_by_label("API token").fill(f"{TOKEN} ")
+    page.get_by_role("button", name="Test connection").click()
+    page.get_by_text("It works").wait_for()
+    assert TOKEN not in page.content()
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_label("Analyst (read only)").check()
+    assert "List Orders" in page.locator(".needs:visible").inner_text()
+    page.get_by_role("button", name="Add the store").click()
+    url, key = page.inner_text("#mcp-url pre"), page.inner_text("#key-secret pre")
+    scene.world.settle()
+
+    async def visit(client):
+        [tool] = (await client.list_tools()).tools
+        return await client.call_tool(tool.name, {})
+
+    result = with_official_client(url, key, visit)
+
+    assert url.endswith("/t/cafe-sao-joao/mcp")
+    assert result.content[0].text == '{"list":[]}'
+    sent = upstream.received[-1].headers
+    assert (sent["X-VTEX-API-AppKey"], sent["X-VTEX-API-AppToken"]) == ("the-key", TOKEN)
+    assert sent["X-Forwarded-Host"] == "cafe.vtexcommercestable.com.br"
+
+
+def to_tools(scene, client, **store):
+    screen = client.post(ADD, {"step": "store", "name": "Corner", "api": scene.api.pk} | store)
+    return submit(client, screen, **{"credentials.key": TOKEN, "send_to": scene.world.upstream.url})
+
+
+def test_staff_who_may_add_stores_own_what_they_add(scene):
+    scene.people["viewer"].user_permissions.add(Permission.objects.get(codename="add_tenant"))
+    client = scene.client("viewer")
+
+    done = submit(client, to_tools(scene, client), reads="on", writes="deny", key_name="mine")
+
+    store = Tenant.objects.get(slug="corner")
+    assert (store.memberships.get().role, store.keys.get().owner) == (Role.OWNER, scene.people["viewer"])
+    assert set(scene.world.agent("corner").tools()) == {"shop_get_item", "shop_list_items"}
+    assert done.context["secret"] in done.text
+    assert "Bolt" not in client.get(ADD).text
+
+
+def test_going_back_keeps_what_was_typed_and_nothing_is_saved_early(scene):
+    client = scene.client("superuser")
+    screens = [to_tools(scene, client)]
+    for fields in ({"action": "back", "key_name": "n8n"}, {"action": "back", "send_to": scene.world.upstream.url}):
+        screens.append(submit(client, screens[-1], **fields))
+    screens.append(submit(client, screens[-1], name="Corner 2", api=scene.api.pk))
+    screens.append(submit(client, screens[-1], send_to=scene.world.upstream.url))
+
+    assert [each.context["step"] for each in screens] == ["tools", "connection", "store", "connection", "tools"]
+    assert 'value="n8n"' in screens[-1].text
+    assert scene.world.upstream.url in screens[3].text
+    assert scene.world.upstream.received[-1].headers["X-Shop-Key"] == TOKEN
+    assert not any(TOKEN in each.text for each in screens)
+    assert Tenant.objects.count() == 2
+
+
+def test_sending_the_last_step_twice_adds_one_store(scene):
+    client = scene.client("superuser")
+    tools = to_tools(scene, client)
+    submit(client, tools, writes="deny", key_name="a")
+
+    assert "is taken" in submit(client, tools, writes="deny", key_name="a").text
+    assert Tenant.objects.count() == 3
+
+
+def test_a_copy_has_the_set_up_and_none_of_the_secrets(scene):
+    scene.world.change_store(disable=["shop_get_item"], quota={"per_day": 7})
+    client = scene.client("superuser")
+    tools = to_tools(scene, client, source=scene.store.pk)
+
+    submit(client, tools, **tools.context["form"].initial)
+
+    copy = Tenant.objects.get(slug="corner")
+    assert (copy.disable, copy.per_day, copy.writes, str(copy.toolsets.get())) == (
+        ["shop_get_item"],
+        7,
+        "allow",
+        "reading",
+    )
+    assert copy.connections.get().read_credentials() == {"key": TOKEN}
+    assert not copy.memberships.exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "advice"),
+    [({"name": "Acme"}, "is taken"), ({"name": "商店"}, "Give a short name"), ({"slug": "a b"}, "no spaces")],
+)
+def test_a_bad_short_name_says_how_to_mend_it(scene, fields, advice):
+    screen = scene.client("superuser").post(ADD, {"step": "store", "name": "Corner", "api": scene.api.pk} | fields)
+
+    assert advice in screen.context["form"].errors["slug"][0]
+
+
+def test_a_storefront_address_is_not_taken_for_an_account(scene, upstream):
+    client = scene.client("superuser")
+    screen = client.post(ADD, {"step": "store", "name": "Corner", "api": add_pack_api(scene.world).pk})
+
+    screen = submit(client, screen, **{"variables.accountName": "www.corner.test", "send_to": upstream.url})
+
+    assert "such as acme in acme.myvtex.com" in screen.context["form"].errors["variables.accountName"][0]
+    assert upstream.received == []
+
+
+def test_a_draft_that_is_too_old_starts_again(scene, monkeypatch):
+    client = scene.client("superuser")
+    monkeypatch.setattr("tenants.admin.form_state._SECONDS", -1)
+
+    assert "open for too long" in to_tools(scene, client).text
+
+
+def test_with_no_api_the_flow_says_to_add_one(admin_client):
+    assert reverse("admin:specs_api_add") in admin_client.get(ADD).text.partition("First, an API")[2]

@@ -14,12 +14,12 @@ import tempfile
 import time
 import zipfile
 
+from common.json import load_json
 from common.limits import Limits
 from gateway.masking import Masker, secret_mask
 from specs.compiler.build import compile_bundle
 from specs.compiler.packs import load_pack
 from specs.compiler.sources import open_source
-from specs.wire.replies import load_json
 
 ORDERS = "VTEX - Orders API.json"
 RUNS = 100

@@ -27,8 +27,8 @@ QUERIES = [
 
 def measure():
     django.setup()
-    from gateway.calls.results.cutting import as_json  # noqa: PLC0415  (these need the settings)
-    from gateway.runtime.bridge import snapshot_of  # noqa: PLC0415
+    from gateway.calls.results.cutting import json_text  # noqa: PLC0415  (these need the settings)
+    from gateway.runtime.scope import snapshot_of  # noqa: PLC0415
     from gateway.search.answers import find, summaries  # noqa: PLC0415
     from tenants.models import Tenant  # noqa: PLC0415
 
@@ -36,11 +36,11 @@ def measure():
 
     def answer(query):
         began = time.perf_counter()
-        text = as_json(summaries(find(tenant, query, 5)))
+        text = json_text(summaries(find(tenant, query, 5)))
         return (time.perf_counter() - began) * 1000, len(text.encode())
 
     print(f"{len(tenant.tools())} tools; the first search builds the index in {answer('order')[0]:.0f} ms")
-    titles = [tool.operation.title for tool in tenant.tools()[::10]]
+    titles = [tool.definition.title for tool in tenant.tools()[::10]]
     times, sizes = zip(*(answer(query) for query in [*QUERIES * 10, *titles]), strict=True)
     slow = statistics.quantiles(times, n=100)[98]
     print(f"search: median {statistics.median(times):.2f} ms, 99th percentile {slow:.2f} ms")

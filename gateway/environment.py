@@ -64,7 +64,7 @@ def stored_secret(path: Path, generate: Callable[[], str]) -> str:
                 draft.write(generate())
                 draft.flush()
                 os.fsync(draft.fileno())
-                os.upstream(draft.name, path)  # whole or not at all, and the first of two racing commands wins
+                os.link(draft.name, path)  # whole or not at all, and the first of two racing commands wins
         return clean_pasted(path.read_text(encoding="utf-8"))
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. Set PORTARIA_DATA_DIR to a folder that you can write.") from None

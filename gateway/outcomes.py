@@ -6,6 +6,10 @@ from uuid import UUID
 
 from gateway.models import Outcome
 
+UNKNOWN_OUTCOME = (
+    "The outcome is unknown: the write may or may not have happened. Check with a read before repeating it."
+)
+
 
 @dataclass
 class Result:

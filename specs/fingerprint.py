@@ -1,11 +1,16 @@
+"""Tells one build of the compiler from another."""
+
 import hashlib
 from functools import cache
 from pathlib import Path
 
+_ROOT = Path(__file__).parent.parent
+# Whatever decides a stored tool's bytes, at any depth.
+_SOURCES = ("specs/compiler/**/*.py", "specs/packs/**/*.yaml", "common/json.py")
+
 
 @cache
 def compiler_fingerprint() -> str:
-    """Changes whenever the compiler or a pack does, so that no release can forget to rebuild stored tools."""
-    here = Path(__file__).parent
-    files = sorted([*here.glob("compiler/*.py"), *here.glob("packs/**/*.yaml")])
+    """Returns a digest that changes with the compiler or a pack, so no release can forget to rebuild stored tools."""
+    files = sorted(path for pattern in _SOURCES for path in _ROOT.glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -16,10 +16,11 @@ from django.utils.translation import gettext as _
 from common.audit import Actor, assign, record, require_superuser
 from common.encryption import encrypt
 from common.errors import ConfigError
+from common.json import dump_json
 from common.pasting import clean_pasted, clean_source
 from specs.compiler.build import Compilation, Draft, Progress, compile_bundle
-from specs.compiler.naming import name_tools
-from specs.compiler.operation import Operation, Route, encode
+from specs.compiler.naming import BuiltIn, name_tools
+from specs.compiler.operation import Operation, Route
 from specs.compiler.overlay import Overlay
 from specs.compiler.servers import hosts_of, split_url
 from specs.compiler.sources import Bundle, is_url, open_download, open_source
@@ -30,7 +31,7 @@ from specs.outbound.download import Downloader
 from specs.source_tokens import HIDDEN, document_name, hiding_tokens, without_tokens
 
 # The gateway's own tools. An API called `search` must not get one of their names.
-BUILT_IN_TOOLS = ("search_tools", "describe_tool", "call_read_tool", "call_write_tool", "check_approval")
+
 
 tools_imported = Signal()  # sent with `api`, inside the transaction
 
@@ -93,7 +94,7 @@ def compile_source(
         compiler=compiler_fingerprint(),
         validators=validators if validators and is_one_download(bundle, bundle.used) else {},
         overlay=api.overlay,
-        report_data=encode(compilation.report),
+        report_data=dump_json(compilation.report),
     )
     revision.source, revision.paths = source, sorted(bundle.used)
     return Fetched(compilation, revision)
@@ -111,7 +112,7 @@ def occurrences(drafts: list[Draft]) -> list[int]:
 
 
 def name_operations(api: Api, operations: list[Operation], taken: set[str]) -> list[str]:
-    return name_tools(api.slug, operations, {*taken, *BUILT_IN_TOOLS}, by_summary=api.pack.name_by_summary)
+    return name_tools(api.slug, operations, {*taken, *BuiltIn}, by_summary=api.pack.name_by_summary)
 
 
 @transaction.atomic

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from common.encryption import decrypt, encrypt_json
+from common.json import dump_json
 from specs.compiler.operation import Operation, ReportLine, Route, decode_operation
 from specs.compiler.packs import Pack, load_pack
 from specs.compiler.text import DESCRIPTION_LENGTH
@@ -209,7 +210,7 @@ class ToolVersion(models.Model):
         return decode_operation(self.definition)
 
     def define(self, operation: Operation) -> Self:
-        self.operation, self.definition = operation, msgspec.json.encode(operation)
+        self.operation, self.definition = operation, dump_json(operation)
         self.compiler = compiler_fingerprint()
         self.document, self.method, self.path = msgspec.structs.astuple(operation.route)
         self.title, self.area, self.risk = operation.title, operation.area, operation.risk

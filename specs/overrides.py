@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from common.audit import PORTARIA, record
 from common.notices import notify, superusers
-from specs.compiler.operation import RISKS
+from specs.compiler.definition import RISKS
 from specs.compiler.routes import shape
 from specs.models import Change, Tool, ToolVersion
 

@@ -11,7 +11,7 @@ from gateway.approvals.deciding import approve
 from gateway.models import Approval
 from gateway.oauth.clients import register_client
 from gateway.oauth.grants import create_grant
-from gateway.runtime.bridge import snapshot_of
+from gateway.runtime.scope import snapshot_of
 from gateway.snapshots.store import _app
 from specs.models import Api, Tool
 from specs.refresh.runs import refresh_api
@@ -105,7 +105,7 @@ def test_demoted_operators_own_key_stops_writing(world, upstream):
 def test_a_path_value_cannot_climb_to_another_tool(world, upstream):
     world.add_api(document=with_keys())
     world.add_store()
-    assert "lead to another operation" in world.agent().call("shop_get_item", id="../admin/keys").text
+    assert "as a segment" in world.agent().call("shop_get_item", id="../admin/keys").text
     assert [r.path for r in upstream.received] == []
 
 

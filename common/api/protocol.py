@@ -6,7 +6,7 @@ import msgspec
 from django.conf import settings
 from rest_framework import exceptions, negotiation, parsers, renderers, throttling
 
-from specs.wire.replies import dump_json
+from common.json import dump_json
 
 
 class TooLarge(exceptions.APIException):

@@ -17,7 +17,6 @@ from httpx_aiohttp import AiohttpTransport
 
 from common.errors import PortariaError
 from common.network.addresses import Network, may_reach
-from specs.wire.replies import Content, read_content
 
 STANDARD_HEADERS = {"User-Agent": f"Portaria/{version('portaria')}", "Accept-Encoding": "gzip, deflate"}
 _CONNECT_SECONDS = 10
@@ -57,9 +56,6 @@ class Reply:
     @property
     def ok(self) -> bool:
         return 200 <= self.status < 300
-
-    def read(self) -> Content:
-        return read_content(self.content, self.headers.get("content-type", ""))
 
 
 def _open_socket(address_info: Any) -> socket.socket:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from gateway.admin.charts import charts_context, period_of
 from gateway.call_log import usage
 from gateway.reports.attention import NEARLY_SPENT, unknown_outcomes
-from gateway.runtime.bridge import QuotaUse, quota_use
+from gateway.runtime.scope import QuotaUse, quota_use
 from specs.models import AuditEntry
 from tenants.admin.audit_wording import tell
 from tenants.admin.logs import newest_first

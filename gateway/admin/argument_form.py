@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from common.errors import ConfigError
 from common.numbers import read_decimal, read_whole_number
-from specs.compiler.operation import Schema
+from specs.compiler.definition import Schema
 from specs.compiler.values import as_text, convert
 from tenants.admin.arguments import kind_of, limits_of
 

@@ -12,9 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from common.admin.pages import add_error, superuser_of
 from common.errors import ConfigError
-from gateway.endpoint.menu import searches
 from gateway.reports.curation import fruitless_searches, toolset_from_use, used_tools
-from gateway.runtime.bridge import snapshot_of
+from gateway.runtime.scope import snapshot_of
 from gateway.search.answers import LONGEST_QUERY, find, summaries
 from gateway.snapshots.store import Snapshot
 from specs.models import Risk
@@ -80,7 +79,7 @@ def curation(request: HttpRequest, store: Tenant) -> HttpResponse:
     snapshot, used = snapshot_of(store), used_tools(store)
     offered, called = snapshot.tools() if snapshot else [], {tool.name for tool, _calls in used}
     search = SearchForm(request, snapshot) if snapshot and offered else None
-    unused = [(tool, Risk(tool.operation.risk)) for tool in offered if tool.name not in called]
+    unused = [(tool, Risk(tool.definition.risk)) for tool in offered if tool.name not in called]
     unused.sort(key=lambda each: -Risk.values.index(each[1]))  # the riskiest are the best to switch off
     return show_store(
         request,
@@ -90,7 +89,7 @@ def curation(request: HttpRequest, store: Tenant) -> HttpResponse:
         "curation",
         search=search,
         results=search.results() if search else None,
-        agents_search=snapshot and searches(snapshot),
+        agents_search=snapshot and snapshot.searches,
         fruitless=fruitless_searches(store)[:_SEARCHES],
         offered=len(offered),
         pages=Paginator(unused, _TOOLS_A_PAGE).get_page(request.GET.get("page")),

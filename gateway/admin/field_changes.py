@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from django.utils.translation import gettext as _
 
+from common.json import dump_json
 from gateway.masking import holds_mask
-from specs.wire.replies import dump_json
 
 
 def readable(value: Any) -> str:

@@ -12,8 +12,9 @@ from django.utils.translation import ngettext
 
 from common.admin.pages import page, show, superuser_of, user_of
 from common.errors import ConfigError, PortariaError
-from gateway.endpoint.menu import MOST_LISTED
+from common.json import dump_json
 from gateway.snapshots.listing import describe
+from gateway.snapshots.store import MOST_LISTED
 from specs.catalog.tools import Catalog, catalogs
 from specs.models import Risk
 from tenants.access.roles import stores_of
@@ -144,14 +145,14 @@ def _picker(state: State) -> dict[str, Any]:
         {
             "id": tool.id,
             "name": name,
-            "title": tool.operation.title,
-            "area": f"{catalog.title} · {tool.operation.area}" if len(known) > 1 else tool.operation.area,
-            "route": str(tool.operation.route),
-            "description": tool.operation.description,
-            "risk": tool.operation.risk,
-            "restricted": tool.operation.restricted,
-            "deprecated": tool.operation.deprecated,
-            "awkward": tool.operation.awkward,
+            "title": tool.definition.title,
+            "area": f"{catalog.title} · {tool.definition.area}" if len(known) > 1 else tool.definition.area,
+            "route": tool.definition.label,
+            "description": tool.definition.description,
+            "risk": tool.definition.risk,
+            "restricted": tool.definition.restricted,
+            "deprecated": tool.definition.deprecated,
+            "awkward": tool.definition.awkward,
         }
         for catalog in known
         for name, tool in catalog.tools.items()
@@ -218,7 +219,6 @@ def _sizes(catalog: Catalog) -> dict[str, int]:
     """The bytes that each tool takes in a listing."""
     if catalog not in _measured:
         _measured[catalog] = {
-            name: len(msgspec.json.encode(describe(catalog.slug, name, tool.operation)))
-            for name, tool in catalog.tools.items()
+            name: len(dump_json(describe(catalog.slug, name, tool.definition))) for name, tool in catalog.tools.items()
         }
     return _measured[catalog]

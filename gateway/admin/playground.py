@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from common.admin.pages import user_of
+from common.json import json_text
 from gateway.admin.argument_form import ArgumentForm
-from gateway.calls.results.cutting import as_json
 from gateway.outcomes import Result
-from gateway.runtime.bridge import call_as
+from gateway.runtime.scope import call_as
 from gateway.snapshots.listing import input_schema
 from specs.catalog.tools import ServedTool, catalogs
 from specs.models import Risk
@@ -23,18 +23,18 @@ from tenants.tools.selection import availability, selected
 def playground(request: HttpRequest, store: Tenant) -> HttpResponse:
     offered, name = _offered(store), request.GET.get("tool", "")
     if name not in offered:
-        tools = sorted(offered.values(), key=lambda tool: tool.operation.area)
-        choices = [(tool.operation.area, tool.name, tool.operation.title, tool.operation.risk) for tool in tools]
+        tools = sorted(offered.values(), key=lambda tool: tool.definition.area)
+        choices = [(tool.definition.area, tool.name, tool.definition.title, tool.definition.risk) for tool in tools]
         context: dict[str, Any] = {"choices": choices, "missing": name}
         return show_store(
             request, store, "gateway/tools/playground_tools.html", _("Playground"), "playground", **context
         )
-    operation = offered[name].operation
-    form = ArgumentForm(input_schema(operation), request.POST if request.method == "POST" else None)
-    context = {"tool": offered[name], "risk": Risk(operation.risk), "form": form}
+    definition = offered[name].definition
+    form = ArgumentForm(input_schema(definition), request.POST if request.method == "POST" else None)
+    context = {"tool": offered[name], "risk": Risk(definition.risk), "form": form}
     if form.is_valid():
         # Run names the risk that its page showed: a tool that has become riskier since is only previewed.
-        preview = operation.risk != "read" and request.POST.get("run") != operation.risk
+        preview = definition.risk != "read" and request.POST.get("run") != definition.risk
         context |= _shown(call_as(user_of(request), store, name, form.arguments(preview=preview)))
     return show_store(request, store, "gateway/tools/playground.html", _("Playground"), "playground", **context)
 
@@ -53,7 +53,7 @@ def _shown(result: Result) -> dict[str, Any]:
         lines = [f"{sent['method']} {sent['url']}", *(f"{name}: {value}" for name, value in sent["headers"].items())]
         shown["request_head"] = "\n".join(lines)
         if "body" in sent:
-            shown["request_body"] = _indented(body if isinstance(body := sent["body"], str) else as_json(body))
+            shown["request_body"] = _indented(body if isinstance(body := sent["body"], str) else json_text(body))
     return shown
 
 

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from common.api.base import Strict, Values, operation
 from gateway.call_log.usage import by_day, last_days
-from gateway.runtime.bridge import quota_use
+from gateway.runtime.scope import quota_use
 from tenants.api.base import VIEWER, ScopedEndpoint
 from tenants.models import Tenant
 

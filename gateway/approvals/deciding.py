@@ -12,17 +12,16 @@ from django.utils.translation import gettext as _
 
 from common.audit import Actor, record
 from common.errors import ConfigError
+from common.json import load_arguments
 from common.logs import new_id
 from gateway.approvals.cancelling import cancel_orphans
 from gateway.approvals.status import status_of, write_of
 from gateway.calls.clearance import Clearance
 from gateway.calls.pipeline import CallRequest
-from gateway.calls.plans import load_arguments
 from gateway.calls.writes.stored import ForStaff, KeptResult
 from gateway.models import Approval, Call, Outcome
 from gateway.outcomes import Result
-from gateway.runtime.bridge import in_runtime, person
-from gateway.runtime.process import Runtime
+from gateway.runtime.scope import StoreScope, person, store_scope
 from gateway.snapshots.store import Caller, Snapshot
 from tenants.access.roles import has_role, require_role
 from tenants.models import Role
@@ -36,26 +35,10 @@ _GRACE = timedelta(seconds=30)  # past a call's deadline, before its process is 
 def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
     """Checks the call again and sends it. Never call it in a transaction: the claim must be committed first."""
     _decide(approval, Status.RUNNING, actor, reason)
-    write, asker = write_of(approval), _person_who_asked(approval)
-    assert write and approval.call_uid
-    clearance = Clearance(approval.call_uid, write.digest, write.changes, write.creates, write.corrects, approval.pk)
-    slug = approval.tenant.slug  # read here, as the event loop may make no query
-
-    unmasked = False
-
-    async def run(runtime: Runtime) -> Result:
-        nonlocal unmasked
-        tenant = runtime.directory.tenants.get(slug)
-        if tenant is None or not tenant.active:
-            return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
-        if (caller := asker or _live_caller(tenant, approval.caller_identity)) is None:
-            return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
-        unmasked = tenant.shows_personal_data
-        arguments = load_arguments(write.arguments)
-        call = CallRequest(tenant.seen_by(caller), caller, approval.tool, arguments, clearance=clearance)
-        return refusal_as_read(tenant, approval.tool) or await runtime.call(call)
-
-    result = in_runtime(run)
+    with store_scope(approval.tenant) as scope:
+        tenant = scope.snapshot()
+        result = _send(approval, scope, tenant)
+    unmasked = tenant is not None and tenant.shows_personal_data
     row = Approval.objects.filter(pk=approval.pk)
     if result.may_pass or result.outcome in _NOT_SENT_YET:
         waiting = {"decided_by": "", "decided_at": None, "reason": "", "call_uid": None}
@@ -70,9 +53,23 @@ def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
     return result
 
 
+def _send(approval: Approval, scope: StoreScope, tenant: Snapshot | None) -> Result:
+    write = write_of(approval)
+    assert write and approval.call_uid
+    if tenant is None or not tenant.active:
+        return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
+    if (caller := _person_who_asked(approval) or _live_caller(tenant, approval.caller_identity)) is None:
+        return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
+    clearance = Clearance(approval.call_uid, write.digest, write.changes, write.creates, write.corrects, approval.pk)
+    call = CallRequest(
+        tenant.seen_by(caller), caller, approval.tool, load_arguments(write.arguments), clearance=clearance
+    )
+    return refusal_as_read(tenant, approval.tool) or scope.call(call)
+
+
 def refusal_as_read(tenant: Snapshot | None, tool: str) -> Result | None:
     """A write that has since been called a read would be neither merged nor checked, and would be retried."""
-    if tenant and (offer := tenant.offer(tool)) and offer.tool.operation.risk == "read":
+    if tenant and (offer := tenant.offer(tool)) and offer.tool.definition.risk == "read":
         return Result(["Nothing was sent: the tool has been marked as a read since."], Outcome.REFUSED)
     return None
 

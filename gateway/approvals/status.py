@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from common.errors import ArgumentError
-from gateway.calls.results.cutting import as_json
+from common.json import json_text
 from gateway.calls.writes.ordering import open_requests, rivals_among
 from gateway.calls.writes.stored import HeldWrite, KeptResult
 from gateway.models import Approval, Call
@@ -60,7 +60,7 @@ def report(tenant: Snapshot, caller: Caller, request_id: str) -> Result:
     if newer := replacement_of(approval):
         answer["replaced_by"] = str(newer.uid)
     result = result_of(approval)
-    return Result(with_notes(as_json(answer), result.blocks if result else []))
+    return Result(with_notes(json_text(answer), result.blocks if result else []))
 
 
 def status_of(approval: Approval) -> Approval.Status:

@@ -1,6 +1,7 @@
 """Takes back a merged update, by sending its fields' earlier values through the same tool."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from datetime import timedelta
 from typing import Any
 
@@ -13,16 +14,17 @@ from django.utils.translation import gettext as _
 from common.audit import record
 from common.encryption import decrypt
 from common.errors import ArgumentError
+from common.json import load_arguments
 from common.logs import new_id
 from gateway.approvals.deciding import refusal_as_read
 from gateway.calls.clearance import Clearance
+from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.reading import read_of
-from gateway.calls.plans import load_arguments, make_plan
-from gateway.calls.writes.previews import shown_arguments
+from gateway.calls.planning import make_plan
 from gateway.calls.writes.stored import BeforeImage
 from gateway.models import Call, Outcome
 from gateway.outcomes import Result
-from gateway.runtime.bridge import call_as, snapshot_of
+from gateway.runtime.scope import StoreScope, snapshot_of, store_scope
 from tenants.access.roles import require_role
 from tenants.models import Role
 
@@ -59,10 +61,10 @@ def arguments_of(call: Call) -> dict[str, Any] | None:
         plan = make_plan(tenant, offer, load_arguments(decrypt(call.encrypted_arguments)))
     except ArgumentError:
         return None
-    if plan.operation.usable_merge and (read := read_of(offer)):
+    if isinstance(plan, HttpPlan) and plan.operation.usable_merge and (read := read_of(offer)):
         reads = [read, *offer.api.catalog.specialisations(read, plan.prepared.path)]
-        plan.operations += [each.operation for each in reads]
-    return shown_arguments(plan, plan.audience())
+        plan.also_masked_as += [each.definition for each in reads]
+    return plan.shown_arguments(plan.masker())
 
 
 def newest_first(calls: Iterable[Call]) -> list[Call]:
@@ -73,9 +75,12 @@ def newest_first(calls: Iterable[Call]) -> list[Call]:
 def undo_all(calls: Iterable[Call], *, actor: User) -> list[tuple[Call, Result]]:
     """One that is refused does not stop the others. Never call it in a transaction."""
     ordered = newest_first(calls)
-    for tenant in {call.tenant for call in ordered}:
+    stores = {call.tenant for call in ordered}
+    for tenant in stores:
         require_role(actor, tenant, Role.OPERATOR)
-    return [(call, _undo(call, actor)) for call in ordered]
+    with ExitStack() as stack:
+        scopes = {tenant: stack.enter_context(store_scope(tenant)) for tenant in stores}
+        return [(call, _undo(call, actor, scopes[call.tenant])) for call in ordered]
 
 
 def _shown(call: Call) -> dict[str, Any]:
@@ -88,16 +93,16 @@ def _is_too_old(call: Call) -> bool:
     return call.at < timezone.now() - timedelta(days=settings.UNDO_DAYS)
 
 
-def _undo(call: Call, actor: User) -> Result:
+def _undo(call: Call, actor: User, scope: StoreScope) -> Result:
     """It takes no claim, which a crash would leave standing: a second undo no longer finds the values it expects."""
     call.refresh_from_db()
     if reason := why_not_undoable(call):
         return Result([reason], Outcome.REFUSED)
-    if refusal := refusal_as_read(snapshot_of(call.tenant), call.tool):
+    if refusal := refusal_as_read(scope.snapshot(), call.tool):
         return refusal
     image = BeforeImage.decrypted(call.encrypted_changes)
     clearance = Clearance(new_id(), image.digest, image.changes, restores=True)
-    result = call_as(actor, call.tenant, call.tool, load_arguments(decrypt(call.encrypted_arguments)), clearance)
+    result = scope.call_as(actor, call.tool, load_arguments(decrypt(call.encrypted_arguments)), clearance)
     if result.outcome == Outcome.OK:
         with transaction.atomic():
             call.undone_at = timezone.now()

@@ -6,16 +6,15 @@ from typing import Any
 from common.errors import ArgumentError
 from gateway.calls.changes import ABSENT, Path, value_at
 from specs.catalog.tools import ServedTool
+from specs.compiler.definition import Schema
 from specs.compiler.merging import types_of
-from specs.compiler.operation import Schema
 from specs.wire.arguments import Problem, nearest
 from specs.wire.request import body_of
 
 
 def cleared_fields(tool: ServedTool, names: Any, arguments: dict[str, Any]) -> dict[Path, Any]:
     """Returns what each field in `_clear` becomes, by its path from the argument that holds it."""
-    body = tool.operation.body
-    if not tool.operation.usable_merge or not body or not body.fields:
+    if not tool.definition.merged_arguments or (body := tool.operation.body) is None:
         raise ArgumentError("_clear: only a tool that keeps the fields you leave out takes it")
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise ArgumentError('_clear: give a list of field names, such as ["Description"]')

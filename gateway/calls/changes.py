@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from specs.wire.replies import dump_json, load_json
+from common.json import dump_json, load_json
 
 Path = tuple[str, ...]
 Record = dict[str, Any]

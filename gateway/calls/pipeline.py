@@ -1,4 +1,4 @@
-"""tool allowed? -> coerce, validate -> quota -> write policy -> log -> send -> shape result"""
+"""tool offered? -> coerce, validate -> quota -> write policy -> log -> send -> mask -> render"""
 
 import asyncio
 import logging
@@ -10,19 +10,19 @@ from uuid import UUID
 
 from common.errors import ArgumentError
 from common.logs import new_id
-from common.network.client import Reply
 from gateway.call_log.writer import CallLog, Entry
 from gateway.calls.clearance import Clearance
-from gateway.calls.plans import Plan, make_plan
-from gateway.calls.results.answers import UNKNOWN_OUTCOME, shape
-from gateway.calls.sending import LARGE_REPLY, Sender
+from gateway.calls.planning import make_plan
+from gateway.calls.plans import Plan
+from gateway.calls.results.answers import Answer
+from gateway.calls.results.rendering import render
+from gateway.calls.sending import LARGE, Sender
 from gateway.calls.writes.flow import Write
-from gateway.calls.writes.previews import shown_request
 from gateway.models import Outcome
-from gateway.outcomes import Result, Stop, with_notes
+from gateway.outcomes import UNKNOWN_OUTCOME, Result, Stop, with_notes
 from gateway.quotas.claims import Claim
 from gateway.quotas.local import LocalQuotas
-from gateway.snapshots.store import Caller, Snapshot
+from gateway.snapshots.store import Caller, Offer, Snapshot
 from specs.compiler.text import shorten
 from specs.outbound.upstream import Outbound
 from specs.wire.arguments import nearest
@@ -43,10 +43,16 @@ class CallRequest:
     show_request: bool = False
 
 
-def not_offered(tenant: Snapshot, name: str) -> Stop:
+Run = Callable[[CallRequest, Entry], Awaitable[Result]]
+
+
+def offer_of(tenant: Snapshot, name: str) -> Offer:
+    """Returns an offered tool. Raises Stop, with the nearest names, for any other."""
+    if offer := tenant.offer(name):
+        return offer
     close = nearest(name, [offered for api in tenant.apis.values() for offered in api.offered])
     advice = f" The nearest are: {', '.join(close)}." if close else ""
-    return Stop(Outcome.NOT_OFFERED, f"This store offers no tool named {name[:64]}.{advice}", "")
+    raise Stop(Outcome.NOT_OFFERED, f"This store offers no tool named {name[:64]}.{advice}", "")
 
 
 @dataclass
@@ -55,12 +61,8 @@ class Pipeline:
     quotas: LocalQuotas
     log: CallLog
 
-    async def call(self, call: CallRequest) -> Result:
-        """Runs a call to one of an API's tools."""
-        return await self.logged(call, self._run)
-
-    async def logged(self, call: CallRequest, run: Callable[[CallRequest, Entry], Awaitable[Result]]) -> Result:
-        """Runs a call and gives it its row. Every failure is a result."""
+    async def logged(self, call: CallRequest, run: Run) -> Result:
+        """Runs a call and gives it its row in the log. Every failure is a result."""
         began, tenant = time.perf_counter(), call.tenant
         uid = call.clearance.uid if call.clearance else call.uid or new_id()
         entry = Entry(uid, tenant.id, call.caller.name, call.caller.key_id, call.tool, store=tenant.slug)
@@ -86,35 +88,43 @@ class Pipeline:
             await self.log.flush_soon()  # the caller's next try must find out whether it is a repeat
         return result
 
-    async def _run(self, call: CallRequest, entry: Entry) -> Result:
-        if (offer := call.tenant.offer(call.tool)) is None:
-            raise not_offered(call.tenant, call.tool)
-        entry.risk, entry.connection_id = offer.tool.operation.risk, offer.api.connection_id
-        plan = make_plan(call.tenant, offer, call.arguments)
-        ends = time.monotonic() + self.outbound.retry_policy.deadline
-        claim = Claim(call.tenant, call.caller, offer, entry.day, entry.uid)
-        await self.quotas.admit(claim)
-        entry.charged = True
-        sender = Sender(self.outbound, self.quotas, claim, entry, ends)
-        try:
-            if entry.risk == "read":
-                answer: Reply | Result = await sender.send(offer, plan.prepared, read=True)
-            else:
-                answer = await Write(call.caller, plan, call.clearance, sender, self.log.writes).run()
-        finally:
-            await self.quotas.release(claim)
-        result = answer if isinstance(answer, Result) else await _shaped(answer, plan)
+    async def rendered(self, call: CallRequest, entry: Entry) -> Result:
+        """Runs a call to one of an API's tools, and returns the text that its caller reads."""
+        plan = self.plan(call, entry)
+        answer = await self.answer(call, plan, entry)
+        result = answer if isinstance(answer, Result) else await _rendered(answer, plan)
         if call.show_request and result.request is None:
-            result.request = shown_request(plan, [])
+            result.request = plan.shown_request(plan.masker(), [])
         return result
 
+    def plan(self, call: CallRequest, entry: Entry) -> Plan:
+        """Checks that the tool is offered and its arguments are good."""
+        offer = offer_of(call.tenant, call.tool)
+        entry.risk, entry.connection_id = offer.tool.definition.risk, offer.api.connection_id
+        return make_plan(call.tenant, offer, call.arguments)
 
-async def _shaped(reply: Reply, plan: Plan) -> Result:
-    if len(reply.content) > LARGE_REPLY or plan.selection:
-        result = await asyncio.to_thread(shape, reply, plan.operation, plan.audience())
+    async def answer(self, call: CallRequest, plan: Plan, entry: Entry) -> Answer | Result:
+        """Counts and sends a call. Returns its masked value, or the result of a write that is previewed or held."""
+        claim = Claim(call.tenant, call.caller, plan.offer, entry.day, entry.uid)
+        sender = Sender(
+            self.outbound, self.quotas, claim, entry, time.monotonic() + self.outbound.retry_policy.deadline
+        )
+        await self.quotas.admit(claim)
+        entry.charged = True
+        try:
+            if plan.definition.risk == "read":
+                return await plan.send(sender)
+            return await Write(call.caller, plan, call.clearance, sender, self.log.writes).run()
+        finally:
+            await self.quotas.release(claim)
+
+
+async def _rendered(answer: Answer, plan: Plan) -> Result:
+    arguments, is_read = (answer, plan.tenant.result_characters, plan.selection), plan.definition.risk == "read"
+    if answer.size > LARGE or plan.selection:
+        result = await asyncio.to_thread(render, *arguments, is_read=is_read)
     else:
-        result = shape(reply, plan.operation, plan.audience())
-    result.may_pass = reply.status in (401, 429)
+        result = render(*arguments, is_read=is_read)
     if plan.notes:
         result.blocks = with_notes(result.blocks[0], [*result.blocks[1:], *plan.notes])
     return result

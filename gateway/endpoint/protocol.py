@@ -1,6 +1,7 @@
 """The MCP server. The router has authenticated each request before it gets here."""
 
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 from uuid import UUID
@@ -12,7 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from gateway.calls.pipeline import CallRequest
-from gateway.endpoint.builtins import BUILT_INS, call_built_in
+from gateway.endpoint.builtins import BUILT_INS
 from gateway.endpoint.menu import instructions, listed_json
 from gateway.models import Outcome
 from gateway.runtime.process import Runtime
@@ -73,8 +74,8 @@ async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolR
     """The SDK checks the result against the protocol's schema, so no model is built here first."""
     state = _state(context)
     call = CallRequest(state.tenant, state.caller, params.name, params.arguments or {}, state.uid)
-    if params.name in BUILT_INS:
-        result = await call_built_in(state.runtime, call)
+    if built_in := BUILT_INS.get(params.name):
+        result = await state.runtime.call(call, partial(built_in.run, state.runtime))
     elif (result := await state.runtime.call(call)).outcome == Outcome.NOT_OFFERED:
         raise MCPError(code=types.INVALID_PARAMS, message=result.blocks[0])
     content = [{"type": "text", "text": text} for text in result.blocks]

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import anyio
-import msgspec
 from django.conf import settings
 from mcp.server.connection import Connection
 from mcp.server.runner import serve_one
@@ -26,6 +25,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message
 
+from common.json import dump_json
 from gateway.endpoint.protocol import RequestState, build_server
 
 _TRANSPORT = TransportContext(kind="streamable-http", can_send_request=False)
@@ -64,7 +64,7 @@ class Transport:
 
     async def answer(self, request: Request, body: bytes, state: RequestState) -> Response:
         if direct := await self._directly(request, body):
-            return Response(state.finish(msgspec.json.encode(direct)), media_type="application/json")
+            return Response(state.finish(dump_json(direct)), media_type="application/json")
         pending: list[Message] = [{"type": "http.request", "body": body}]
         sent: list[Message] = []
 

@@ -14,8 +14,8 @@ from gateway.masking.names import Hide, Subject
 from gateway.masking.places import Place, rules_for
 from gateway.masking.tokens import MASK, TOKEN, holds_mask, id_behind
 from gateway.masking.values import Scan, masked_text
+from specs.compiler.definition import Definition, Schema
 from specs.compiler.merging import types_of
-from specs.compiler.operation import Operation, Schema
 from specs.compiler.schemas import DEFS
 
 _DEEPEST = 16  # levels of an argument in which tokens are looked for
@@ -48,11 +48,11 @@ class _Slot:
         return place.hide is Hide.ALWAYS or masked_text(real_id, place.scan) is not real_id
 
 
-def real_arguments(arguments: dict[str, Any], store: int, operation: Operation | None = None) -> dict[str, Any]:
+def real_arguments(arguments: dict[str, Any], store: int, definition: Definition | None = None) -> dict[str, Any]:
     """Returns the arguments with each token's id in its place. Raises ArgumentError if one stays hidden."""
     if not holds_mask(arguments):
         return arguments
-    real, definitions = {}, operation.schema.get("$defs", {}) if operation else {}
+    real, definitions = {}, definition.schema.get("$defs", {}) if definition else {}
 
     def revealed(name: str, value: Any, slot: _Slot, depth: int) -> Any:
         if isinstance(value, str) and TOKEN.fullmatch(value):
@@ -67,7 +67,7 @@ def real_arguments(arguments: dict[str, Any], store: int, operation: Operation |
         return parts if isinstance(value, dict) else list(parts.values())
 
     for name, value in arguments.items():
-        real[name] = revealed(name, value, _slot_of(name, operation), 0) if holds_mask({name: value}) else value
+        real[name] = revealed(name, value, _slot_of(name, definition), 0) if holds_mask({name: value}) else value
     if hidden := holds_mask(real):
         if MASK in str(real[hidden]):
             raise ArgumentError(
@@ -77,13 +77,13 @@ def real_arguments(arguments: dict[str, Any], store: int, operation: Operation |
     return real
 
 
-def hidden_ids(arguments: Mapping[str, Any], operation: Operation) -> set[str]:
+def hidden_ids(arguments: Mapping[str, Any], definition: Definition) -> set[str]:
     """Returns the ids among a call's real arguments that may have been given as tokens.
 
     It goes by their places, so it holds for a stored call too, such as one that is approved later.
     """
     found = set()
-    pending = [(value, _slot_of(name, operation), 0) for name, value in arguments.items()]
+    pending = [(value, _slot_of(name, definition), 0) for name, value in arguments.items()]
     for value, slot, depth in pending:
         if isinstance(value, str) and slot.hides(value):
             found.add(value)
@@ -92,21 +92,16 @@ def hidden_ids(arguments: Mapping[str, Any], operation: Operation) -> set[str]:
     return found
 
 
-def _slot_of(argument: str, operation: Operation | None) -> _Slot:
-    rules = rules_for([operation] if operation else [], True)
-    if operation is None:
+def _slot_of(argument: str, definition: Definition | None) -> _Slot:
+    rules = rules_for([definition] if definition else [], True)
+    if definition is None:
         return _field(_Slot(rules.top(""), {}, is_stored=True), argument, {})
-    schema = operation.schema.get("properties", {}).get(argument, {})
-    top, body = _Slot(rules.top(operation.path), schema, operation.risk != "read"), operation.body
-    parameter = next((each for each in operation.parameters if each.argument == argument), None)
-    if parameter and parameter.location == "path":
-        before = operation.path.partition(f"{{{parameter.name}}}")[0]
-        return _Slot(rules.top(before)[parameter.name], schema, is_stored=False, in_path=True)
-    if body and argument == body.argument:
-        return top
-    return _field(
-        top, parameter.name if parameter else body.fields.get(argument, argument) if body else argument, schema
-    )
+    schema = definition.schema.get("properties", {}).get(argument, {})
+    place = definition.place_of(argument)
+    if place.in_path:
+        return _Slot(rules.top(place.resource)[place.path[0]], schema, is_stored=False, in_path=True)
+    top = _Slot(rules.top(place.resource), schema, definition.risk != "read")
+    return _field(top, place.path[0], schema) if place.path else top
 
 
 def _field(parent: _Slot, name: str, schema: Schema) -> _Slot:

@@ -13,7 +13,7 @@ from gateway.masking.secrets import SecretMask, rewritten, spellings_of
 from gateway.masking.tokens import MASK, token_for
 from gateway.masking.values import Scan, masked_text
 from gateway.masking.walk import Walk
-from specs.compiler.operation import Operation
+from specs.compiler.definition import Definition
 
 _MASKED_NOTE = f"Shoppers' personal data is shown as {MASK}, by this store's setting."
 _TOKEN_NOTE = "An id that holds personal data is shown as [MASKED:...]. Give it whole, brackets too, as an id argument."
@@ -23,11 +23,11 @@ _UNMISTAKABLE = 9  # characters; a shorter id may be part of another by chance
 
 @dataclass(frozen=True)
 class Masker:
-    """Hides what one store's callers may not see in the data of some operations."""
+    """Hides what one store's callers may not see in the data of some definitions."""
 
     store: int
     secrets: SecretMask
-    operations: tuple[Operation, ...]  # the call's own first
+    definitions: tuple[Definition, ...]  # the call's own first
     hides_personal_data: bool
     arguments: Mapping[str, Any] = field(default_factory=dict)  # the call's real ones, which a reply may repeat
 
@@ -58,15 +58,15 @@ class Masker:
 
     @cached_property
     def _rules(self) -> Rules:
-        return rules_for(self.operations, self.hides_personal_data)
+        return rules_for(self.definitions, self.hides_personal_data)
 
     @cached_property
     def _top(self) -> Place:
-        return self._rules.top(self.operations[0].path if self.operations else "")
+        return self._rules.top(self.definitions[0].resource if self.definitions else "")
 
     @cached_property
     def _echoes(self) -> "_Echoes | None":
-        ids = hidden_ids(self.arguments, self.operations[0]) if self.hides_personal_data and self.arguments else ()
+        ids = hidden_ids(self.arguments, self.definitions[0]) if self.hides_personal_data and self.arguments else ()
         long_enough = [real_id for real_id in ids if len(real_id) >= _SHORTEST_ECHO]
         return _Echoes(long_enough, self.store) if long_enough else None
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from gateway.masking.names import Hide, Meaning, Subject, may_list, meaning_of, subject_of_route
 from gateway.masking.values import Scan, masked_text
-from specs.compiler.operation import Operation
+from specs.compiler.definition import Definition
 
 _MOST_FIELDS = 5_000  # remembered for one set of rules; replies may use ids as keys
 _LONGEST_REMEMBERED = 100  # characters of a name
@@ -88,7 +88,7 @@ class Place(dict[str, "Place"]):
 
 
 class Rules:
-    """The paths of some operations, and the places that replies have so far been seen to have.
+    """The paths of some definitions, and the places that replies have so far been seen to have.
 
     Threads share it without a lock: a race only makes one of them work a place out again.
     """
@@ -139,17 +139,17 @@ class Rules:
         return place
 
 
-def rules_for(operations: Sequence[Operation], hides_personal_data: bool) -> Rules:
-    """Returns the rules for data that may be any of these operations'. A field is public only if all say so."""
-    secret = tuple(path for each in operations for path in each.secret_fields)
+def rules_for(definitions: Sequence[Definition], hides_personal_data: bool) -> Rules:
+    """Returns the rules for data that may be any of these definitions'. A field is public only if all say so."""
+    secret = tuple(path for each in definitions for path in each.secret_fields)
     if not hides_personal_data:
         return _rules(secret, (), (), False)
-    personal = tuple(path for each in operations for path in each.personal_fields)
+    personal = tuple(path for each in definitions for path in each.personal_fields)
     public = tuple(
         path
-        for first in operations[:1]
+        for first in definitions[:1]
         for path in first.public_fields
-        if all(path in each.public_fields for each in operations)
+        if all(path in each.public_fields for each in definitions)
     )
     return _rules(secret, personal, public, True)
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from common.json import dump_json
 from gateway.masking.tokens import MASK
 from specs.outbound.upstream import COOKIE_SAFE
-from specs.wire.replies import dump_json
 
 _PLAIN = re.compile(r"[A-Za-z0-9_.-]+")  # no encoding changes these
 

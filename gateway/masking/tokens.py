@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.conf import settings
 
-from specs.wire.replies import dump_json
+from common.json import dump_json
 
 MASK = "[MASKED]"
 TOKEN_START = "[MASKED:"

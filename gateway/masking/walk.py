@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from common.json import dump_json, load_json
 from gateway.masking.mentions import has_hidden_field
 from gateway.masking.names import Hide, Subject
 from gateway.masking.places import Place
 from gateway.masking.tokens import MASK, token_for
 from gateway.masking.values import SHORTEST, Scan, is_harmless, looks_like_contact, looks_like_name, masked_text
-from specs.wire.replies import dump_json, load_json
 
 _SMALLEST_PERSONAL_NUMBER = 10**7  # in a pair, what is smaller is an amount: {"name": "Phone", "value": 19990}
 _NEVER, _ALWAYS, _BESIDE_ADDRESS = Hide.NEVER, Hide.ALWAYS, Hide.BESIDE_ADDRESS  # an enum's members are slow to look up

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from gateway.models import Outcome
 from gateway.outcomes import Stop
 from gateway.snapshots.store import Allowance, Caller, Offer, Snapshot
-from specs.compiler.operation import Operation
+from specs.compiler.definition import Definition
 from specs.compiler.pacing import Pace
 
 LONGEST_DELAY = 10.0  # seconds; a call whose turn at an upstream is further off is not admitted
@@ -39,9 +39,9 @@ def _interval(pace: Pace) -> float:
     return (period + PACE_TOLERANCE) / calls
 
 
-def too_soon(operation: Operation, wait: float) -> Stop:
+def too_soon(definition: Definition, wait: float) -> Stop:
     """Returns the refusal of a request whose turn is `wait` seconds off."""
-    message = f"The upstream asks for fewer calls to {operation.area}, so nothing was sent."
+    message = f"The upstream asks for fewer calls to {definition.area}, so nothing was sent."
     return Stop(Outcome.PACED, f"{message} Try again in {max(1, math.ceil(wait)):,} s.")
 
 
@@ -65,23 +65,23 @@ class Claim:
         return f"{self.tenant.allowance.counter}:{self.offer.api.connection_id}"
 
     @property
-    def operation(self) -> Operation:
-        return self.offer.tool.operation
+    def definition(self) -> Definition:
+        return self.offer.tool.definition
 
     @property
     def area(self) -> str:
-        return f"{self.connection}:{self.operation.area}"
+        return f"{self.connection}:{self.definition.area}"
 
     @property
     def sends_at_once(self) -> bool:
         """Whether admission reserves its turn. A write may be held or previewed, or wait for its record."""
-        return self.operation.risk == "read"
+        return self.definition.risk == "read"
 
-    def turn(self, operation: Operation, longest: float) -> Turn:
-        """Returns what a request for `operation` asks of this claim's connection."""
-        connection, paces = self.connection, operation.paces if self.offer.api.paced else ()
+    def turn(self, definition: Definition, longest: float) -> Turn:
+        """Returns what a request for `definition` asks of this claim's connection."""
+        connection, paces = self.connection, definition.paces if self.offer.api.paced else ()
         intervals = [(f"{connection}:{pace.name}", _interval(pace)) for pace in paces]
-        return Turn(f"{connection}:{operation.area}", intervals, longest)
+        return Turn(f"{connection}:{definition.area}", intervals, longest)
 
     def refusal(self, period: str, index: int, resets: float = 0) -> Stop:
         """Returns the refusal by `period`, a field of the allowance at `index`."""

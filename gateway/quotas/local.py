@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from weakref import WeakValueDictionary
 
-from django.db.models import Count, Min
+from django.db.models import Count, Min, Q
 from django.utils import timezone
 
 from common.network.client import Reply
@@ -17,7 +17,7 @@ from gateway.models import Call, DailyUsage, Outcome
 from gateway.outcomes import Stop
 from gateway.quotas.claims import LONGEST_DELAY, PACE_TOLERANCE, Claim, Turn, Use, Wait, too_soon
 from gateway.snapshots.store import counter_name
-from specs.compiler.operation import Operation
+from specs.compiler.definition import Definition
 from specs.outbound.retries import retry_after
 from tenants.models import Key
 
@@ -27,14 +27,15 @@ _WAITING_SHARE = 0.8  # of a call's remaining time; a write that left at its dea
 RECORD_BUSY = "Another change to this record is still running, so nothing was sent. Try again."
 
 
-def stored_use() -> dict[str, Use]:
-    """The counts as the call log has them. Runs in a database thread."""
+def stored_use(store: int | None = None) -> dict[str, Use]:
+    """Returns the counts that the call log has, of every store or of one. Runs in a database thread."""
+    own = Q() if store is None else Q(tenant=store)
     now, found = timezone.now(), defaultdict[str, Use](Use)
-    days = DailyUsage.objects.filter(day__gte=now.date() - timedelta(days=1)).order_by("day")
+    days = DailyUsage.objects.filter(own, day__gte=now.date() - timedelta(days=1)).order_by("day")
     for tenant, created, day, charged in days.values_list("tenant_id", "tenant__created_at", "day", "charged"):
         found[counter_name(tenant, created)] = Use(day, charged)
-    charged_calls = Call.objects.filter(charged=True).order_by()
-    for key in Key.objects.filter(revoked_at=None, per_day__isnull=False).select_related("tenant"):
+    charged_calls = Call.objects.filter(own, charged=True).order_by()
+    for key in Key.objects.filter(own, revoked_at=None, per_day__isnull=False).select_related("tenant"):
         today = key.tenant.today()
         since = datetime.combine(today, datetime.min.time(), key.tenant.zone)
         count = charged_calls.filter(tenant=key.tenant, at__gte=since, key_id=key.pk).count()
@@ -69,13 +70,13 @@ class LocalQuotas:
             for period, used in (("per_day", use.in_day), ("per_minute", use.in_minute), ("concurrent", use.running)):
                 if (limit := getattr(allowed, period)) is not None and used >= limit:
                     raise claim.refusal(period, index, use.minute_ends if use.in_minute else now + 60)
-        wait = self._reserve_here(claim.turn(claim.operation, LONGEST_DELAY), now, take=claim.sends_at_once)
+        wait = self._reserve_here(claim.turn(claim.definition, LONGEST_DELAY), now, take=claim.sends_at_once)
         self._enter(claim, wait, now)
 
     def _enter(self, claim: Claim, wait: Wait, now: float) -> None:
         """Counts a call that its quotas allow, unless its turn is too far off."""
         if wait.seconds > LONGEST_DELAY:
-            raise too_soon(claim.operation, wait.seconds)
+            raise too_soon(claim.definition, wait.seconds)
         if wait.reserved:
             claim.first_turn = now + wait.seconds
         for allowed in claim.allowances:
@@ -91,20 +92,20 @@ class LocalQuotas:
         for allowed in claim.allowances:
             self.uses[allowed.counter].running -= 1
 
-    async def pace(self, claim: Claim, operation: Operation, ends: float) -> None:
-        """Waits for one request's turn under `operation`'s limits and the connection's back-off.
+    async def pace(self, claim: Claim, definition: Definition, ends: float) -> None:
+        """Waits for one request's turn under `definition`'s limits and the connection's back-off.
 
         It refuses a turn that would leave too little time before `ends`, the deadline on the monotonic clock.
         """
         while True:
-            turn = claim.turn(operation, max(ends - time.monotonic(), 0) * _WAITING_SHARE)
-            if claim.first_turn is not None and operation.route == claim.operation.route:
+            turn = claim.turn(definition, max(ends - time.monotonic(), 0) * _WAITING_SHARE)
+            if claim.first_turn is not None and definition is claim.definition:
                 wait, claim.first_turn = Wait(claim.first_turn - time.time(), reserved=True), None
             else:
                 wait = await self._reserve(turn)
             seconds = max(wait.seconds, self._pause_left(turn.area, time.time()))
             if seconds > turn.longest:
-                raise too_soon(operation, seconds)
+                raise too_soon(definition, seconds)
             if seconds:
                 await asyncio.sleep(seconds)
             # A pause that began meanwhile holds back the requests that were already in line, too.

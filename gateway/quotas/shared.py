@@ -23,6 +23,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from common.json import dump_json
 from gateway import metrics
 from gateway.models import Outcome
 from gateway.outcomes import Stop
@@ -153,10 +154,14 @@ class SharedQuotas(LocalQuotas):
                     await self._ask(restore=_day_counts(await self._recount()))
                     self._recounted = True
 
-    async def connect(self) -> None:
+    async def connect(self, *, restore: bool = True) -> None:
+        """Starts to use Redis. Without `restore`, every store's counts are read only if Redis turns out to be empty."""
         try:
             await self._redis.ping()
-            await self._restore()
+            if restore:
+                await self._restore()
+            else:
+                self._recounted = True
         except (RedisError, OSError) as error:
             self._lose(error)
         else:
@@ -233,7 +238,7 @@ class SharedQuotas(LocalQuotas):
         """None if Redis has been emptied."""
         fixed = {"lease": LEASE_SECONDS, "tolerance": PACE_TOLERANCE}
         whole = {"admit": [], "reserve": [], "release": [], "pause": {}, "renew": [], **fixed, **batch}
-        answer = await self._script(args=[msgspec.json.encode(whole)])
+        answer = await self._script(args=[dump_json(whole)])
         return None if answer is None else msgspec.json.decode(answer) or []
 
     def _describe(self, claim: Claim) -> list[Any]:
@@ -244,13 +249,13 @@ class SharedQuotas(LocalQuotas):
                 -1 if limit is None else limit for limit in (allowed.per_minute, allowed.per_day, allowed.concurrent)
             )
             allowances.append([allowed.counter, use.in_day if use.day == claim.day else 0, *limits])
-        turn = claim.turn(claim.operation, LONGEST_DELAY)
+        turn = claim.turn(claim.definition, LONGEST_DELAY)
         return [claim.uid.hex, str(claim.day), turn, claim.sends_at_once, allowances]
 
     def _take(self, claim: Claim, verdict: list[Any]) -> None:
         now = time.time()
         if verdict[0] == "upstream":
-            raise too_soon(claim.operation, verdict[2])
+            raise too_soon(claim.definition, verdict[2])
         if verdict[0]:
             raise claim.refusal(verdict[0], verdict[1], now + verdict[2])
         _, claim.crowded, wait, counts = verdict

@@ -10,13 +10,14 @@ from common.audit import Actor, require_superuser
 from common.errors import ConfigError
 from gateway.models import Outcome
 from specs.catalog.tools import ServedTool, catalogs
+from specs.compiler.naming import BuiltIn
 from tenants.models import Tenant, ToolSet
 from tenants.tools.toolsets import save_toolset
 
 
 def fruitless_searches(store: Tenant) -> QuerySet[Any, Any]:
     """Each `query` with its `times` and when it was `last` tried, the most frequent first."""
-    searches = store.calls.filter(tool="search_tools", outcome=Outcome.OK).exclude(detail="")
+    searches = store.calls.filter(tool=BuiltIn.SEARCH_TOOLS.value, outcome=Outcome.OK).exclude(detail="")
     counted = searches.values(query=Lower(Trim("detail"))).annotate(times=Count("pk"), last=Max("at"))
     return counted.order_by("-times", "-last")
 
@@ -31,7 +32,7 @@ def used_tools(store: Tenant) -> list[tuple[ServedTool, int]]:
 def toolset_from_use(store: Tenant, name: str, *, actor: Actor) -> ToolSet:
     """Restricted tools are left out: other stores may take the set, and each must choose those for itself."""
     require_superuser(actor)
-    include = sorted(tool.name for tool, _calls in used_tools(store) if not tool.operation.restricted)
+    include = sorted(tool.name for tool, _calls in used_tools(store) if not tool.definition.restricted)
     if not include:
         raise ConfigError(_("This store has called no tool that could go in a tool set."))
     return save_toolset(ToolSet(), {"name": name, "include": include}, actor=actor)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-import msgspec
 from django.db.models import Prefetch, Sum
 from django.utils import timezone
 
 from common.encryption import WrongKey
+from common.json import dump_json
 from gateway.models import ToolUsage
 from specs.catalog.tools import Catalog, catalogs, needs_of, served
 from specs.compiler.operation import Operation
@@ -68,7 +68,7 @@ class _Needs:
 
 
 def _needs(operation: Operation, new_hosts: list[str]) -> _Needs:
-    return _Needs(operation, new_hosts, needs_of(operation) + msgspec.json.encode(new_hosts))
+    return _Needs(operation, new_hosts, needs_of(operation) + dump_json(new_hosts))
 
 
 def _offered(access: Access, needs: dict[str, _Needs], names: set[str], reachable: dict[bytes, bool]) -> set[str]:

@@ -13,7 +13,7 @@ from django.conf import settings
 from common.database import DatabaseThread
 from common.network.client import Client
 from gateway.call_log.writer import CallLog
-from gateway.calls.pipeline import CallRequest, Pipeline
+from gateway.calls.pipeline import CallRequest, Pipeline, Run
 from gateway.outcomes import Result
 from gateway.quotas.claims import Use
 from gateway.quotas.local import LocalQuotas, stored_use
@@ -31,9 +31,9 @@ class Runtime:
     loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
     _running: set[asyncio.Task[Any]] = field(default_factory=set)
 
-    async def call(self, call: CallRequest) -> Result:
-        """A call runs to its end, and is logged, even if its client hangs up."""
-        task = self.loop.create_task(self.pipeline.call(call))
+    async def call(self, call: CallRequest, run: Run | None = None) -> Result:
+        """Runs a call, by default to one of an API's tools. It ends and is logged even if its client hangs up."""
+        task = self.loop.create_task(self.pipeline.logged(call, run or self.pipeline.rendered))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         return await asyncio.shield(task)
@@ -50,13 +50,14 @@ def current() -> Runtime | None:
 
 
 @asynccontextmanager
-async def running(*, serving: bool = True) -> AsyncIterator[Runtime]:
+async def running(only: int | None = None) -> AsyncIterator[Runtime]:
+    """Runs a pipeline for every store, as a serving process does, or for `only` the store with that id."""
     async with AsyncExitStack() as stack:
 
         def keep(loop: Coroutine[Any, Any, None]) -> None:
             stack.callback(asyncio.create_task(loop).cancel)
 
-        directory, log, database = Directory(), CallLog(), DatabaseThread("counts")
+        directory, log, database = Directory(only), CallLog(), DatabaseThread("counts")
         for part in (directory, log, database):
             stack.push_async_callback(part.close)
         client = await stack.enter_async_context(Client(settings.ALLOWED_NETWORKS))
@@ -65,11 +66,11 @@ async def running(*, serving: bool = True) -> AsyncIterator[Runtime]:
             await log.flush()
             return await database.run(stored_use)
 
-        quotas = LocalQuotas(await recount())
+        quotas = LocalQuotas(await database.run(stored_use, only))
         if settings.REDIS_URL:
             quotas = shared = SharedQuotas(quotas.uses, settings.REDIS_URL, recount)
             stack.push_async_callback(shared.close)
-            await shared.connect()
+            await shared.connect(restore=only is None)
             keep(shared.follow())
             keep(shared.catch_up())
         await directory.refresh()
@@ -77,7 +78,7 @@ async def running(*, serving: bool = True) -> AsyncIterator[Runtime]:
         keep(log.follow())
         runtime = Runtime(directory, Pipeline(Outbound(client, settings.LIMITS, settings.RETRY_POLICY), quotas, log))
         stack.push_async_callback(runtime.drain)
-        if serving:
+        if only is None:
             _serving.append(runtime)
             stack.callback(_serving.pop)
             if settings.REDIS_URL:

@@ -8,7 +8,8 @@ from gateway.snapshots.listing import describe, input_schema
 from gateway.snapshots.store import Snapshot
 from specs.catalog.tools import ServedTool
 from specs.compiler.advertise import advertise
-from specs.compiler.operation import Schema
+from specs.compiler.definition import Schema
+from specs.compiler.operation import Operation
 from specs.compiler.routes import shape
 from specs.compiler.text import shorten
 from specs.compiler.values import as_text
@@ -29,10 +30,15 @@ def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
     hits.sort(key=lambda hit: (hit[1].name != query.strip(), -hit[0], hit[1].name))
     distinct: dict[tuple[str, ...], ServedTool] = {}
     for _, tool in hits:
-        operation = tool.operation
-        route = operation.route.method, shape(operation.server.url + operation.path)
-        distinct.setdefault((tool.api, *route, operation.title.lower()), tool)
+        distinct.setdefault(_identity(tool), tool)
     return list(distinct.values())[:limit]
+
+
+def _identity(tool: ServedTool) -> tuple[str, ...]:
+    """Returns what is equal for an operation that its source has in two documents."""
+    if not isinstance(operation := tool.definition, Operation):
+        return (tool.name,)
+    return tool.api, operation.route.method, shape(operation.server.url + operation.path), operation.title.lower()
 
 
 def summaries(found: list[ServedTool]) -> dict[str, Any]:
@@ -41,18 +47,18 @@ def summaries(found: list[ServedTool]) -> dict[str, Any]:
 
 def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
     """Enough to choose a tool, and to call a simple one."""
-    listed = describe(tool.api, tool.name, tool.operation)
+    listed = describe(tool.api, tool.name, tool.definition)
     schema = listed["inputSchema"]
     required = schema.get("required", [])
     fields = {
-        name: field for name, field in schema["properties"].items() if name in tool.operation.advertised["properties"]
+        name: field for name, field in schema["properties"].items() if name in tool.definition.advertised["properties"]
     }
     characters, most_arguments = _ROOM_OF_BEST if best else _ROOM_OF_OTHERS
     shown = sorted(fields, key=lambda name: name not in required)[: max(len(required), most_arguments)]
     entry = {
         "name": tool.name,
         "description": shorten(listed["description"], characters),
-        "risk": tool.operation.risk,
+        "risk": tool.definition.risk,
         "arguments": {name: _in_brief(fields[name], name in required, best) for name in shown},
     }
     is_simple = len(shown) == len(fields) and not any(_is_nested(fields[name]) for name in shown)
@@ -61,13 +67,13 @@ def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
 
 def details(tool: ServedTool, argument: str) -> dict[str, Any]:
     """The whole tool, or one argument of it with what the tool's own schema had no room for."""
-    operation = tool.operation
+    definition = tool.definition
     if not argument:
-        listed = describe(tool.api, tool.name, operation)
-        answer = {"name": tool.name, "description": listed["description"], "risk": operation.risk}
+        listed = describe(tool.api, tool.name, definition)
+        answer = {"name": tool.name, "description": listed["description"], "risk": definition.risk}
         hint = {"note": "Parts are left out for size. Pass `argument`, such as `items.price`, to see one."}
-        return answer | {"inputSchema": input_schema(operation)} | (hint if "deep" in operation.awkward else {})
-    schema = operation.schema
+        return answer | {"inputSchema": input_schema(definition)} | (hint if "deep" in definition.awkward else {})
+    schema = definition.schema
     for step in argument.replace("[]", "").split(".") if argument not in schema["properties"] else [argument]:
         fields = _fields_within(tool, schema, depth=0)
         if step not in fields:
@@ -76,7 +82,7 @@ def details(tool: ServedTool, argument: str) -> dict[str, Any]:
                 f"argument: there is no field {step[:100]} there. Try: {', '.join(known) or 'its parent'}"
             )
         schema = fields[step][0] if len(fields[step]) == 1 else {"anyOf": fields[step]}
-    shown, pruned = advertise(schema, operation.schema.get("$defs", {}))
+    shown, pruned = advertise(schema, definition.schema.get("$defs", {}))
     hint = {"note": f"Parts are left out for size. Pass `{argument}.FIELD` to see one."} if pruned else {}
     return {"name": tool.name, "argument": argument, "schema": shown} | hint
 

@@ -71,8 +71,8 @@ class Index:
             term: {number: self._rarity[term] * value / (value + _SATURATION) for number, value in found.items()}
             for term, found in frequencies.items()
         }
-        self._titles = [terms_of(tool.operation.title) for tool in self._tools]
-        self._topics = [(topic_of(tool.operation.title), topic_of(_own_name(tool))) for tool in self._tools]
+        self._titles = [terms_of(tool.definition.title) for tool in self._tools]
+        self._topics = [(topic_of(tool.definition.title), topic_of(_own_name(tool))) for tool in self._tools]
 
     def search(self, query: str, offered: Container[str]) -> list[tuple[float, ServedTool]]:
         """The best offered tools with their scores, in no order."""
@@ -112,13 +112,13 @@ class Index:
         return best
 
     def _boost(self, number: int, wish: _Wish) -> float:
-        operation = self._tools[number].operation
+        definition = self._tools[number].definition
         covered = max(self._weigh(topic & wish.said) / (self._weigh(topic) or 1) for topic in self._topics[number])
         boost = 1 + _TITLE_COVERED * covered + _ADJACENT * len(wish.pairs.intersection(pairwise(self._titles[number])))
-        boost *= _fit("GET" if operation.risk == "read" else operation.route.method, wish.action)
-        if wish.reads_one and operation.path.rstrip("/").endswith("}"):
+        boost *= _fit(definition.verb, wish.action)
+        if wish.reads_one and definition.resource.rstrip("/").endswith("}"):
             boost *= _ONE_RECORD
-        return boost * (_CURATED if operation.sets else 1) * (_DEPRECATED if operation.deprecated else 1)
+        return boost * (_CURATED if definition.sets else 1) * (_DEPRECATED if definition.deprecated else 1)
 
     def _weigh(self, terms: set[str]) -> float:
         return sum(self._rarity[term] for term in terms)
@@ -143,16 +143,16 @@ def _own_name(tool: ServedTool) -> str:
 
 
 def _fields(tool: ServedTool) -> dict[str, list[str]]:
-    operation = tool.operation
-    arguments = operation.advertised.get("properties", {})
-    title = terms_of(operation.title)
-    verbs = {ACTIONS[word] for word in words_of(operation.title)[:2] if word in ACTIONS}
+    definition = tool.definition
+    arguments = definition.advertised.get("properties", {})
+    title = terms_of(definition.title)
+    verbs = {ACTIONS[word] for word in words_of(definition.title)[:2] if word in ACTIONS}
     named = [term for term in terms_of(_own_name(tool)) if term not in title]
     return {
         "title": [*title, *map(action_term, verbs)],
-        "area": list(dict.fromkeys(terms_of(f"{tool.api} {operation.area} {operation.tag}"))),
-        "path": list(dict.fromkeys([*terms_of(PLACEHOLDER.sub(r" \1 ", operation.path)), *named])),
-        "description": terms_of(operation.description),
+        "area": list(dict.fromkeys(terms_of(f"{tool.api} {definition.area} {definition.tag}"))),
+        "path": list(dict.fromkeys([*terms_of(PLACEHOLDER.sub(r" \1 ", definition.resource)), *named])),
+        "description": terms_of(definition.description),
         "arguments": list(dict.fromkeys(terms_of(" ".join(arguments)))),
         "notes": terms_of(" ".join(field.get("description", "")[:200] for field in arguments.values())),
     }

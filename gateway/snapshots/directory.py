@@ -25,7 +25,9 @@ _BATCH = 100
 
 
 class Directory:
-    def __init__(self) -> None:
+    def __init__(self, only: int | None = None) -> None:
+        """`only` is the id of the one store to load, for work outside the server."""
+        self._only = only
         self.tenants: dict[str, Snapshot] = {}
         # Each tenant's stamp and rows, so that a change to an API needs no query for each of its tenants.
         self._rows: dict[str, tuple[str, Tenant]] = {}
@@ -78,8 +80,10 @@ class Directory:
         await self._thread.close()
 
     def _load(self) -> None:
-        current = {catalog.id: catalog for catalog in catalogs().values()}
-        stamps = dict(Tenant.objects.order_by().values_list("slug", Cast("stamp", TextField())))
+        stores = Tenant.objects.all() if self._only is None else Tenant.objects.filter(pk=self._only)
+        apis = catalogs() if self._only is None else catalogs(connections__tenant=self._only)
+        current = {catalog.id: catalog for catalog in apis.values()}
+        stamps = dict(stores.order_by().values_list("slug", Cast("stamp", TextField())))
         for slug in self._rows.keys() - stamps.keys():  # an older backup has been restored
             del self._rows[slug]
             self.tenants.pop(slug, None)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from specs.compiler.operation import Operation, Schema
+from specs.compiler.definition import Definition, Schema
 from specs.compiler.text import DESCRIPTION_LENGTH, shorten
 
 _SELECT = {"_select": {"type": "string", "description": "JMESPath to narrow the reply."}}
@@ -12,47 +12,42 @@ _MERGES = "Give only what changes: the rest keeps its stored value, also where y
 _REPLACES = "Warning: this PUT replaces the whole record, so fields that you leave out may be erased."
 
 
-def describe(api: str, name: str, operation: Operation) -> dict[str, Any]:
-    read, route = operation.risk == "read", operation.route
-    repeatable = read or route.method in ("PUT", "DELETE")
-    return {
+def describe(api: str, name: str, definition: Definition) -> dict[str, Any]:
+    listed = {
         "name": name,
-        "title": operation.title,
-        "description": _description(operation),
-        "inputSchema": input_schema(operation),
+        "title": definition.title,
+        "description": _description(definition),
+        "inputSchema": input_schema(definition),
         "annotations": {
-            "readOnlyHint": read,
-            "destructiveHint": operation.risk == "destructive",
-            "idempotentHint": repeatable if operation.idempotent is None else operation.idempotent,
-            "openWorldHint": True if operation.open_world is None else operation.open_world,
-        },
-        "_meta": {
-            "portaria/operation": {"api": api, "document": route.document, "method": route.method, "path": route.path}
+            "readOnlyHint": definition.risk == "read",
+            "destructiveHint": definition.risk == "destructive",
+            "idempotentHint": definition.is_idempotent,
+            "openWorldHint": True if definition.open_world is None else definition.open_world,
         },
     }
+    return listed | ({"_meta": {"portaria/operation": {"api": api, **origin}}} if (origin := definition.origin) else {})
 
 
-def input_schema(operation: Operation) -> Schema:
+def input_schema(definition: Definition) -> Schema:
     """The advertised schema with the gateway's own arguments."""
-    schema = operation.advertised
-    own = _SELECT if operation.risk == "read" else _PREVIEW
-    if operation.usable_merge and operation.body and (fields := operation.body.fields):
+    schema = definition.advertised
+    own = _SELECT if definition.risk == "read" else _PREVIEW
+    if fields := definition.merged_arguments:
         properties = {name: _optional(each) if name in fields else each for name, each in schema["properties"].items()}
         required = [name for name in schema.get("required", []) if name not in fields]
         return schema | {"properties": properties | own | _CLEAR, "required": required}
     return schema | {"properties": schema["properties"] | own}
 
 
-def _description(operation: Operation) -> str:
-    text = operation.description
-    if operation.deprecated and "deprecated" not in text.lower():
+def _description(definition: Definition) -> str:
+    text = definition.description
+    if definition.deprecated and "deprecated" not in text.lower():
         text = f"Deprecated. {text}"
-    if operation.usable_merge:
+    if definition.merged_arguments is not None:
         note = _MERGES
     else:
-        is_bare_put = operation.route.method == "PUT" and operation.body and operation.risk != "read"
-        note = _REPLACES if is_bare_put and "replaces" not in text.lower() else ""
-    if operation.risk == "write" and (risky := [rule.field for rule in operation.destructive_fields]):
+        note = _REPLACES if definition.replaces_record and "replaces" not in text.lower() else ""
+    if definition.risk == "write" and (risky := [rule.field for rule in definition.destructive_fields]):
         note = f"{note} A change to {shorten(', '.join(risky), 200)} may need approval.".lstrip()
     return f"{shorten(text, DESCRIPTION_LENGTH - len(note) - 1)} {note}" if note else shorten(text, DESCRIPTION_LENGTH)
 

@@ -19,6 +19,7 @@ from tenants.models import Connection, Key, Tenant, ToolSet
 from tenants.tools.selection import access_of, disabled, in_toolsets, selected
 
 logger = logging.getLogger(__name__)
+MOST_LISTED = 50  # tools, under `listing: auto`
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,15 @@ class ApiOffer:
 
 @dataclass(frozen=True)
 class Offer:
+    """One tool, with the connection that it goes through."""
+
     tool: ServedTool
-    target: Target
     api: ApiOffer
+
+    @property
+    def target(self) -> Target:
+        """Where an operation is sent, and with which credentials."""
+        return cast(Target, self.api.by_needs[self.api.catalog.needs[self.tool.name]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +101,21 @@ class Snapshot:
         api = self.apis.get(name.partition("_")[0])
         if api is None or name not in api.offered:
             return None
-        return Offer(api.catalog.tools[name], cast(Target, api.by_needs[api.catalog.needs[name]]), api)
+        return Offer(api.catalog.tools[name], api)
+
+    @property
+    def searches(self) -> bool:
+        """Whether agents find its tools by search, and not in the listing."""
+        if self.listing == Tenant.Listing.AUTO:
+            return sum(len(api.offered) for api in self.apis.values()) > MOST_LISTED
+        return self.listing == Tenant.Listing.SEARCH
+
+    @cached_property
+    def may_hold(self) -> bool:
+        """Whether any call could wait. An ordinary write does if it repeats another, or by one of its fields."""
+        writes = (tool.definition for tool in self.tools() if tool.definition.risk != "read")
+        allows = self.writes == Tenant.Writes.ALLOW
+        return self.writes != Tenant.Writes.DENY and any(definition.money or not allows for definition in writes)
 
     def needs_approval(self, risk: str) -> bool:
         if self.writes == Tenant.Writes.APPROVE_DESTRUCTIVE:
@@ -217,7 +238,7 @@ def _narrow(api: ApiOffer, caller: Caller) -> ApiOffer:
     if caller.toolsets is not None:
         names &= in_toolsets(caller.toolsets, api.catalog)
     if caller.read_only:
-        names = {name for name in names if api.catalog.tools[name].operation.risk == "read"}
+        names = {name for name in names if api.catalog.tools[name].definition.risk == "read"}
     if not caller.may_use_restricted:
-        names = {name for name in names if not api.catalog.tools[name].operation.restricted}
+        names = {name for name in names if not api.catalog.tools[name].definition.restricted}
     return replace(api, offered=frozenset(names))

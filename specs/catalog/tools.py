@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-import msgspec
 from django.conf import settings
 
+from common.json import dump_json
 from specs.catalog.paths import Template, readings, template_of
 from specs.catalog.selectors import parse_selector
-from specs.compiler.operation import Operation, Risk, Route, Scheme
+from specs.compiler.definition import Definition, Risk
+from specs.compiler.operation import Operation, Route, Scheme
 from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER, shape
 from specs.compiler.servers import split_url
@@ -26,13 +27,19 @@ class ServedTool:
     id: int
     api: str
     name: str
-    operation: Operation  # with staff's overrides
+    definition: Definition  # with staff's overrides
     routes: list[Route]
     declared_risk: Risk  # as the source, its pack and its overlay have it, whatever staff override
 
+    @property
+    def operation(self) -> Operation:
+        """Its definition, for code that deals only with `Catalog.operations`."""
+        assert isinstance(self.definition, Operation)
+        return self.definition
+
     @cached_property
     def checker(self) -> ArgumentChecker:
-        return ArgumentChecker(self.operation, settings.LIMITS)
+        return ArgumentChecker(self.definition, settings.LIMITS)
 
     @cached_property
     def template(self) -> Template:
@@ -89,10 +96,15 @@ class Catalog:
         return [self.tools[name] for name in self.spelled(tool, path) if name in self.tools]
 
     @cached_property
+    def operations(self) -> list[ServedTool]:
+        """The tools that are HTTP requests."""
+        return [tool for tool in self.tools.values() if isinstance(tool.definition, Operation)]
+
+    @cached_property
     def needs(self) -> dict[str, bytes]:
         """For each tool, a key for what it needs of a connection. Few differ, so each is worked out once."""
         shared: dict[bytes, bytes] = {}
-        return {name: shared.setdefault(key := needs_of(tool.operation), key) for name, tool in self.tools.items()}
+        return {tool.name: shared.setdefault(key := needs_of(tool.operation), key) for tool in self.operations}
 
     @cached_property
     def by_needs(self) -> list[list[ServedTool]]:
@@ -104,7 +116,7 @@ class Catalog:
     @cached_property
     def schemes(self) -> dict[str, Scheme]:
         """The credentials that a connection can hold, most used first."""
-        used = [s for tool in self.tools.values() for option in tool.operation.security for s in option]
+        used = [s for tool in self.operations for option in tool.operation.security for s in option]
         first = {scheme.name: scheme for scheme in reversed(used)}
         return {name: first[name] for name, _ in Counter(scheme.name for scheme in used).most_common()}
 
@@ -120,7 +132,7 @@ class Catalog:
     def _starter_sets(self) -> dict[str, frozenset[str]]:
         return {
             name: frozenset(
-                t.name for t in self.tools.values() if name in t.operation.sets and not t.operation.restricted
+                t.name for t in self.tools.values() if name in t.definition.sets and not t.definition.restricted
             )
             for name in self.pack.toolsets
         }
@@ -132,7 +144,7 @@ class Catalog:
         method = tool.operation.route.method
         methods = {method, "GET"} if method == "HEAD" else {method}  # servers answer a HEAD with the GET's handler
         routes = [(name, template_of(path)) for name, method, path in self.other_routes if method in methods]
-        for other in (other for other in self.tools.values() if other.operation.route.method in methods):
+        for other in (other for other in self.operations if other.operation.route.method in methods):
             # Hosts are not compared: an API's documents often give one service several names.
             if one_server or other.base_path == tool.base_path:
                 routes.append((other.name, other.template))
@@ -149,7 +161,7 @@ class Catalog:
             return frozenset(self.tools.keys() & {selector.name})
         found = [tool for tool in self.tools.values() if any(map(selector.route.matches, _routes(tool, granting)))]
         named = selector.route.exact and len(found) == 1
-        return frozenset(tool.name for tool in found if named or not granting or not tool.operation.restricted)
+        return frozenset(tool.name for tool in found if named or not granting or not tool.definition.restricted)
 
 
 def served(tool: Tool, api: str, operation: Operation, routes: list[Route]) -> ServedTool:
@@ -160,7 +172,7 @@ def served(tool: Tool, api: str, operation: Operation, routes: list[Route]) -> S
 def needs_of(operation: Operation) -> bytes:
     """Equal for operations that ask the same of a connection."""
     bound = sorted({parameter.variable for parameter in operation.parameters})
-    return msgspec.json.encode([operation.server, operation.security, bound])
+    return dump_json([operation.server, operation.security, bound])
 
 
 def _routes(tool: ServedTool, granting: bool) -> list[Route]:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from common.json import dump_json
+from specs.compiler.definition import Schema
 from specs.compiler.merging import NOTES, types_of
-from specs.compiler.operation import Schema, encode
 from specs.compiler.schemas import DEFS
 from specs.compiler.text import shorten
 
@@ -59,7 +60,7 @@ def advertise(schema: Schema, definitions: dict[str, Schema], size: int = SCHEMA
             shown = inliner.inline(schema, 0, ())
         except _TooLarge:
             continue
-        if len(encode(shown)) <= size:
+        if len(dump_json(shown)) <= size:
             return shown, inliner.pruned
     return _first_fields(schema, definitions, size), True
 
@@ -72,7 +73,7 @@ def _first_fields(schema: Schema, definitions: dict[str, Schema], size: int) -> 
             bare = _Inliner(definitions, _Detail(0, 0, 0), size).inline(schema["properties"][name], 0, ())
         except _TooLarge:
             break
-        size -= len(encode({name: bare})) + (len(encode(name)) + 1 if name in required else 0)
+        size -= len(dump_json({name: bare})) + (len(dump_json(name)) + 1 if name in required else 0)
         if size < 100:
             break
         fields[name] = bare
@@ -107,7 +108,7 @@ class _Inliner:
             items = {"anyOf": schema["prefixItems"]} if "prefixItems" in schema else schema.get("items", {})
             shown["items"] = self.inline(items, depth, within)
         if branches and depth <= self.detail.depth and self.detail.text:
-            distinct = {encode(option): option for option in (self.inline(b, depth, within) for b in branches)}
+            distinct = {dump_json(option): option for option in (self.inline(b, depth, within) for b in branches)}
             shown["anyOf"] = list(distinct.values())
         shown = _with_one_type(shown)
         return self._nullable(shown) if "null" in types or len(branches) < len(schema.get("anyOf", [])) else shown

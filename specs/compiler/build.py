@@ -10,9 +10,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from common.errors import SpecError
+from common.json import dump_json
 from specs.compiler.documents import METHODS, Document, candidates, looks_like_openapi, mapping, why_not_openapi
 from specs.compiler.field_paths import unknown_destructive_fields
-from specs.compiler.operation import Operation, ReportLine, Route, encode
+from specs.compiler.operation import Operation, ReportLine, Route
 from specs.compiler.overlay import Overlay, matches_document
 from specs.compiler.packs import Pack
 from specs.compiler.parsing import clone, parse, validate
@@ -104,7 +105,7 @@ def document_paths(bundle: Bundle, pack: Pack) -> list[str]:
 def _fingerprint(document: Document) -> bytes | None:
     """Sources often publish one document as both JSON and YAML."""
     try:
-        return hashlib.sha256(posixpath.dirname(document.path).encode() + encode(document.root)).digest()
+        return hashlib.sha256(posixpath.dirname(document.path).encode() + dump_json(document.root)).digest()
     except UnicodeError:
         return None
 
@@ -146,7 +147,7 @@ def _compile_document(reader: OperationReader, result: Compilation) -> None:
             raw = document.follow(item[method])
             route = Route(document=document.name, method=method.upper(), path=str(raw.get(_SOURCE_PATH, path)))
             operation, repairs = reader.read(route, path, item, raw)
-            result.size += len(encode(operation))  # also refuses text with half a surrogate pair
+            result.size += len(dump_json(operation))  # also refuses text with half a surrogate pair
         except (SpecError, RecursionError, ValueError, TypeError) as error:
             reason = "its schemas nest too deeply" if isinstance(error, RecursionError) else _printable(str(error))
             result.report.append(ReportLine(status="skipped", document=document.name, place=place, reason=reason))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -130,5 +129,5 @@ class Envelope:
 
 def whole_number(value: Any) -> int | None:
     """Returns a count or position, whether it is written as a number or as digits."""
-    text = str(value).strip().removesuffix(".0") if isinstance(value, str | int | float | Decimal) else ""
+    text = str(value).strip().removesuffix(".0") if isinstance(value, str | int | float) else ""
     return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from specs.compiler.operation import Operation, Schema
+from specs.compiler.definition import Schema
+from specs.compiler.operation import Operation
 
 
 def unknown_destructive_fields(operation: Operation) -> list[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from specs.compiler.operation import Schema, encode
+from common.json import dump_json
+from specs.compiler.definition import Schema
 
 Both = Callable[[Schema, Schema], Schema]
 TAGS = "x-tags"  # on a union's branch: the discriminator's field, then the values that choose the branch
@@ -42,8 +43,8 @@ def _combine(key: str, one: Any, other: Any, both: Both) -> Any:
     if key == "type":
         return _common_types(types_of({"type": one}), types_of({"type": other})) or other
     if key == "enum":
-        allowed = set(map(encode, one))
-        return [value for value in other if encode(value) in allowed] or other
+        allowed = set(map(dump_json, one))
+        return [value for value in other if dump_json(value) in allowed] or other
     if key == "dependentRequired":
         return one | {name: sorted({*one.get(name, ()), *names}) for name, names in other.items()}
     if key == "items":

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from enum import StrEnum, auto
 
 from specs.compiler.operation import Operation
 from specs.compiler.routes import PLACEHOLDER
@@ -16,6 +17,16 @@ _FILLERS = {"of", "for", "to", "in", "on", "from", "with", "and", "or", "by", "a
 _VERBS = {"get", "list", "create", "add", "set", "update", "patch", "put", "post", "replace", "delete", "remove"}
 _EMPTY_WORDS = {"api", "apis", "rest"}
 _LONGEST_WORD = 20  # anything longer in an operationId is a hash or words run together
+
+
+class BuiltIn(StrEnum):
+    """The names of the gateway's own tools, which no API's tool may take."""
+
+    SEARCH_TOOLS = auto()
+    DESCRIBE_TOOL = auto()
+    CALL_READ_TOOL = auto()
+    CALL_WRITE_TOOL = auto()
+    CHECK_APPROVAL = auto()
 
 
 def fold_accents(text: str) -> str:

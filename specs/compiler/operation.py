@@ -1,23 +1,16 @@
 """What the compiler produces. An `Operation` is stored, as JSON, in each version of a tool."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 import msgspec
 
-from specs.compiler.pacing import Pace
+from specs.compiler.definition import ArgumentPlace, Definition, Record, Schema
 from specs.compiler.paging import Paging
 
-Schema = dict[str, Any]
-Risk = Literal["read", "write", "destructive"]
-RISKS: tuple[Risk, ...] = ("read", "write", "destructive")  # least to most dangerous
 Location = Literal["path", "query", "header", "cookie"]
 LOCATIONS: tuple[Location, ...] = ("path", "query", "header", "cookie")  # the order in which they keep a shared name
-MoneyUnit = Literal["cents", "units"]
 BodyKind = Literal["json", "form", "multipart", "text", "binary"]
-
-
-class Record(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
-    pass
 
 
 class Route(Record, frozen=True, kw_only=True):
@@ -111,24 +104,13 @@ class RecordKey(Record, frozen=True, kw_only=True):
     any_case: bool = False
 
 
-class DestructiveField(Record, frozen=True, kw_only=True):
-    """A field that makes an ordinary write destructive when the write changes it."""
+class Operation(Definition, frozen=True, kw_only=True):
+    """A tool that is an HTTP request."""
 
-    field: str  # its path from the body's root, or a parameter's name
-    harmless: tuple[Any, ...] = ()  # new values that leave the write ordinary
-
-
-class Operation(Record, frozen=True, kw_only=True):
     route: Route
     operation_id: str = ""
     name_hint: str = ""
-    title: str
-    description: str
-    area: str
-    tag: str = ""
-    deprecated: bool = False
     links: tuple[str, ...] = ()  # hosts that the description linked to before its markup was removed
-    permissions: tuple[str, ...] = ()  # upstream permissions, any one of which will do
 
     server: Server
     path: str  # the template that is sent, which may end in a fixed query
@@ -137,26 +119,44 @@ class Operation(Record, frozen=True, kw_only=True):
     accept: str
     security: tuple[tuple[Scheme, ...], ...] = ()  # alternatives, best first; an empty one needs nothing
 
-    schema: Schema  # the flat arguments in full, with `$defs`
-    advertised: Schema  # the same, inlined and pruned for clients
-    awkward: tuple[Literal["upload", "binary", "deep"], ...] = ()
-
-    risk: Risk
-    restricted: bool = False
-    idempotent: bool | None = None
-    open_world: bool | None = None
-    secret_fields: tuple[str, ...] = ()
-    personal_fields: tuple[str, ...] = ()
-    public_fields: tuple[str, ...] = ()  # exempt from the masking of personal data
-    destructive_fields: tuple[DestructiveField, ...] = ()
     paging: Paging | None = None
     paging_headers: tuple[str, ...] = ()
-    sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
     merge: Merge | None = None
     record: RecordKey | None = None
-    money: dict[str, MoneyUnit] = {}  # by the field's path, as in `destructive_fields`
-    paces: tuple[Pace, ...] = ()
     fails_when: str = ""  # JMESPath over a 2xx reply, true if the call failed
+
+    @property
+    def origin(self) -> dict[str, str]:
+        return {"document": self.route.document, "method": self.route.method, "path": self.route.path}
+
+    @property
+    def label(self) -> str:
+        return str(self.route)
+
+    @property
+    def verb(self) -> str:
+        return "GET" if self.risk == "read" else self.route.method
+
+    @property
+    def resource(self) -> str:
+        return self.path
+
+    @property
+    def merged_arguments(self) -> Collection[str] | None:
+        return self.body.fields if self.body and self.usable_merge else None
+
+    @property
+    def replaces_record(self) -> bool:
+        return self.verb == "PUT" and self.body is not None and self.usable_merge is None
+
+    def place_of(self, argument: str) -> ArgumentPlace:
+        if parameter := next((each for each in self.parameters if each.argument == argument), None):
+            if parameter.location == "path":
+                return ArgumentPlace((parameter.name,), self.path.partition(f"{{{parameter.name}}}")[0], in_path=True)
+            return ArgumentPlace((parameter.name,), self.path)
+        if self.body and argument == self.body.argument:
+            return ArgumentPlace((), self.path)
+        return ArgumentPlace((self.body.fields.get(argument, argument) if self.body else argument,), self.path)
 
     @property
     def usable_merge(self) -> Merge | None:
@@ -178,5 +178,4 @@ class ReportLine(Record, frozen=True, kw_only=True):
         return ": ".join(filter(None, [self.status, self.document, self.place, self.reason]))
 
 
-encode = msgspec.json.Encoder().encode
 decode_operation = msgspec.json.Decoder(Operation).decode

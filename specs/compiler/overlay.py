@@ -8,9 +8,10 @@ import jsonpath
 import pydantic
 
 from common.errors import SpecError
+from common.json import dump_json
 from common.limits import Limits
 from specs.compiler.documents import Document
-from specs.compiler.operation import ReportLine, encode
+from specs.compiler.operation import ReportLine
 from specs.compiler.parsing import clone, parse, validate
 
 _SHARE_OF_SOURCE = 100
@@ -93,7 +94,7 @@ def _apply(action: _Action, root: dict[str, Any], limits: Limits) -> bool:
             return False
         update = clone(sources[0])  # a target may lie inside it
     # An action that copies a document into itself doubles it.
-    if len(encode(update)) * len(matches) > limits.source_bytes // _SHARE_OF_SOURCE:
+    if len(dump_json(update)) * len(matches) > limits.source_bytes // _SHARE_OF_SOURCE:
         raise SpecError(f"it adds more than 1/{_SHARE_OF_SOURCE} of the limit of {limits.describe('source_bytes')}")
     for match in matches:
         merged = _merge(match.obj, clone(update), at_target=True)

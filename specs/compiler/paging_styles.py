@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from common.errors import SpecError
+from specs.compiler.definition import Schema
 from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.envelopes import (
     CURSORS,
@@ -21,7 +22,7 @@ from specs.compiler.envelopes import (
     whole_number,
     word,
 )
-from specs.compiler.operation import Operation, Schema
+from specs.compiler.operation import Operation
 from specs.compiler.paging import Paging
 
 _SIZES = (*PAGE_SIZES, "pagelimit", "size", "rows", "take", "top", "count")

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from specs.compiler.definition import Schema
 from specs.compiler.documents import mapping
-from specs.compiler.operation import LOCATIONS, Location, Parameter, Schema, Scheme, Style
+from specs.compiler.operation import LOCATIONS, Location, Parameter, Scheme, Style
 from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER, with_braces
 from specs.compiler.schemas import Normaliser

@@ -10,6 +10,7 @@ import pydantic
 import yaml
 
 from common.errors import SpecError
+from common.json import dump_json
 from common.limits import Limits
 from specs.compiler import yaml_text
 
@@ -79,7 +80,7 @@ def is_deeper_than(value: Any, depth: int) -> bool:
 
 
 def clone(value: Any) -> Any:
-    return msgspec.json.decode(msgspec.json.encode(value))
+    return msgspec.json.decode(dump_json(value))
 
 
 def _explain(fault: Any) -> str:

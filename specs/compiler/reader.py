@@ -10,9 +10,10 @@ from common.errors import SpecError
 from specs.compiler import text
 from specs.compiler.advertise import advertise
 from specs.compiler.bodies import MEDIA_TYPE, BodyInput, kind_of, read_body
+from specs.compiler.definition import Schema
 from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.naming import name_arguments, split_identifier
-from specs.compiler.operation import LOCATIONS, Body, Operation, Parameter, Route, Schema
+from specs.compiler.operation import LOCATIONS, Body, Operation, Parameter, Route
 from specs.compiler.packs import Pack
 from specs.compiler.paging_styles import recognise_paging
 from specs.compiler.parameters import Input, identity, read_parameters, read_path

@@ -13,10 +13,11 @@ from functools import partial, reduce
 from typing import Any
 
 from common.errors import SpecError
+from common.json import dump_json
+from specs.compiler.definition import Schema
 from specs.compiler.discriminators import Discriminators
 from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.merging import NOTES, TAGS, merge, types_of
-from specs.compiler.operation import Schema, encode
 from specs.compiler.patterns import SIZES, compile_pattern
 from specs.compiler.values import convert, json_type
 
@@ -99,7 +100,7 @@ class Normaliser:
         for ref in refs:
             try:
                 for name, field in self.resolve(self.normalise({"$ref": ref})).get("properties", {}).items():
-                    forms.setdefault(name, {})[encode(field)] = field
+                    forms.setdefault(name, {})[dump_json(field)] = field
             except SpecError as error:
                 self.repairs.append(f"a subtype is left out: {error}")
         own = base.get("properties", {})
@@ -122,7 +123,7 @@ class Normaliser:
         Merged at once, recursive ones would never end, and shared ones would be copied exponentially often.
         """
         notes = _notes_of(*parts)
-        rules = list({encode(part): part for part in parts if part.keys() - NOTES}.values())
+        rules = list({dump_json(part): part for part in parts if part.keys() - NOTES}.values())
         if len(rules) < 2:
             schema = rules[0] if rules else {}
             return (self._or_null(schema) if nullable else schema) | notes
@@ -345,7 +346,7 @@ def _notes_of(*schemas: Schema) -> Schema:
 
 def _digest(value: Any) -> str:
     """Names made from content stay the same when other parts of the document change."""
-    return hashlib.sha256(encode(value)).hexdigest()[:16]
+    return hashlib.sha256(dump_json(value)).hexdigest()[:16]
 
 
 def _is_number(value: Any) -> bool:

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 import msgspec
 import pydantic
 
+from specs.compiler.definition import DestructiveField, MoneyUnit, Risk
 from specs.compiler.expressions import Expression
-from specs.compiler.operation import DestructiveField, Merge, MoneyUnit, Operation, RecordKey, Risk
+from specs.compiler.operation import Merge, Operation, RecordKey
 from specs.compiler.pacing import Limits, paces_under
 from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict

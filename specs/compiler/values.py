@@ -1,34 +1,26 @@
 """JSON values: their types, and conversions between types that lose nothing."""
 
+import math
 import re
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
-import msgspec
+from common.json import ExactNumber, exact_number, json_text, load_arguments
 
 _TYPE_NAMES = {
     type(None): "null",
     bool: "boolean",
     int: "integer",
     float: "number",
-    Decimal: "number",
+    ExactNumber: "number",
+    Decimal: "number",  # as the validator reports an exact one
     str: "string",
     list: "array",
     dict: "object",
 }
 _NUMERIC = re.compile(r"[-+]?(?:[0-9]{1,100}(?:\.[0-9]{0,100})?|\.[0-9]{1,100})(?:[eE][-+]?[0-9]{1,2})?")
 _EXACT_IN_A_FLOAT = 2**53
-
-
-def _decimal(text: str) -> Decimal:
-    if not _NUMERIC.fullmatch(text):
-        raise ValueError("number out of range")
-    return Decimal(text)
-
-
-from_json = msgspec.json.Decoder(float_hook=_decimal).decode
-to_json = msgspec.json.Encoder(decimal_format="number").encode
 
 
 def json_type(value: Any) -> str:
@@ -39,10 +31,10 @@ def as_text(value: Any) -> str:
     """A value as a URL, header or form writes it: no exponent, lower-case booleans, structures as JSON."""
     if isinstance(value, str):
         return value
-    if isinstance(value, float | Decimal):
-        text = format(Decimal(str(value)), "f")
-        return text.removesuffix(".0") if isinstance(value, float) else text
-    return to_json(value).decode()
+    if isinstance(value, float):
+        text = format(Decimal(repr(value)), "f")
+        return text if isinstance(value, ExactNumber) else text.removesuffix(".0")
+    return json_text(value)
 
 
 def convert(value: Any, types: Collection[str]) -> Any:
@@ -53,10 +45,15 @@ def convert(value: Any, types: Collection[str]) -> Any:
     if kind == "string":
         return _from_text(value, types)
     # A float past 2**53 lost its last digits before it reached us: it is not the id that the caller meant.
-    if isinstance(value, float) and not abs(value) <= _EXACT_IN_A_FLOAT:
+    if type(value) is float and not abs(value) <= _EXACT_IN_A_FLOAT:
         return value
-    if kind == "number" and "integer" in types and value == int(value):
-        return int(value)
+    if (
+        kind == "number"
+        and "integer" in types
+        and math.isfinite(value)
+        and (digits := Decimal(repr(value))) == int(digits)
+    ):
+        return int(digits)
     if kind in ("integer", "number") and "string" in types:
         return as_text(value)
     return value
@@ -70,10 +67,10 @@ def _from_text(value: str, types: Collection[str]) -> Any:
         number = Decimal(text)
         if number == int(number) and ("number" not in types or text.lstrip("+-").isdigit()):
             return int(number)
-        return number if "number" in types else value
+        return exact_number(text) if "number" in types else value
     if (text.startswith("{") and "object" in types) or (text.startswith("[") and "array" in types):
         try:
-            return from_json(text)
-        except (ValueError, RecursionError):
+            return load_arguments(text)
+        except (ValueError, ArithmeticError, RecursionError):
             return value
     return value

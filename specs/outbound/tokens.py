@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from common.json import dump_json
 from common.network.client import Interrupted, OutboundError, Reply, Unreachable
 from specs.compiler.operation import Scheme, Server
 from specs.compiler.packs import SignIn
 from specs.compiler.routes import PLACEHOLDER
 from specs.compiler.swagger import FORM
-from specs.compiler.values import to_json
 from specs.outbound.access import Access, Address
 from specs.outbound.credentials import client_token
+from specs.wire.replies import content_of
 from specs.wire.request import CONTROL_CHARACTER
 
 Post = Callable[[Address, dict[str, str], bytes], Awaitable[Reply]]
@@ -68,7 +69,7 @@ class Tokens:
     async def _sign_in(self, sign_in: SignIn, address: Address, post: Post) -> _Token:
         values = {**self._access.variables, **self._access.credentials}
         body = {key: PLACEHOLDER.sub(lambda name: str(values[name[1]]), text) for key, text in sign_in.body.items()}
-        answer = _answer(await post(address, {"Content-Type": "application/json"}, to_json(body)))
+        answer = _answer(await post(address, {"Content-Type": "application/json"}, dump_json(body)))
         if any(answer.get(key) != wanted for key, wanted in sign_in.expect.items()):
             raise SignInRejected("the upstream rejected the connection's credentials at sign-in")
         return _token(answer.get(sign_in.token), _seconds(answer.get(sign_in.expires_at or "")) - time.time())
@@ -93,7 +94,7 @@ def _answer(reply: Reply) -> dict[str, Any]:
         raise Unreachable(f"signing in failed with status {reply.status}")
     if not reply.ok:
         raise SignInRejected(f"the upstream rejected the connection's credentials at sign-in (status {reply.status})")
-    value = reply.read().value
+    value = content_of(reply).value
     return value if isinstance(value, dict) else {}
 
 

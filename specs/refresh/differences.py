@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
-from specs.compiler.operation import Body, Operation, Record, Schema, Scheme, encode
+from common.json import dump_json
+from specs.compiler.definition import Record, Schema
+from specs.compiler.operation import Body, Operation, Scheme
 from specs.compiler.routes import PLACEHOLDER, shape
 from specs.compiler.servers import split_url
 from specs.compiler.text import hosts_in
@@ -27,7 +29,7 @@ class Difference(Record, frozen=True, kw_only=True):
 def linked_hosts(operation: Operation) -> set[str]:
     """The hosts that any of its text links to."""
     words = [operation.title, operation.description, operation.area, operation.tag, *operation.permissions]
-    return hosts_in(" ".join([*words, encode(operation.schema).decode()])) | set(operation.links)
+    return hosts_in(" ".join([*words, dump_json(operation.schema).decode()])) | set(operation.links)
 
 
 def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> list[Difference]:
@@ -40,7 +42,7 @@ def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> lis
         "restricted": lambda op: "restricted" if op.restricted else "",
         "sets": lambda op: ", ".join(sorted(op.sets)),
         "variables": _variables,
-        "merge": lambda op: encode(op.usable_merge).decode() if op.usable_merge else "",
+        "merge": lambda op: dump_json(op.usable_merge).decode() if op.usable_merge else "",
         "file": lambda op: op.route.document,
         "deprecated": lambda op: "deprecated" if op.deprecated else "",
     }

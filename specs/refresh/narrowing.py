@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from common.json import dump_json
+from specs.compiler.definition import Schema
 from specs.compiler.merging import LOWER_BOUNDS, UPPER_BOUNDS, types_of
-from specs.compiler.operation import Schema, encode
 from specs.compiler.schemas import DEFS
 from specs.compiler.values import as_text
 
@@ -34,7 +35,7 @@ class SchemaComparison:
 
     def _references(self, old: Schema, new: Schema, path: str) -> None:
         """Compares each pair once, which ends a recursion on either side."""
-        pair = old.get("$ref") or encode(old).decode(), new.get("$ref") or encode(new).decode()
+        pair = old.get("$ref") or dump_json(old).decode(), new.get("$ref") or dump_json(new).decode()
         if pair in self._compared:
             self.findings += self._compared[pair][:3]  # told already, but a union's branch must know it fails
             return

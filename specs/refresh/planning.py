@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import msgspec
 from django.db import transaction
 
+from common.json import dump_json
 from specs.compiler.build import Draft
-from specs.compiler.operation import Operation, encode
+from specs.compiler.operation import Operation
 from specs.compiler.servers import hosts_of, split_url
 from specs.importing import Fetched, name_operations, occurrences, tools_imported
 from specs.models import Api, Change, ImportRun, Tool, ToolVersion
@@ -130,7 +131,7 @@ class _Planner:
         # Only where its lapse shows as a difference can a new overlay lift what followed a move.
         lifted = current is not None and self.overlays[current.revision_id] != self.plan.api.overlay
         operation = finish(draft, self.plan.api, tool.routes, last.operation if last and not lifted else None)
-        definition = encode(operation)
+        definition = dump_json(operation)
         if current and bytes(current.definition) == definition:
             self._confirm(current, occurrence)
             return

@@ -15,7 +15,8 @@ from common.encryption import decrypt
 from common.errors import SpecError
 from common.locks import exclusive
 from specs.compiler.build import Draft, compile_bundle
-from specs.compiler.operation import RISKS, Operation, Route
+from specs.compiler.definition import RISKS
+from specs.compiler.operation import Operation, Route
 from specs.compiler.sources import thaw
 from specs.fingerprint import compiler_fingerprint
 from specs.importing import occurrences, tools_imported

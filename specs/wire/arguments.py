@@ -13,14 +13,16 @@ import jsonschema_rs
 from rapidfuzz import fuzz, process
 
 from common.errors import ArgumentError
+from common.json import dump_json, with_decimals
 from common.limits import Limits
+from specs.compiler.definition import Definition, Schema
 from specs.compiler.merging import TAGS, types_of
-from specs.compiler.operation import Operation, Schema
+from specs.compiler.operation import Operation
 from specs.compiler.parsing import is_deeper_than
 from specs.compiler.patterns import SIZES, compile_pattern, options
 from specs.compiler.schemas import DEFS, references
 from specs.compiler.text import shorten
-from specs.compiler.values import convert, json_type, to_json
+from specs.compiler.values import convert, json_type
 
 Path = tuple[str | int, ...]
 _MOST_PROBLEMS = 8
@@ -50,15 +52,17 @@ def nearest(name: str, known: Collection[str], count: int = 3) -> list[str]:
 class ArgumentChecker:
     """Made once for an operation, and shared by all who call it."""
 
-    def __init__(self, operation: Operation, limits: Limits) -> None:
-        self.operation, self.limits = operation, limits
-        self.definitions: dict[str, Schema] = operation.schema.get("$defs", {})
+    def __init__(self, definition: Definition, limits: Limits) -> None:
+        self.schema, self.limits = definition.schema, limits
+        self.definitions: dict[str, Schema] = definition.schema.get("$defs", {})
         self._validators: dict[int, Any] = {}
-        self._parameters = {parameter.argument for parameter in operation.parameters}
+        operation = definition if isinstance(definition, Operation) else None
+        self._body = operation.body if operation else None
+        self._parameters = {parameter.argument for parameter in operation.parameters} if operation else set()
 
     def check(self, arguments: dict[str, Any], *, partial: bool = False) -> dict[str, Any]:
         """The arguments as they will be sent. With `partial`, the body's required fields may be missing."""
-        schema, body = self.operation.schema, self.operation.body
+        schema, body = self.schema, self._body
         self._refuse_unreadable(arguments)
         self._refuse_unknown(arguments)
         given = {name: value for name, value in arguments.items() if value is not None or self._keeps_null(name)}
@@ -106,12 +110,13 @@ class ArgumentChecker:
                 offline=True,
             )
         validator = self._validators[id(schema)]
+        value = with_decimals(value)  # the validator takes no subclass of float
         if validator.is_valid(value):
             return []
         return [_problem(error) for _, error in zip(range(50), validator.iter_errors(value), strict=False)]
 
     def _keeps_null(self, name: str) -> bool:
-        whole, body = self.operation.schema, self.operation.body
+        whole, body = self.schema, self._body
         if name in self._parameters or body is None or body.kind != "json":
             return False
         schema = whole["properties"].get(name, whole["additionalProperties"])
@@ -123,12 +128,12 @@ class ArgumentChecker:
                 f"The arguments nest deeper than the limit of {self.limits.describe('argument_depth')}."
             )
         try:
-            to_json(arguments)
+            dump_json(arguments)
         except UnicodeError:
             raise ArgumentError("The arguments hold half of a surrogate pair, which is not text.") from None
 
     def _refuse_unknown(self, arguments: dict[str, Any]) -> None:
-        schema, body = self.operation.schema, self.operation.body
+        schema, body = self.schema, self._body
         known = schema["properties"]
         unknown = [name for name in arguments if name not in known]
         if unknown and body and (schema["additionalProperties"] or "patternProperties" in schema):
@@ -185,7 +190,7 @@ class _Run:
             value = value if all(new is old for new, old in zip(items, value, strict=True)) else items
         elif isinstance(value, float) and not math.isfinite(value):
             problems.append(Problem(path, "the number is not finite"))
-        elif isinstance(value, float) and value.is_integer() and "integer" in types and "number" not in types:
+        elif type(value) is float and value.is_integer() and "integer" in types and "number" not in types:
             # Too long for `convert` to trust, yet an integer to the validator.
             problems.append(Problem(path, "the number may have lost digits; give long numbers as text"))
         elif isinstance(value, str) and "pattern" in schema and self._matches(schema["pattern"], value) is False:
@@ -301,7 +306,7 @@ def _problem(error: jsonschema_rs.ValidationError) -> Problem:
                 message += "; give long numbers as text"
             return Problem(path, message, wrong_type=True)
         case "enum":
-            return Problem(path, f"must be one of {to_json(details['options']).decode()}")
+            return Problem(path, f"must be one of {dump_json(details['options']).decode()}")
     return Problem(path, error.message)
 
 

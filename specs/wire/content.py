@@ -16,9 +16,10 @@ from urllib.parse import quote, unquote
 import httpx
 
 from common.errors import ArgumentError
+from common.json import dump_json
 from specs.compiler.bodies import kind_of
 from specs.compiler.operation import Body, Style
-from specs.compiler.values import as_text, to_json
+from specs.compiler.values import as_text
 from specs.wire import styles
 
 Part = tuple[str | None, bytes, str | None]  # file name, content, media type
@@ -38,7 +39,7 @@ def encode_body(body: Body, value: Any) -> tuple[str, bytes]:
 
 def _encode(body: Body, value: Any, charset: str | None) -> tuple[str, bytes]:
     if body.kind == "json":
-        content = to_json(value)
+        content = dump_json(value)
         if charset not in (None, "utf-8"):  # escapes mean the same in every character set
             content = _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], content.decode()).encode(str(charset))
         return body.media_type, content
@@ -96,7 +97,7 @@ def _parts(name: str, value: Any, body: Body) -> Iterator[tuple[str, Part]]:
     elif style.style:
         yield from ((key, (None, text.encode(), None)) for key, text in styles.in_query(name, value, style, str))
     elif style.media_type and kind_of(style.media_type) == "json":
-        yield name, (None, to_json(value), style.media_type)
+        yield name, (None, dump_json(value), style.media_type)
     else:
         for item in items:
             media_type = "application/json" if isinstance(item, dict | list) else style.media_type or None

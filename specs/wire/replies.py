@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import msgspec
-
+from common.json import load_json
+from common.network.client import Reply
 from specs.compiler.bodies import kind_of
 from specs.wire.content import charset_of
 
@@ -16,32 +16,15 @@ _ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-f
 _XML_CHARSET = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w-]{1,40})""")
 
 
-class Exact(float):
-    """A number whose digits a float would change. It is written back as it came."""
-
-    text: str
-
-
-Exact.__name__ = "float"  # JMESPath tells numbers by the name of their type
-
-
-def _number(text: str) -> float:
-    if repr(number := float(text)) == text:
-        return number
-    exact = Exact(text)
-    exact.text = text
-    return exact
-
-
-load_json = msgspec.json.Decoder(float_hook=_number).decode
-dump_json = msgspec.json.Encoder(enc_hook=lambda exact: msgspec.Raw(exact.text), decimal_format="number").encode
-
-
 @dataclass(frozen=True)
 class Content:
     kind: Literal["empty", "json", "text", "binary"]
     value: Any = None
     lossy: bool = False  # whether undecodable bytes or half surrogate pairs were replaced with U+FFFD
+
+
+def content_of(reply: Reply) -> Content:
+    return read_content(reply.content, reply.headers.get("content-type", ""))
 
 
 def read_content(data: bytes, content_type: str) -> Content:

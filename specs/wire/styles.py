@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
+from common.json import dump_json
 from specs.compiler.bodies import kind_of
 from specs.compiler.operation import Style
-from specs.compiler.values import as_text, to_json
+from specs.compiler.values import as_text
 
 Escape = Callable[[str], str]
 Pair = tuple[str, str]  # a name as it is, and a value already escaped
@@ -64,7 +65,7 @@ def _escape_leaving_reserved(text: str) -> str:
 def _serialised(value: Any, style: Style) -> Any:
     if not style.media_type:
         return value
-    return to_json(value).decode() if kind_of(style.media_type) == "json" else as_text(value)
+    return dump_json(value).decode() if kind_of(style.media_type) == "json" else as_text(value)
 
 
 def _delimiter(style: Style, escaper: Escape) -> str:

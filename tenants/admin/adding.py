@@ -78,7 +78,7 @@ class ToolsForm(forms.Form):
 
     def choices(self, catalog: Catalog) -> list[Choice]:
         def choice(field: str, value: str, title: Any, summary: Any, ticked: bool, names: set[str]) -> Choice:
-            silent = sum(not catalog.tools[name].operation.permissions for name in names)
+            silent = sum(not catalog.tools[name].definition.permissions for name in names)
             return Choice(field, value, title, summary, ticked, len(names), permissions_for(names, catalog), silent)
 
         ticked, found = set(map(str, self["toolsets"].value() or ())), []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from specs.compiler.operation import Schema
+from specs.compiler.definition import Schema
 from specs.compiler.values import as_text
 
 

@@ -111,7 +111,7 @@ def _restricted_tools(tenant: Tenant) -> set[str]:
         name
         for catalog in catalogs().values()
         for name in selected(tenant, catalog)
-        if catalog.tools[name].operation.restricted
+        if catalog.tools[name].definition.restricted
     }
 
 

@@ -84,5 +84,5 @@ def permissions_for(names: Iterable[str], catalog: Catalog) -> list[list[str]]:
 
     A list is left out where meeting a shorter one meets it too.
     """
-    needs = {frozenset(catalog.tools[name].operation.permissions) for name in names} - {frozenset()}
+    needs = {frozenset(catalog.tools[name].definition.permissions) for name in names} - {frozenset()}
     return sorted(sorted(need) for need in needs if not any(other < need for other in needs))

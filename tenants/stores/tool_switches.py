@@ -99,7 +99,7 @@ class _Lists:
         for catalog, wanted in _by_catalog(names):
             current = self._granted(catalog) - catalog.select(self.blocks, granting=False)
             if on:
-                restricted = {name for name in wanted - current if group and catalog.tools[name].operation.restricted}
+                restricted = {name for name in wanted - current if group and catalog.tools[name].definition.restricted}
                 asked = wanted - current - restricted
                 overruled = asked & catalog.select(_without(self.blocks, asked, catalog), granting=False)
                 changed = asked - overruled

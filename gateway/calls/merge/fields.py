@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from common.errors import ArgumentError
+from common.json import dump_json
 from gateway.calls.changes import (
     ABSENT,
     Edit,
@@ -17,7 +18,6 @@ from gateway.calls.changes import (
     value_at,
 )
 from specs.compiler.operation import Merge
-from specs.wire.replies import dump_json
 
 
 def edits_of(fields: Record, stored: Any, path: Path = ()) -> Iterator[Edit]:
@@ -90,14 +90,15 @@ def _set(record: Record, path: Path, value: Any) -> None:
 
 
 def _keep_dependent_fields(merged: Merged, stored: Record, merge: Merge) -> None:
-    """Sends what the agent changes first, then what it only repeats, then stored values in the merge's order."""
+    """Sends what the agent changes first, then what it only repeats, then stored values in order."""
     given = {change.path[0]: change for change in merged.changes if change.path[0] in merge.among}
     changed = {name for name, change in given.items() if change.differs}
     present = [name for name in merge.among if value_at(merged.body, (name,)) not in (None, ABSENT)]
     if len(present) < merge.choose:
+        missing = " or ".join(name for name in merge.among if name not in present)
         raise ArgumentError(
             f"{', '.join(merge.among)}: the upstream needs {merge.choose} of these, and with those that it has stored "
-            f"there would be {len(present)}. Give {' or '.join(name for name in merge.among if name not in present)} too"
+            f"there would be {len(present)}. Give {missing} too"
         )
     kept = sorted(present, key=lambda name: (name not in changed, name not in given))[: merge.choose]
     for name in (name for name in merge.among if name not in kept):

@@ -1,6 +1,5 @@
 """Reads the record that a merged update is about to replace."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -9,10 +8,11 @@ import msgspec
 
 from common.network.client import Reply
 from gateway.calls.changes import ABSENT, Record, identity_of, value_at
-from gateway.calls.plans import Plan
-from gateway.calls.results.answers import shape
-from gateway.calls.routes import operations_reached
-from gateway.calls.sending import LARGE_REPLY, Sender
+from gateway.calls.http.exchange import exchange
+from gateway.calls.http.plan import HttpPlan
+from gateway.calls.http.routes import operations_reached
+from gateway.calls.results.rendering import render
+from gateway.calls.sending import Sender, worked_out
 from gateway.models import Outcome
 from gateway.outcomes import Stop
 from gateway.snapshots.store import Offer
@@ -20,6 +20,7 @@ from specs.catalog.tools import ServedTool
 from specs.compiler.operation import Merge, Operation
 from specs.compiler.routes import PLACEHOLDER, route_pattern
 from specs.outbound.access import Target
+from specs.wire.replies import content_of
 from specs.wire.request import NO_BODY, Prepared, prepare
 
 _NOT_SENT = "Nothing was changed: the current record could not be read first."
@@ -40,7 +41,7 @@ def related_tools(offer: Offer, route: str) -> list[ServedTool]:
     known, own = _related.setdefault(offer.tool, {}), offer.tool.operation
     if route not in known:
         matches = route_pattern(route).matches
-        tools = [tool for tool in offer.api.catalog.tools.values() if tool is not offer.tool]
+        tools = [tool for tool in offer.api.catalog.operations if tool is not offer.tool]
         tools = [tool for tool in tools if tool.operation.server == own.server and any(map(matches, tool.routes))]
         known[route] = sorted(tools, key=lambda tool: tool.operation.route.document != own.route.document)
     return known[route]
@@ -55,11 +56,11 @@ def read_of(offer: Offer) -> ServedTool | None:
 
 def connected(offer: Offer, tool: ServedTool | None) -> Offer | None:
     """Returns another tool of an offer's API, whether or not it is switched on, if the connection can send it."""
-    target = offer.api.upstream.access.target(tool.operation) if tool else None
-    return Offer(tool, target, offer.api) if tool and isinstance(target, Target) else None
+    reachable = tool and isinstance(offer.api.by_needs[offer.api.catalog.needs[tool.name]], Target)
+    return Offer(tool, offer.api) if tool and reachable else None
 
 
-def arguments_for(plan: Plan, other: Operation) -> dict[str, Any]:
+def arguments_for(plan: HttpPlan, other: Operation) -> dict[str, Any]:
     """Returns a write's values as another operation's parameters: by name or, in the path, by position."""
     given = {(p.location, p.name): plan.arguments.get(p.argument) for p in plan.operation.parameters}
     in_order = dict(zip(PLACEHOLDER.findall(other.path), PLACEHOLDER.findall(plan.operation.path), strict=False))
@@ -74,7 +75,7 @@ def arguments_for(plan: Plan, other: Operation) -> dict[str, Any]:
     return arguments
 
 
-async def read_stored(plan: Plan, sender: Sender) -> Stored:
+async def read_stored(plan: HttpPlan, sender: Sender) -> Stored:
     """Reads the record. Any failure but a missing record may pass, so an approved write waits again."""
     merge = plan.operation.usable_merge
     assert merge
@@ -91,16 +92,16 @@ async def read_stored(plan: Plan, sender: Sender) -> Stored:
     request.headers["Accept-Encoding"] = "identity"  # servers that compress a reply weaken or alter its ETag
     _admit_read(plan, read, request)
     try:
-        reply = await sender.send(read, request, read=True)
+        reply = await exchange(sender, read, request, read=True)
     except Stop as stop:
         raise Stop(stop.result.outcome, f"{_NOT_SENT} {stop.result.blocks[0]}", may_pass=True) from None
     if reply.status == 404 and merge.creates:
         return Stored()
     if not reply.ok:
-        failure = shape(reply, operation, plan.audience())
+        failure = render(plan.reader(operation).answer(reply), plan.tenant.result_characters)
         message = " ".join([_NOT_SENT, *failure.blocks])
         raise Stop(failure.outcome, message, failure.detail, may_pass=reply.status not in (404, 410))
-    content = await asyncio.to_thread(reply.read) if len(reply.content) > LARGE_REPLY else reply.read()
+    content = await worked_out(len(reply.content), content_of, reply)
     if content.lossy:
         message = "It holds text that is not valid in its encoding, and writing it back would damage that text."
         raise Stop(Outcome.UPSTREAM_ERROR, f"{_NOT_SENT} {message} Correct it in the upstream's own admin.")
@@ -108,14 +109,14 @@ async def read_stored(plan: Plan, sender: Sender) -> Stored:
     return Stored(_record_in(content.value, plan, merge), _etag(reply, request, plan, merge), identifiers)
 
 
-def _admit_read(plan: Plan, read: Offer, request: Prepared) -> None:
+def _admit_read(plan: HttpPlan, read: Offer, request: Prepared) -> None:
     """Applies the read's masks to the write, whose preview shows what the read returns."""
     if read.tool.operation.restricted and (name := read.tool.name) not in read.api.offered:
         raise Stop(Outcome.REFUSED, f"{_NOT_SENT} That takes {name}, which is restricted and not switched on.")
-    plan.operations += [read.tool.operation, *operations_reached(read, request)]
+    plan.also_masked_as += [read.tool.operation, *operations_reached(read, request)]
 
 
-def _record_in(value: Any, plan: Plan, merge: Merge) -> Record | list[Any] | None:
+def _record_in(value: Any, plan: HttpPlan, merge: Merge) -> Record | list[Any] | None:
     is_list = bool(merge.entry_key or merge.find)
     if merge.within and value != {}:
         value = value_at(value, tuple(merge.within.split(".")))
@@ -135,7 +136,7 @@ def _record_in(value: Any, plan: Plan, merge: Merge) -> Record | list[Any] | Non
     return value
 
 
-def _etag(reply: Reply, read: Prepared, plan: Plan, merge: Merge) -> str:
+def _etag(reply: Reply, read: Prepared, plan: HttpPlan, merge: Merge) -> str:
     """Returns the ETag to send back. By HTTP's rules another URL's never matches, nor does a weak one."""
     etag: str = reply.headers.get("etag", "")
     if merge.if_match is None:

@@ -1,24 +1,23 @@
 """Takes entries out of a list again, for the undo of a write that can only add and change them."""
 
 from gateway.calls.changes import ABSENT, FieldChange, identity_of, value_at
+from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.entries import by_entry, by_key
 from gateway.calls.merge.fields import merge_fields
 from gateway.calls.merge.reading import arguments_for, connected, read_stored, related_tools
-from gateway.calls.plans import Plan
 from gateway.calls.sending import Sender
 from gateway.models import Outcome
 from gateway.outcomes import Stop
-from specs.wire.request import NO_BODY, prepare
 
 
-def removals(plan: Plan) -> list[FieldChange]:
+def removals(plan: HttpPlan) -> list[FieldChange]:
     """Returns the entries that a merged update takes out of its list, as only an undo does."""
     merge = plan.operation.usable_merge
     entries = by_entry(plan.changes or [], merge) if merge and merge.entry_key else []
     return [change for change in entries if change.after is ABSENT]
 
 
-async def through_whole_record(plan: Plan, sender: Sender) -> Plan:
+async def through_whole_record(plan: HttpPlan, sender: Sender) -> HttpPlan:
     """Returns the same change as a plan of the write that replaces the list's whole record, or `plan` if none does."""
     merge, record = plan.operation.usable_merge, plan.operation.record
     assert merge
@@ -26,9 +25,7 @@ async def through_whole_record(plan: Plan, sender: Sender) -> Plan:
     offer = connected(plan.offer, tools[0] if tools else None)
     if offer is None or record is None or (whole_merge := offer.tool.operation.usable_merge) is None:
         return plan
-    arguments = arguments_for(plan, offer.tool.operation)
-    prepared = prepare(offer.tool.operation, arguments, offer.api.upstream.access.variables, NO_BODY)
-    whole = Plan(plan.tenant, offer, arguments, NO_BODY, prepared, plan.operations)
+    whole = HttpPlan(plan.tenant, offer, arguments_for(plan, offer.tool.operation), [plan.definition])
     stored, path = await read_stored(whole, sender), (record.part.partition("/")[0],)
     wanted = {identity_of(change.before): change.after for change in by_entry(plan.changes or [], merge)}
     entries = [wanted.pop(identity_of(entry), entry) for entry in value_at(stored.value, path) or []]
@@ -39,7 +36,7 @@ async def through_whole_record(plan: Plan, sender: Sender) -> Plan:
     return whole
 
 
-async def confirm_removal(plan: Plan, sender: Sender) -> None:
+async def confirm_removal(plan: HttpPlan, sender: Sender) -> None:
     """Reads the list back, as some upstreams add and change the entries that they are sent, and remove none."""
     merge = plan.operation.usable_merge
     assert merge

@@ -1,6 +1,5 @@
 """Makes a merged update's whole body, and checks that an approved or undone one still finds what was shown."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,25 +8,22 @@ from common.network.client import Reply
 from gateway.calls.body_fields import check_edit
 from gateway.calls.changes import ABSENT, Edit, FieldChange, Merged, Path, Record, same, value_at
 from gateway.calls.clearance import Clearance
+from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.entries import by_entry, by_key, entry_edits, merge_entries
 from gateway.calls.merge.fields import edits_of, merge_fields, restoring_edits, with_implied
 from gateway.calls.merge.reading import Stored, read_stored
-from gateway.calls.plans import Plan
-from gateway.calls.sending import LARGE_REPLY, Sender
+from gateway.calls.sending import Sender, worked_out
 from gateway.models import Outcome
 from gateway.outcomes import Stop
 from specs.compiler.operation import Merge
+from specs.wire.replies import content_of
 from specs.wire.request import NO_BODY
 
 
-async def merge_update(plan: Plan, sender: Sender, clearance: Clearance | None) -> Stored:
+async def merge_update(plan: HttpPlan, sender: Sender, clearance: Clearance | None) -> None:
     """Reads the record, and gives the plan its changes and the body that keeps the rest."""
     stored = await read_stored(plan, sender)
-    if sender.entry.reply_bytes + len(plan.prepared.content) > LARGE_REPLY:
-        await asyncio.to_thread(_merge, plan, stored, clearance)
-    else:
-        _merge(plan, stored, clearance)
-    return stored
+    await worked_out(sender.entry.reply_bytes + plan.size, _merge, plan, stored, clearance)
 
 
 def single_changes(changes: Sequence[FieldChange], merge: Merge) -> list[FieldChange]:
@@ -35,9 +31,9 @@ def single_changes(changes: Sequence[FieldChange], merge: Merge) -> list[FieldCh
     return by_entry(changes, merge) if merge.entry_key else list(changes)
 
 
-def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
+def confirmed_changes(plan: HttpPlan, reply: Reply) -> list[FieldChange]:
     """Returns the changes with their new values as the upstream gives them back, perhaps trimmed or rounded."""
-    content = reply.read()
+    content = content_of(reply)
     # Only a reply that is the whole record says so; `{"status": "ok"}` does not.
     is_record = (
         isinstance(content.value, dict)
@@ -53,7 +49,7 @@ def confirmed_changes(plan: Plan, reply: Reply) -> list[FieldChange]:
     return changes
 
 
-def _merge(plan: Plan, stored: Stored, clearance: Clearance | None) -> None:
+def _merge(plan: HttpPlan, stored: Stored, clearance: Clearance | None) -> None:
     merge = plan.operation.usable_merge
     assert merge
     plan.creates = stored.value is None
@@ -74,7 +70,7 @@ def _merge(plan: Plan, stored: Stored, clearance: Clearance | None) -> None:
     plan.send_instead(merged.body, stored.etag)
 
 
-def _edited(plan: Plan, record: dict[Any, Any], stored: Stored) -> Merged:
+def _edited(plan: HttpPlan, record: dict[Any, Any], stored: Stored) -> Merged:
     merge, body = plan.operation.usable_merge, plan.operation.body
     assert merge and body
     if merge.entry_key:
@@ -105,7 +101,7 @@ def _was_shown(changes: Sequence[FieldChange], shown: Sequence[FieldChange]) -> 
     )
 
 
-def _check_unchanged(clearance: Clearance, plan: Plan, record: dict[Any, Any], merge: Merge) -> None:
+def _check_unchanged(clearance: Clearance, plan: HttpPlan, record: dict[Any, Any], merge: Merge) -> None:
     """Refuses the write unless each field holds what was shown, or what a request that it corrects has set since."""
     corrected = [single_changes(changes, merge) for changes in clearance.corrects]
     if plan.creates != clearance.creates and not (clearance.creates and corrected):

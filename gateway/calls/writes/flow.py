@@ -1,6 +1,5 @@
 """take the record's turn -> merge -> preview, hold or log -> send -> keep what an undo needs"""
 
-import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -11,27 +10,28 @@ from django.db import Error as DatabaseError
 
 from common.database import MayBeCommitted, StoreWriters
 from common.encryption import encrypt
-from common.network.client import Reply
+from common.json import dump_json
 from gateway.call_log.writer import insert_row
 from gateway.calls.changes import FieldChange
 from gateway.calls.clearance import Clearance
+from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.fields import to_undo
-from gateway.calls.merge.removal import confirm_removal, removals, through_whole_record
-from gateway.calls.merge.update import confirmed_changes, merge_update
+from gateway.calls.merge.removal import removals, through_whole_record
+from gateway.calls.merge.sending import send_merged
+from gateway.calls.merge.update import merge_update
 from gateway.calls.plans import Plan
-from gateway.calls.results.answers import succeeded
-from gateway.calls.sending import LARGE_REPLY, Sender
+from gateway.calls.results.answers import Answer
+from gateway.calls.sending import Sender, worked_out
 from gateway.calls.writes.holding import held_write, hold
 from gateway.calls.writes.intents import Intent, fields_set, intent_of
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
-from gateway.calls.writes.previews import kept_for_staff, preview, shown_changes, shown_request
+from gateway.calls.writes.previews import kept_for_staff, preview, shown_changes
 from gateway.calls.writes.repeats import Repeat, find_repeat, repeat_waits
 from gateway.calls.writes.risk import risky_fields
 from gateway.calls.writes.stored import BeforeImage
 from gateway.models import Approval, Call, Outcome
 from gateway.outcomes import Result, Stop
 from gateway.snapshots.store import Caller
-from specs.wire.replies import dump_json
 from tenants.models import Tenant
 
 logger = logging.getLogger(__name__)
@@ -49,8 +49,8 @@ class Write:
     sender: Sender
     database: StoreWriters
 
-    async def run(self) -> Reply | Result:
-        """Returns the upstream's reply, or the result of a write that is previewed or held."""
+    async def run(self) -> Answer | Result:
+        """Returns the upstream's answer, or the result of a write that is previewed or held."""
         plan, clearance = self.plan, self.clearance
         if plan.tenant.writes == Tenant.Writes.DENY and not plan.preview:
             raise Stop(Outcome.REFUSED, "This store allows no writes at present, so nothing was sent.")
@@ -60,7 +60,7 @@ class Write:
             raise Stop(Outcome.REFUSED, "Nothing was sent: the tool or its connection has changed since.")
         intent = intent_of(plan)
         async with self._turn(intent):
-            if plan.operation.usable_merge:
+            if isinstance(plan, HttpPlan) and plan.operation.usable_merge:
                 await merge_update(plan, self.sender, clearance)
                 self.sender.entry.status = None
             plan.risky_fields = risky_fields(plan)
@@ -73,9 +73,9 @@ class Write:
             waits = plan.tenant.needs_approval(plan.risk) or (repeat is not None and repeat_waits(plan, intent))
             plan.notes += [str(repeat)] if repeat else []
             if plan.preview:
-                return await self._worked_out(preview, plan, waits)
+                return await worked_out(plan.size, preview, plan, waits)
             if waits and clearance is None:
-                write = await self._worked_out(held_write, plan, intent)
+                write = await worked_out(plan.size, held_write, plan, intent)
                 return await self._stored(hold, self.caller, plan, intent, write, repeat)
             return await self._send(intent, repeat)
 
@@ -88,32 +88,32 @@ class Write:
             )
         return nullcontext()
 
-    async def _send(self, intent: Intent, repeat: Repeat | None) -> Reply:
+    async def _send(self, intent: Intent, repeat: Repeat | None) -> Answer:
         plan, sender, entry = self.plan, self.sender, self.sender.entry
-        removes = bool(removals(plan))
-        sent = await through_whole_record(plan, sender) if removes else plan
-        entry.encrypted_arguments, entry.fingerprint = encrypt(dump_json(plan.as_given())), intent.fingerprint
-        undo_digest = plan.digest(with_credentials=False) if plan.changes else ""
-        entry.encrypted_changes = await self._worked_out(_before_image, plan, plan.changes, undo_digest)
+        if not isinstance(plan, HttpPlan) or plan.changes is None:
+            await self._log(intent, repeat)
+            return await plan.send(sender)
+        sent = await through_whole_record(plan, sender) if removals(plan) else plan
+        await self._log(intent, repeat, await worked_out(plan.size, _before_image, plan, plan.changes))
+        answer, made = await send_merged(plan, sent, sender)
+        if made != plan.changes:
+            entry.encrypted_changes = await worked_out(plan.size, _before_image, plan, made)
+        return answer
+
+    async def _log(self, intent: Intent, repeat: Repeat | None, before_image: str = "") -> None:
+        """Commits the write's row. From then on the write counts as having left."""
+        entry = self.sender.entry
+        entry.encrypted_arguments, entry.fingerprint = encrypt(dump_json(self.plan.as_given())), intent.fingerprint
+        entry.encrypted_changes = before_image
         try:
-            plan.notes += await self._stored(self._begin, intent, repeat)
+            self.plan.notes += await self._stored(self._begin, intent, repeat)
         except Stop:
             entry.encrypted_changes = ""
             raise
         entry.left = True
-        reply = await sender.send(sent.offer, sent.prepared, read=False)
-        if reply.status == 412 and "If-Match" in sent.prepared.headers and plan.changes is not None:
-            message = "Nothing was changed: someone changed the record just after it was read. Try again."
-            raise Stop(Outcome.CHANGED, message, may_pass=True)
-        if plan.changes and succeeded(reply, sent.operation):
-            if (confirmed := confirmed_changes(plan, reply)) != plan.changes:
-                entry.encrypted_changes = await self._worked_out(_before_image, plan, confirmed, undo_digest)
-            if removes and sent is plan:
-                await confirm_removal(plan, sender)
-        return reply
 
     def _begin(self, intent: Intent, repeat: Repeat | None) -> list[str]:
-        """Commits the write's row in the log, and returns notes on the requests that it replaces."""
+        """Stores the write's row in the log, and returns notes on the requests that it replaces."""
         plan, entry = self.plan, self.sender.entry
         requests = open_requests(plan.tenant.id).filter(subject=intent.subject)
         if self.clearance and self.clearance.approval_id:
@@ -137,12 +137,6 @@ class Write:
                 message = "Nothing was sent, but the request may have been stored for approval. Ask again to find out."
             raise Stop(Outcome.REFUSED, message, may_pass=True) from None
 
-    async def _worked_out(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Keeps the masking of a large body off the event loop."""
-        if len(self.plan.prepared.content) > LARGE_REPLY:
-            return await asyncio.to_thread(work, *args, **kwargs)
-        return work(*args, **kwargs)
-
 
 class Repeated(Stop):
     """An approved action turns out to repeat one that its approver was not told of."""
@@ -162,13 +156,12 @@ def _check_still_wanted(approval: Approval, repeat: Repeat | None) -> None:
         raise Repeated(repeat)
 
 
-def _before_image(plan: Plan, changes: list[FieldChange] | None, digest: str) -> str:
+def _before_image(plan: HttpPlan, changes: list[FieldChange] | None) -> str:
     """Returns what an undo needs, encrypted. A record that the write created has no earlier state to restore."""
     merge = plan.operation.usable_merge
     if not merge or (plan.creates and not merge.entry_key) or not (made := to_undo(changes or [], merge)):
         return ""
     shown = kept_for_staff(
-        plan,
-        lambda audience: {"url": shown_request(plan, [], audience)["url"], "changes": shown_changes(made, audience)},
+        plan, lambda masker: {"url": plan.shown_request(masker, [])["url"], "changes": shown_changes(made, masker)}
     )
-    return BeforeImage(digest=digest, changes=made, shown=shown).encrypted()
+    return BeforeImage(digest=plan.digest(with_credentials=False), changes=made, shown=shown).encrypted()

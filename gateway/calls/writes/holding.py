@@ -12,18 +12,18 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from common.json import dump_json
 from common.notices import notify, superusers
 from gateway.calls.plans import Plan
-from gateway.calls.results.answers import Audience
 from gateway.calls.writes.intents import Intent, fields_set
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
-from gateway.calls.writes.previews import kept_for_staff, shown_arguments, shown_changes, shown_request
+from gateway.calls.writes.previews import kept_for_staff, shown_changes
 from gateway.calls.writes.repeats import Repeat
 from gateway.calls.writes.stored import HeldWrite
+from gateway.masking import Masker
 from gateway.models import Approval, Outcome
 from gateway.outcomes import Result, Stop
 from gateway.snapshots.store import Caller
-from specs.wire.replies import dump_json
 from tenants.models import Membership, Role
 
 Status = Approval.Status
@@ -98,11 +98,11 @@ def _answer(approval: Approval, notes: list[str]) -> Result:
     return Result([" ".join([message, *notes])], Outcome.HELD, f"Request {approval.uid}")
 
 
-def _shown(plan: Plan, audience: Audience) -> dict[str, Any]:
+def _shown(plan: Plan, masker: Masker) -> dict[str, Any]:
     return {
-        "arguments": shown_arguments(plan, audience),
-        "request": shown_request(plan, [], audience),
-        "changes": None if plan.changes is None else shown_changes(plan.changes, audience),
+        "arguments": plan.shown_arguments(masker),
+        "request": plan.shown_request(masker, []),
+        "changes": None if plan.changes is None else shown_changes(plan.changes, masker),
     }
 
 

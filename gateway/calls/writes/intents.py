@@ -8,10 +8,10 @@ from typing import Any
 from django.utils.crypto import salted_hmac
 
 from gateway.calls.changes import Path, identity_of
+from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.reading import arguments_for, read_of
 from gateway.calls.merge.update import single_changes
 from gateway.calls.plans import Plan
-from gateway.calls.writes.risk import given_values
 from specs.compiler.operation import RecordKey
 from specs.compiler.routes import PLACEHOLDER
 
@@ -35,14 +35,15 @@ class Intent:
 
 def intent_of(plan: Plan) -> Intent:
     """Returns a write's intent, from its arguments alone."""
-    operation, record = plan.operation, _record_of(plan)
-    sets = record is not None and operation.route.method != "DELETE" and operation.idempotent is not False
+    definition, record = plan.definition, _record_of(plan) if isinstance(plan, HttpPlan) else None
+    sets = record is not None and definition.verb != "DELETE" and definition.idempotent is not False
     fingerprint = _digest(plan, f"{plan.offer.tool.name} {identity_of(_essence(plan))}")
     return Intent("" if record is None else _digest(plan, record), fingerprint, sets)
 
 
 def fields_set(plan: Plan) -> list[Path]:
     """Returns the paths in its record that a write sets. Call it once a merged update has read the record."""
+    assert isinstance(plan, HttpPlan)  # any other kind of write is an action
     operation = plan.operation
     part = tuple(filter(None, (_filled(operation.record.part, plan) or "").split("/"))) if operation.record else ()
     if operation.usable_merge:
@@ -63,13 +64,14 @@ def overlapping(ours: Sequence[Path], theirs: Sequence[Path]) -> list[Path]:
 
 def _essence(plan: Plan) -> Any:
     """Returns what makes two writes the same. Two refunds of one amount on one payment are, whatever else they say."""
-    amounts = {name: values for name in plan.operation.money if any(values := given_values(plan, name))}
-    if amounts and "{" in plan.operation.path:
-        return [plan.prepared.path, amounts, [given_values(plan, name) for name in _DIRECTIONS]]
+    amounts = {name: values for name in plan.definition.money if any(values := plan.values_at(name))}
+    in_path = {name: value for name, value in plan.arguments.items() if plan.definition.place_of(name).in_path}
+    if amounts and in_path:
+        return [in_path, amounts, [plan.values_at(name) for name in _DIRECTIONS]]
     return plan.as_given()
 
 
-def _record_of(plan: Plan) -> str | None:
+def _record_of(plan: HttpPlan) -> str | None:
     """Returns the record that the pack names, or else the one that a merge reads, or else the one at the URL."""
     operation = plan.operation
     if operation.record:
@@ -97,12 +99,12 @@ def _qualifiers(body: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _named(record: RecordKey, plan: Plan) -> str | None:
+def _named(record: RecordKey, plan: HttpPlan) -> str | None:
     key = _filled(record.key, plan)
     return key.casefold() if key and record.any_case else key
 
 
-def _filled(template: str, plan: Plan) -> str | None:
+def _filled(template: str, plan: HttpPlan) -> str | None:
     """Returns None if the call lacks one of the template's values, as it does when it creates the record."""
     values = {name: plan.value_named(name) for name in PLACEHOLDER.findall(template)}
     if any(value in (None, "") for value in values.values()):

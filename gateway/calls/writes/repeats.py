@@ -41,8 +41,6 @@ def repeat_waits(plan: Plan, intent: Intent) -> bool:
 
     `writes: allow` is an owner's word that nothing waits, and only a second movement of money overrules it.
     """
-    operation = plan.operation
-    harmless = operation.route.method in ("PUT", "DELETE") if operation.idempotent is None else operation.idempotent
-    if intent.sets or harmless or not plan.arguments:
+    if intent.sets or plan.definition.is_idempotent or not plan.arguments:
         return False
-    return plan.tenant.writes != Tenant.Writes.ALLOW or bool(operation.money)
+    return plan.tenant.writes != Tenant.Writes.ALLOW or bool(plan.definition.money)

@@ -5,9 +5,9 @@ from typing import Any, Self
 import msgspec
 
 from common.encryption import decrypt, encrypt
+from common.json import dump_json, load_json
 from gateway.calls.changes import FieldChange, Path
 from gateway.models import Outcome
-from specs.wire.replies import dump_json, load_json
 from tenants.models import Tenant
 
 

@@ -124,7 +124,8 @@ def test_a_write_s_page_shows_its_changes_and_leads_operators_to_undo(scene, cal
 
 def test_a_derived_field_s_new_value_is_not_shown_as_null(scene):
     change = {"field": "base", "before": 100, "after": None, "derived": True}
-    Call.objects.update(risk="write", encrypted_changes=encrypt_json({"shown": {"masked": {"changes": [change]}}}))
+    image = {"seal": "", "changes": [], "shown": {"masked": {"changes": [change]}}}
+    Call.objects.update(risk="write", encrypted_changes=encrypt_json(image))
 
     text = scene.client("viewer").get(reverse("admin:gateway_call_change", args=[scene.call.pk])).text
 

@@ -4,7 +4,8 @@ import httpx
 import pytest
 
 from common.network.client import Reply
-from gateway.calls.results.answers import succeeded
+from gateway.calls.http.replies import Reader
+from gateway.masking import Masker, SecretMask
 from tests.support.documents import overlay, traits
 from tests.support.paging import in_vtex
 from tests.support.upstream import Answer
@@ -65,4 +66,5 @@ def test_vtex_writes_that_fail_with_a_200_are_known(route, good, bad):
         for body in (good, bad)
     ]
 
-    assert [succeeded(reply, in_vtex(route)) for reply in replies] == [True, False]
+    reader = Reader(in_vtex(route), {}, Masker(1, SecretMask([]), (), False), (), 40_000)
+    assert [reader.answer(reply).outcome == "ok" for reply in replies] == [True, False]

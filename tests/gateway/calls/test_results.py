@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from common.json import json_text
 from common.network.client import Reply
-from gateway.calls.results.answers import Audience, shape
-from gateway.calls.results.cutting import Cutter, as_json
+from gateway.calls.http.replies import Reader
+from gateway.calls.results.cutting import Cutter
+from gateway.calls.results.rendering import render
 from gateway.masking import MASK, Masker, SecretMask
 from specs.compiler.operation import Operation, Route, Server
 from tests.support.documents import overlay, traits
@@ -40,7 +42,8 @@ def shaped(body, status=200, headers=None, characters=40_000, fields=()):
         risk="read",
         secret_fields=fields,
     )
-    return shape(reply, read, Audience(Masker(1, SecretMask([SECRET]), (read,), False), (), characters)).blocks
+    reader = Reader(read, {}, Masker(1, SecretMask([SECRET]), (read,), False), (), characters)
+    return render(reader.answer(reply), characters).blocks
 
 
 @given(values, st.integers(2_000, 6_000), st.integers(0, 3_000), st.sampled_from([200, 200, 400]))
@@ -53,7 +56,7 @@ def test_a_result_stays_within_its_limit_and_its_json_valid(value, limit, link, 
 
 @given(values, st.integers(5, 1_500))
 def test_a_value_is_cut_to_any_room(value, room):
-    assert len(as_json(Cutter().fit(value, room))) <= room
+    assert len(json_text(Cutter().fit(value, room))) <= room
 
 
 def test_a_cut_keeps_whole_items_and_the_paging_after_them():

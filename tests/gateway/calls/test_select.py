@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from common.errors import ArgumentError
+from common.json import dump_json
 from gateway.calls.results.selecting import parse_selection
 from gateway.calls.results.unmatched import Findings
 from gateway.masking import MASK
-from specs.wire.replies import dump_json
 from tests.support import documents
 from tests.support.upstream import Answer
 from tests.support.world import secret_of

@@ -244,7 +244,7 @@ def test_a_held_write_belongs_to_the_grant_and_not_to_a_token(app, scene):
     assert approve(first, actor=boss).outcome == Outcome.OK
     assert app.agent(app.refresh(tokens).json()).call("check_approval", id=str(first.uid)).json["status"] == "done"
     give_role(scene, None)
-    assert approve(second, actor=boss).outcome == Outcome.REFUSED
+    assert Approval.objects.get(pk=second.pk).status == Approval.Status.CANCELLED
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from common.network.client import Reply
 from gateway.quotas import local
-from gateway.runtime.bridge import quota_use
+from gateway.runtime.scope import quota_use
 from tenants.models import Tenant
 from tests.production.installation import hanging, paced_shop, passed, race, received
 from tests.support import documents

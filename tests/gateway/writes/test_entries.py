@@ -1,5 +1,7 @@
 """Lists that are merged entry by entry."""
 
+from datetime import datetime, timedelta, timezone
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,12 +33,16 @@ def test_two_entries_that_contradict_each_other_are_refused():
         entry_edits([{"from": 1, "value": 1}, {"from": 1.0, "value": 2}], {}, MERGE)
 
 
-@given(st.datetimes(timezones=st.timezones()).filter(lambda at: 1980 < at.year < 2100), st.timezones())
+ZONES = st.integers(-12 * 60, 14 * 60).map(lambda minutes: timezone(timedelta(minutes=minutes)))
+
+
+@given(st.datetimes(datetime(1980, 1, 1), datetime(2100, 1, 1), timezones=ZONES), ZONES)
 def test_a_time_is_the_same_in_any_zone(moment, zone):
     here, there = moment.isoformat(), moment.astimezone(zone).isoformat()
 
-    assert same(here, there) == (identity_of({"from": here}) == identity_of({"from": there}))
-    assert same(here, there) or moment.tzinfo is zone  # within one zone, Python does not convert a time in a gap
+    assert same(here, there)
+    assert identity_of({"from": here}) == identity_of({"from": there})
+    assert not same(here, (moment + timedelta(seconds=1)).isoformat())
 
 
 def test_values_that_differ_keep_their_own_identity():

@@ -8,7 +8,7 @@ from common.errors import ConfigError
 from gateway.approvals.deciding import approve
 from gateway.approvals.status import warnings_of
 from gateway.models import Approval, Outcome
-from gateway.runtime.bridge import call_as
+from gateway.runtime.scope import call_as
 from gateway.schedule import jobs
 from tenants.models import Key, Membership, Role, Tenant
 from tenants.staff.keys import revoke_key

@@ -5,7 +5,7 @@ import pydantic
 import pytest
 from msgspec.structs import replace
 
-from gateway.runtime.bridge import snapshot_of
+from gateway.runtime.scope import snapshot_of
 from specs.compiler.operation import Merge
 from specs.compiler.traits import MergeRule
 from specs.refresh.differences import compare

@@ -33,7 +33,10 @@ def test_a_request_waits_again_after_any_failed_read_but_a_missing_record(ask, s
 
 @pytest.mark.parametrize(("status", "after"), [(401, "pending"), (429, "pending"), (400, "failed"), (304, "done")])
 def test_a_request_waits_again_where_the_upstream_turned_the_write_away(ask, shop, boss, status, after):
-    approval, shop.before_write = ask("shop_create_refund", amount=5), lambda: Answer(b"", status)
+    approval, shop.before_write = (
+        ask("shop_create_refund", amount=5),
+        lambda: Answer(b"", status, {"retry-after": "0.01"}),
+    )
 
     approve(approval, actor=boss)
 

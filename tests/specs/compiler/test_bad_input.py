@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from common.errors import SpecError
+from common.json import dump_json
 from common.limits import MB, Limits
 from specs.compiler.build import compile_bundle
-from specs.compiler.operation import decode_operation, encode
+from specs.compiler.operation import decode_operation
 from specs.compiler.packs import Pack
 from specs.compiler.parsing import clone, parse
 from specs.compiler.sources import open_bytes
@@ -156,5 +157,5 @@ def test_no_damage_to_one_operation_reaches_another(place, junk, version):
     result = compiled(version | {"paths": {"/bad/{id}": {"post": damaged}, "/good": {"get": {}}}})
     assert result.drafts[-1].operation.route.path == "/good"
     for draft in result.drafts:
-        stored = decode_operation(encode(draft.operation))
+        stored = decode_operation(dump_json(draft.operation))
         assert ArgumentChecker(stored, Limits()).problems([], stored.schema)

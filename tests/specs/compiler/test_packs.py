@@ -4,9 +4,10 @@ import re
 import pytest
 
 from common.errors import SpecError
+from common.json import dump_json
 from common.limits import Limits
 from specs.compiler.field_paths import unknown_destructive_fields
-from specs.compiler.operation import Route, decode_operation, encode
+from specs.compiler.operation import Route, decode_operation
 from specs.compiler.overlay import Overlay
 from specs.compiler.pacing import Pace
 from specs.compiler.packs import load_pack, pack_names, read_pack
@@ -158,7 +159,7 @@ def test_a_limit_that_cannot_be_kept_fails_the_import(limit, reason):
 
 def test_an_operation_stored_with_a_single_pace_still_opens():
     tool = overlaid({})
-    stored = json.loads(encode(tool)) | {"pace": {"name": "catalog", "per_minute": 45000}}
+    stored = json.loads(dump_json(tool)) | {"pace": {"name": "catalog", "per_minute": 45000}}
     assert decode_operation(json.dumps(stored)) == tool
 
 

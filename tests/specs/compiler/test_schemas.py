@@ -1,8 +1,8 @@
 import pytest
 
 from common.errors import ArgumentError
+from common.json import dump_json
 from specs.compiler.advertise import SCHEMA_BYTES
-from specs.compiler.operation import encode
 from tests.specs.compiler.support import BOOLEAN, INTEGER, array, check, compiled, only, operation, ref, sent, taking
 from tests.specs.compiler.test_bad_input import zipped
 from tests.support.documents import TEXT, body, document, fields, parameter
@@ -178,8 +178,8 @@ def crossing():
 )
 def test_schemas_that_multiply_still_make_a_small_working_tool(schemas):
     tool = taking(ref("S40"), schemas=schemas)
-    assert len(encode(tool.advertised)) <= SCHEMA_BYTES
-    assert len(encode(tool)) < 500_000
+    assert len(dump_json(tool.advertised)) <= SCHEMA_BYTES
+    assert len(dump_json(tool)) < 500_000
     assert sent(tool) == {}
 
 

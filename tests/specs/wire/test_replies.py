@@ -1,6 +1,7 @@
 import pytest
 
-from specs.wire.replies import Content, dump_json, read_content
+from common.json import dump_json
+from specs.wire.replies import Content, read_content
 
 XML = '<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>'
 

@@ -142,5 +142,5 @@ def test_any_query_array_reads_back(items):
 def test_any_query_object_reads_back(value):
     deep = request(styled("query", "deepObject"), c=value).query
     assert parse_qsl(deep) == [(f"c[{key}]", item) for key, item in value.items()]
-    as_json = request(styled("query", content={"application/json": {}}), c=value).query
-    assert json.loads(dict(parse_qsl(as_json))["c"]) == value
+    json_text = request(styled("query", content={"application/json": {}}), c=value).query
+    assert json.loads(dict(parse_qsl(json_text))["c"]) == value

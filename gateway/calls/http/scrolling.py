@@ -1,7 +1,5 @@
 """Advice for a read that cannot be repeated, as each call moves the upstream's cursor on."""
 
-from typing import Any
-
 from specs.compiler.operation import Operation
 from specs.wire.pages import Arguments
 
@@ -29,15 +27,6 @@ def cut_advice(operation: Operation, arguments: Arguments, fitting: int | None) 
     if not is_under_way(operation, arguments):
         lost = "Going on would skip the rest of this page"
     return f"{lost}. {_restart(operation)}, with {smaller} or a _select that keeps fewer fields."
-
-
-def as_table(value: Any) -> dict[str, Any] | None:
-    """Returns a list of objects with each field's name written once, or None if they differ in their fields."""
-    if not isinstance(value, list) or not value or not isinstance(first := value[0], dict):
-        return None
-    if not all(isinstance(item, dict) and item.keys() == first.keys() for item in value):
-        return None
-    return {"columns": list(first), "rows": [[item[name] for name in first] for item in value]}
 
 
 def _restart(operation: Operation) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from gateway.calls.results.cutting import as_json
+from common.json import json_text
 from gateway.masking import MASK
 from specs.compiler.operation import Operation
 from specs.wire.pages import Arguments, Page, halves, missing_sort, rule_for
@@ -52,17 +52,17 @@ def _way_on(page: Page, operation: Operation, arguments: Arguments, hide: Callab
     if page.next is not None:
         if not (changed := _changes(page.next, arguments)):
             return "For the next page, repeat the same call."
-        changes = hide(as_json(changed))
+        changes = hide(json_text(changed))
         if len(changes) > room or MASK in changes:
             return "The next page's arguments cannot be shown."
         advice = f"For the next page, repeat the call with {changes}."
         if sort := missing_sort(operation, arguments):
-            advice += f" Pages can overlap or skip unless every one, from the first, has {as_json(sort)}."
+            advice += f" Pages can overlap or skip unless every one, from the first, has {json_text(sort)}."
         return advice + _larger(page, operation, arguments)
     if rule and page.capped:
         advice = "The upstream gives no later page."
         if spans := halves(rule, arguments):
-            halved = " and ".join(as_json(_changes(span, arguments)) for span in spans)
+            halved = " and ".join(json_text(_changes(span, arguments)) for span in spans)
             return f"{advice} Read each half from its first page: {halved}." if len(halved) <= room else advice
         return f"{advice} Narrow the list with {rule.split[0].argument if rule.split else 'a filter'}."
     return "For the rest, use the tool's paging or filter arguments, if it has any."

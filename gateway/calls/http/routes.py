@@ -3,7 +3,8 @@
 from common.errors import ArgumentError
 from gateway.snapshots.store import Offer
 from specs.catalog.paths import has_dot_segment
-from specs.compiler.operation import RISKS, Operation
+from specs.compiler.definition import RISKS
+from specs.compiler.operation import Operation
 from specs.wire.request import Prepared
 
 

@@ -1,0 +1,92 @@
+"""The plan of a call to an HTTP operation."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from common.json import dump_json, load_arguments
+from common.network.client import Reply
+from gateway.calls.changes import normal
+from gateway.calls.http.exchange import exchange
+from gateway.calls.http.replies import Reader
+from gateway.calls.http.routes import operations_reached
+from gateway.calls.plans import Plan
+from gateway.calls.results.answers import Answer
+from gateway.calls.sending import Sender, worked_out
+from gateway.masking import MASK, Masker, holds_mask
+from specs.compiler.operation import Operation
+from specs.outbound.upstream import build_request
+from specs.wire.request import NO_BODY, Prepared, body_of, prepare
+
+_STAND_IN = "MASKED"  # for a credential, where brackets would be escaped
+
+
+@dataclass(slots=True)
+class HttpPlan(Plan):
+    body: Any = field(init=False)
+    prepared: Prepared = field(init=False)
+    reply: Reply | None = field(init=False, default=None)  # once it is sent; not masked
+
+    def __post_init__(self) -> None:
+        self.body = body_of(self.operation, self.arguments)
+        self.prepared = self._prepare(self.arguments, self.body)
+        self.also_masked_as += operations_reached(self.offer, self.prepared)
+
+    @property
+    def operation(self) -> Operation:
+        return self.offer.tool.operation
+
+    @property
+    def size(self) -> int:
+        return len(self.prepared.content)
+
+    async def send(self, sender: Sender) -> Answer:
+        self.reply = reply = await exchange(sender, self.offer, self.prepared, read=self.operation.risk == "read")
+        return await worked_out(len(reply.content), self.reader(self.operation).answer, reply)
+
+    def reader(self, operation: Operation) -> Reader:
+        """Returns the reader of a reply to this call, which `operation` was sent for."""
+        paging_headers = (*operation.paging_headers, *self.offer.api.catalog.pack.paging_headers)
+        return Reader(operation, self.arguments, self.masker(), paging_headers, self.tenant.result_characters)
+
+    def shown_request(self, masker: Masker, notes: list[str]) -> dict[str, Any]:
+        given, target, prepared = self.shown_arguments(masker), self.offer.target, self.prepared
+        parameters = {parameter.argument: given.get(parameter.argument) for parameter in self.operation.parameters}
+        if hidden := {name: _STAND_IN for name, value in parameters.items() if holds_mask({name: value})}:
+            prepared = self._prepare(self.arguments | hidden, self.body)
+        request = build_request(target.address, prepared, dict.fromkeys(target.schemes, _STAND_IN))
+        shown: dict[str, Any] = {
+            "method": request.method,
+            "url": masker.text(str(request.url), notes),
+            "headers": {
+                name: masker.text(value, notes).replace(_STAND_IN, MASK).replace(f"[{MASK}]", MASK)
+                for name, value in request.headers.items()
+                if name not in ("host", "user-agent", "accept-encoding", "content-length")
+            },
+        }
+        if self.body is not NO_BODY:
+            shown["body"] = masker.value(normal(self.body), notes)
+        return shown
+
+    def destination(self, *, merged: bool) -> list[Any]:
+        arguments = load_arguments(dump_json(self.arguments))  # storing them respells numbers, such as 1e-7
+        request, address = self._prepare(arguments, NO_BODY), self.offer.target.address
+        given, merges = body_of(self.operation, arguments), merged and bool(self.operation.usable_merge)
+        return [
+            [request.method, address.origin, address.replaced_host, address.path, request.path, request.query],
+            {name: value for name, value in request.headers.items() if name not in ("Content-Type", "Accept")},
+            [request.cookies, None if given is NO_BODY else given, sorted(self.clear), merges],
+        ]
+
+    def value_named(self, name: str) -> Any:
+        """Returns the value of the parameter or body field that has this name on the wire, or None."""
+        values = (value for each, value in self.arguments.items() if self.operation.place_of(each).path == (name,))
+        return next((value for value in values if value is not None), None)
+
+    def send_instead(self, body: Any, etag: str) -> None:
+        """Replaces the request's body, to be written only over the version that `etag` names, if it names one."""
+        self.body, self.prepared = body, self._prepare(self.arguments, body)
+        if etag and "if-match" not in map(str.lower, self.prepared.headers):
+            self.prepared.headers["If-Match"] = etag
+
+    def _prepare(self, arguments: dict[str, Any], body: Any) -> Prepared:
+        return prepare(self.operation, arguments, self.offer.api.upstream.access.variables, body)

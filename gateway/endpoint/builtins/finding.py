@@ -1,0 +1,56 @@
+"""`search_tools` and `describe_tool`."""
+
+import asyncio
+
+from common.json import json_text
+from gateway.call_log.writer import Entry
+from gateway.calls.pipeline import CallRequest, offer_of
+from gateway.endpoint.builtins.base import TOOL_NAME, BuiltInTool
+from gateway.outcomes import Result
+from gateway.runtime.process import Runtime
+from gateway.search.answers import details, find, summaries
+from specs.compiler.naming import BuiltIn
+
+_MOST_RESULTS = 20
+
+
+async def _search(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
+    query, limit = call.arguments["query"], min(max(call.arguments.get("limit", 5), 1), _MOST_RESULTS)
+    found = await asyncio.to_thread(find, call.tenant, query, limit)
+    answer = json_text(summaries(found))
+    if found:
+        return Result([answer])
+    # The log keeps the words of a search that found nothing, for staff to learn what agents miss.
+    return Result([answer, "No tool matches. Try other words; this store may not offer it."], detail=query)
+
+
+async def _describe(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
+    offer = offer_of(call.tenant, call.arguments["name"].strip())
+    return Result([json_text(details(offer.tool, call.arguments.get("argument", "").strip()))])
+
+
+TOOLS = [
+    BuiltInTool(
+        BuiltIn.SEARCH_TOOLS,
+        "Finds this store's tools, best first, with their main arguments. Use when you need a tool that you have "
+        "not seen yet. Search for one action at a time.",
+        {
+            "query": {"type": "string", "description": "A verb and a thing, such as `cancel order`."},
+            "limit": {"type": "integer", "default": 5, "minimum": 1, "maximum": _MOST_RESULTS},
+        },
+        required=("query",),
+        is_listed=lambda tenant: tenant.searches,
+        answer=_search,
+    ),
+    BuiltInTool(
+        BuiltIn.DESCRIBE_TOOL,
+        "Gives a tool's whole description and arguments. Use when you lack some of its arguments, or their parts.",
+        {
+            "name": TOOL_NAME,
+            "argument": {"type": "string", "description": "One argument to show in full, such as `items.price`."},
+        },
+        required=("name",),
+        is_listed=lambda tenant: tenant.searches or any("deep" in tool.definition.awkward for tool in tenant.tools()),
+        answer=_describe,
+    ),
+]

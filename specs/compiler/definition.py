@@ -1,0 +1,96 @@
+"""What a tool is, apart from how it is sent. Listing, search, validation, quotas and masking need only this."""
+
+from collections.abc import Collection
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from specs.compiler.pacing import Pace
+
+Schema = dict[str, Any]
+Risk = Literal["read", "write", "destructive"]
+RISKS: tuple[Risk, ...] = ("read", "write", "destructive")  # least to most dangerous
+MoneyUnit = Literal["cents", "units"]
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """Part of a tool's stored JSON, so a field's name is stored data."""
+
+
+class DestructiveField(Record, frozen=True, kw_only=True):
+    """A field that makes an ordinary write destructive when the write changes it."""
+
+    field: str  # its path from the body's root, or a parameter's name
+    harmless: tuple[Any, ...] = ()  # new values that leave the write ordinary
+
+
+class ArgumentPlace(NamedTuple):
+    """Where an argument's value goes in the upstream's data, which is what masks are named by."""
+
+    path: tuple[str, ...]  # empty where the argument is the whole body
+    resource: str
+    in_path: bool = False
+
+
+class Definition(Record, frozen=True, kw_only=True):
+    """Each kind of tool extends it, and has a `Plan` in gateway/calls that sends it."""
+
+    title: str
+    description: str
+    area: str
+    tag: str = ""
+    deprecated: bool = False
+    permissions: tuple[str, ...] = ()  # upstream permissions, any one of which will do
+    sets: tuple[str, ...] = ()  # the pack's starter tool sets that hold it
+
+    schema: Schema  # the flat arguments in full, with `$defs`
+    advertised: Schema  # the same, inlined and pruned for clients
+    awkward: tuple[Literal["upload", "binary", "deep"], ...] = ()
+
+    risk: Risk
+    restricted: bool = False
+    idempotent: bool | None = None
+    open_world: bool | None = None
+    secret_fields: tuple[str, ...] = ()
+    personal_fields: tuple[str, ...] = ()
+    public_fields: tuple[str, ...] = ()  # exempt from the masking of personal data
+    destructive_fields: tuple[DestructiveField, ...] = ()
+    money: dict[str, MoneyUnit] = {}  # by the field's path, as in `destructive_fields`
+    paces: tuple[Pace, ...] = ()
+
+    @property
+    def origin(self) -> dict[str, str]:
+        """Where its source has it, for `portaria/operation`; empty if it is no operation of a source."""
+        return {}
+
+    @property
+    def label(self) -> str:
+        """How staff know it beside its name."""
+        return ""
+
+    @property
+    def verb(self) -> str:
+        """The HTTP method that best says what it does."""
+        return "GET" if self.risk == "read" else "POST"
+
+    @property
+    def resource(self) -> str:
+        """The path of the data that it deals with, such as /orders/{id}, if it has one."""
+        return ""
+
+    @property
+    def merged_arguments(self) -> Collection[str] | None:
+        """The arguments that keep their stored value when left out; None unless it is a merged update."""
+        return None
+
+    @property
+    def replaces_record(self) -> bool:
+        """Whether it may erase what its caller leaves out."""
+        return False
+
+    @property
+    def is_idempotent(self) -> bool:
+        return (self.risk == "read" or self.verb in ("PUT", "DELETE")) if self.idempotent is None else self.idempotent
+
+    def place_of(self, argument: str) -> ArgumentPlace:
+        return ArgumentPlace((argument,), self.resource)

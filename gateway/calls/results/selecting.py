@@ -124,7 +124,7 @@ class _Interpreter(TreeInterpreter):
 
 
 def _growth(node: Node) -> float:
-    """At most how many times larger than its input a node's result, or anything made on the way, can be."""
+    """Returns at most how many times larger than its input a node's result, or a step towards it, can be."""
     kind = node["type"]
     children = [child for child in node["children"] if isinstance(child, dict)]
     growths = [_growth(child) for child in children]
@@ -151,7 +151,7 @@ def _growth(node: Node) -> float:
 
 
 def _source(node: Node) -> tuple[str, ...] | None:
-    """The path of the one part of its input that a node's result is made from; None if from no part."""
+    """Returns the path of the one part of its input that a node's result is made from; None if from no part."""
     kind = node["type"]
     if kind == "field":
         return (node["value"],)
@@ -172,7 +172,7 @@ def _source(node: Node) -> tuple[str, ...] | None:
 
 
 def _is_path(node: Node) -> bool:
-    """Whether a node only steps down by names, so that what follows it goes on from there."""
+    """Tells whether a node only steps down by names, so that what follows it goes on from there."""
     if node["type"] == "index":
         return bool(node["value"] >= 0)
     steps = node["type"] in ("subexpression", "index_expression", "projection", "flatten")

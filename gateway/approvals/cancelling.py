@@ -14,7 +14,7 @@ from django_scopes import scopes_disabled
 
 from common.audit import PORTARIA, record
 from gateway.models import Approval, Grant
-from gateway.oauth.grants import standing_grants
+from gateway.models.grants import valid_grants
 from tenants.access.roles import has_role, holds_role
 from tenants.models import Key, Membership, Person, Role, Tenant
 
@@ -41,7 +41,7 @@ def _may_write(tenant: Tenant, identity: str) -> bool:
         key = tenant.keys.filter(pk=pk, revoked_at=None, read_only=False).first()
         return key is not None and not key.is_expired
     if kind == "grant":
-        return standing_grants().filter(holds_role("user", Role.OPERATOR), pk=pk, read_only=False).exists()
+        return valid_grants().filter(holds_role("user", Role.OPERATOR), pk=pk, read_only=False).exists()
     user = User.objects.filter(pk=pk).first() if kind == "user" else None
     return user is not None and has_role(user, tenant, Role.OPERATOR)
 

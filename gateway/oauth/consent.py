@@ -16,8 +16,9 @@ from oauth2_provider.oauth2_backends import get_oauthlib_core
 
 from common.admin.pages import show, user_of
 from common.errors import ConfigError
+from gateway.models.grants import oauth_stores
 from gateway.oauth import clients
-from gateway.oauth.grants import create_grant, oauth_stores
+from gateway.oauth.grants import create_grant
 from gateway.oauth.tokens import SCOPE
 from tenants.access.roles import has_role
 from tenants.admin.keys import ToolSetsField

@@ -16,8 +16,9 @@ from oauth2_provider.oauth2_backends import get_oauthlib_core
 from rest_framework.throttling import SimpleRateThrottle
 
 from common.errors import ConfigError
+from gateway.models.grants import oauth_stores
 from gateway.oauth.clients import register_client
-from gateway.oauth.grants import give_up, oauth_stores
+from gateway.oauth.grants import give_up
 from gateway.oauth.tokens import SCOPE
 
 _GRANT_TYPES = ["authorization_code", "refresh_token"]

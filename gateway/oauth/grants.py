@@ -15,20 +15,11 @@ from oauth2_provider.models import Application, RefreshToken, clear_expired
 from common.audit import PORTARIA, Actor, record
 from common.errors import ConfigError
 from gateway.models import Grant
-from gateway.oauth.tokens import idle_limit
+from gateway.models.grants import idle_limit, valid_grants
 from tenants.access.roles import has_role, holds_role, require_role, stores_of
 from tenants.models import Role, Tenant, ToolSet
 from tenants.staff.keys import digest_of
 from tenants.stores.lifecycle import open_tenant
-
-
-def oauth_stores() -> QuerySet[Tenant]:
-    return Tenant.objects.filter(oauth=True).exclude(status=Tenant.Status.CLOSED)
-
-
-def standing_grants() -> QuerySet[Grant]:
-    """Those whose store still takes OAuth, and whose person is still on its staff."""
-    return Grant.objects.filter(holds_role("user", Role.VIEWER), tenant__in=oauth_stores())
 
 
 def grants_of(user: User) -> QuerySet[Grant]:
@@ -124,7 +115,7 @@ def review_grants(**filters: Any) -> None:
     """Makes a loss of access final, so that a person's return or promotion brings no token back."""
     if not (grants := Grant.objects.filter(**filters)).exists():  # as in most stores, and a bulk change saves hundreds
         return
-    for grant in grants.exclude(pk__in=standing_grants()):
+    for grant in grants.exclude(pk__in=valid_grants()):
         revoke_grant(grant, actor=PORTARIA)
     for grant in grants.filter(read_only=False).exclude(holds_role("user", Role.OPERATOR)):
         if current := locked_grant(grants.filter(pk=grant.pk)):

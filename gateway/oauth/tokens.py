@@ -6,7 +6,6 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.utils.crypto import salted_hmac
-from oauth2_provider.settings import oauth2_settings
 
 ACCESS_PREFIX = "prt-at_"  # tells the router a token that it may not have loaded yet from a wrong key
 SCOPE = "mcp"  # the only one: a person narrows access on the consent page, whatever the client asks for
@@ -39,8 +38,3 @@ def access_token_beside(refresh_token: str, family: UUID) -> str:
 def _derive(prefix: str, token: str, family: UUID) -> str:
     digest = salted_hmac(f"gateway.oauth.tokens:{prefix}", f"{family}:{token}", algorithm="sha256").digest()
     return prefix + urlsafe_b64encode(digest).decode().rstrip("=")
-
-
-def idle_limit() -> timedelta:
-    """For how long after its access token expires a grant can be refreshed."""
-    return timedelta(seconds=oauth2_settings.REFRESH_TOKEN_EXPIRE_SECONDS)

@@ -10,7 +10,8 @@ from oauth2_provider.oauth2_backends import OAuthLibCore
 from oauth2_provider.oauth2_validators import OAuth2Validator
 
 from common.audit import PORTARIA
-from gateway.oauth.grants import locked_grant, revoke_grant, standing_grants
+from gateway.models.grants import valid_grants
+from gateway.oauth.grants import locked_grant, revoke_grant
 from gateway.oauth.tokens import REFRESH_GRACE, access_token_beside, next_refresh_token
 from tenants.staff.keys import digest_of
 
@@ -36,12 +37,12 @@ class Validator(OAuth2Validator):
         request.grant.save(update_fields=["code"])
 
     def validate_code(self, client_id: str, code: str, client: Any, request: Any, *_: Any, **__: Any) -> bool:
-        request.grant = locked_grant(standing_grants().filter(code__code=code))
+        request.grant = locked_grant(valid_grants().filter(code__code=code))
         return bool(request.grant) and super().validate_code(client_id, code, client, request)
 
     def validate_refresh_token(self, refresh_token: str, client: Any, request: Any, *_: Any, **__: Any) -> bool:
         presented = RefreshToken.objects.filter(token_checksum=digest_of(refresh_token), application=client).first()
-        grant = presented and locked_grant(standing_grants().filter(refresh_token__token_family=presented.token_family))
+        grant = presented and locked_grant(valid_grants().filter(refresh_token__token_family=presented.token_family))
         if not grant or presented.resource != [grant.tenant.mcp_url]:
             return False
         request.grant, request.repeated = grant, _just_issued(grant.refresh_token, refresh_token)

@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 
 from common.database import DatabaseThread
 from gateway import metrics
-from gateway.oauth.grants import standing_grants
+from gateway.models.grants import valid_grants
 from gateway.snapshots.store import Caller, Snapshot, build_snapshot
 from specs.catalog.tools import Catalog, catalogs
 from tenants.models import Key, Role, Tenant
@@ -112,7 +112,7 @@ class Directory:
 def _read_tenants(slugs: list[str]) -> QuerySet[Tenant]:
     keys = Key.objects.filter(people_hold(Role.VIEWER), revoked_at=None).annotate(operates=people_hold(Role.OPERATOR))
     live_keys = Prefetch("keys", keys.prefetch_related("toolsets"))
-    grants = standing_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
+    grants = valid_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
     return Tenant.objects.filter(slug__in=slugs).prefetch_related(
         "toolsets", "connections", live_keys, Prefetch("grants", grants)
     )

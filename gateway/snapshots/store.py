@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from common.encryption import WrongKey
 from gateway.models import Grant
-from gateway.oauth.tokens import idle_limit
+from gateway.models.grants import idle_limit
 from specs.catalog.tools import Catalog, ServedTool
 from specs.outbound.access import Target, Unavailable
 from specs.outbound.upstream import Upstream
@@ -140,7 +140,7 @@ class Snapshot:
 
 
 def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Snapshot | None) -> Snapshot:
-    """Makes no query, given a tenant with its tool sets, connections, live keys and standing grants prefetched."""
+    """Makes no query, given a tenant with its tool sets, connections, live keys and valid grants prefetched."""
     apis = {}
     for connection in tenant.connections.all():
         try:

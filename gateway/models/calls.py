@@ -1,12 +1,13 @@
+"""The call log's rows, and the daily totals made from them."""
+
 import uuid
 
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from specs.models import Risk
-from tenants.models import Narrowable, Tenant, TenantOwned
+from tenants.models import Tenant
 from tenants.scoping import InScope
 
 
@@ -76,62 +77,6 @@ class Call(models.Model):
         return f"{self.tool} {self.at:%Y-%m-%d %H:%M:%S}"
 
 
-class Approval(models.Model):
-    """A write that waits for a person, and then what became of it."""
-
-    class Status(models.TextChoices):
-        PENDING = "pending", _("Waiting")
-        RUNNING = "running", _("Being sent")
-        DONE = "done", _("Approved and done")
-        FAILED = "failed", _("Approved, but not done")
-        UNKNOWN = "unknown", _("Outcome unknown")
-        REJECTED = "rejected", _("Rejected")
-        EXPIRED = "expired", _("Expired")
-        REPLACED = "replaced", _("Replaced by a newer one")
-        CANCELLED = "cancelled", _("Cancelled")
-
-    uid = models.UUIDField(_("id"), default=uuid.uuid4, unique=True, editable=False)
-    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="approvals", verbose_name=_("store"))
-    caller = models.CharField(_("caller"), max_length=200)
-    caller_identity = models.CharField(max_length=40)
-    tool = models.CharField(_("tool"), max_length=64)
-    risk = models.CharField(_("risk"), max_length=11, choices=Risk)
-    fingerprint = models.CharField(max_length=64)  # of the caller and the request, keyed so that it reveals neither
-    encrypted_request = models.TextField(blank=True)  # emptied when it has been kept long enough
-    encrypted_result = models.TextField(blank=True)
-    status = models.CharField(_("status"), max_length=12, choices=Status, default=Status.PENDING, db_index=True)
-    created_at = models.DateTimeField(_("asked"), default=timezone.now)
-    expires_at = models.DateTimeField(_("expires"))
-    decided_by = models.CharField(_("decided by"), max_length=200, blank=True)
-    decided_at = models.DateTimeField(_("decided"), null=True)
-    reason = models.CharField(_("reason"), max_length=500, blank=True)
-    call_uid = models.UUIDField(null=True)  # of the log row of the call that carried it out
-    subject = models.CharField(max_length=64, blank=True, db_index=True)  # a keyed digest of its record, or its action
-    replaced_by = models.UUIDField(null=True)  # its caller's newer request or call
-    overtaken_by = models.UUIDField(null=True)  # anyone's newer call that set the same fields
-    repeats = models.UUIDField(null=True)  # the earlier call that its approver is warned of
-
-    objects = InScope()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["tenant", "fingerprint"],
-                condition=models.Q(status__in=["pending", "running"]),
-                name="one_open_request",
-            )
-        ]
-        ordering = ["-id"]
-        verbose_name = _("approval")
-        verbose_name_plural = _("approvals")
-
-    def __str__(self) -> str:
-        return f"{self.tool} {self.created_at:%Y-%m-%d %H:%M}"
-
-    def get_absolute_url(self) -> str:
-        return f"/admin/approvals/{self.uid}/"
-
-
 class DailyUsage(models.Model):
     """A tenant's totals for a day in its own time zone. They restore the daily quota after a restart."""
 
@@ -167,27 +112,3 @@ class ToolUsage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.tool} {self.day}"
-
-
-class Grant(TenantOwned, Narrowable):
-    """A person's consent to one app using one store. It outlives its tokens, and is deleted when it is revoked."""
-
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("person"))
-    client = models.ForeignKey(settings.OAUTH2_PROVIDER_APPLICATION_MODEL, models.PROTECT, related_name="grants")
-    client_name = models.CharField(_("app"), max_length=100)  # as the person saw it: an app can rename itself
-    destination = models.CharField(_("sends you back to"), max_length=255)
-    # It starts with a code, which the app trades for the first of a line of refresh tokens.
-    code = models.OneToOneField(settings.OAUTH2_PROVIDER_GRANT_MODEL, models.SET_NULL, null=True, related_name="+")
-    refresh_token = models.OneToOneField(
-        settings.OAUTH2_PROVIDER_REFRESH_TOKEN_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
-    created_at = models.DateTimeField(_("connected"), default=timezone.now, editable=False)
-    renewed_at = models.DateTimeField(_("last renewed"), null=True, editable=False)
-
-    class Meta:
-        ordering = ["-id"]
-        verbose_name = _("connected app")
-        verbose_name_plural = _("connected apps")
-
-    def __str__(self) -> str:
-        return f"{self.user} ({self.client_name})"[:200]  # the call log's room for a caller

@@ -1,0 +1,7 @@
+"""The gateway's tables: calls and usage, approvals, and OAuth grants."""
+
+from gateway.models.approvals import Approval
+from gateway.models.calls import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
+from gateway.models.grants import Grant
+
+__all__ = ["NOT_FAILURES", "Approval", "Call", "DailyUsage", "Grant", "Outcome", "ToolUsage"]

@@ -7,8 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from specs.models import Risk
-from tenants.models import Tenant
-from tenants.scoping import InScope
+from tenants.models import InScope, Tenant
 
 
 class Outcome(models.TextChoices):

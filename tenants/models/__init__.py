@@ -1,0 +1,24 @@
+"""The models of stores and what they own."""
+
+from tenants.models.connections import Connection
+from tenants.models.keys import Key, Narrowable
+from tenants.models.scoping import InScope
+from tenants.models.staff import Invitation, Membership, Person, Role, StaffToken
+from tenants.models.stores import Tenant, TenantOwned, ToolSet, slug_validator, validate_time_zone
+
+__all__ = [
+    "Connection",
+    "InScope",
+    "Invitation",
+    "Key",
+    "Membership",
+    "Narrowable",
+    "Person",
+    "Role",
+    "StaffToken",
+    "Tenant",
+    "TenantOwned",
+    "ToolSet",
+    "slug_validator",
+    "validate_time_zone",  # migration 0001 refers to it here
+]

@@ -1,0 +1,50 @@
+"""A store's connections to APIs."""
+
+import json
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from common.encryption import decrypt, encrypt_json
+from specs.models import Api
+from specs.outbound.credentials import Credential
+from tenants.models.stores import TenantOwned
+
+
+class Connection(TenantOwned):
+    """One store's way into one API."""
+
+    api = models.ForeignKey(Api, models.PROTECT, related_name="connections", verbose_name=_("API"))
+    variables = models.JSONField(_("variables"), default=dict, blank=True)
+    encrypted_credentials = models.TextField(blank=True, editable=False)
+    credential_names = models.JSONField(_("stored credentials"), default=list, editable=False)
+    paced = models.BooleanField(
+        _("keep to the upstream's limits"), default=True, help_text=_("Spreads calls out, to protect the storefront.")
+    )
+    base_url = models.CharField(
+        _("base URL"), max_length=500, blank=True, help_text=_("For a self-hosted API: replaces the document's server.")
+    )
+    send_to = models.CharField(
+        _("send to"), max_length=300, blank=True, help_text=_("A sandbox or proxy that gets every request instead.")
+    )
+
+    rejected_at = models.DateTimeField(_("credentials rejected"), null=True, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant", "api"], name="one_connection_per_api")]
+        ordering = ["id"]
+        verbose_name = _("connection")
+        verbose_name_plural = _("connections")
+
+    def __str__(self) -> str:
+        return f"{self.tenant} · {self.api}"
+
+    # Methods, not a property, and marked so that templates never call them.
+    def read_credentials(self) -> dict[str, Credential]:
+        return json.loads(decrypt(self.encrypted_credentials)) if self.encrypted_credentials else {}
+
+    read_credentials.do_not_call_in_templates = True  # type: ignore[attr-defined]
+
+    def write_credentials(self, credentials: dict[str, Credential]) -> None:
+        self.encrypted_credentials = encrypt_json(credentials) if credentials else ""
+        self.credential_names = sorted(credentials)

@@ -1,0 +1,72 @@
+"""The keys that agents present."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from tenants.models.stores import TenantOwned, ToolSet
+
+
+class Narrowable(models.Model):
+    """Access to a store that may be less than all that the store offers."""
+
+    read_only = models.BooleanField(_("reads only"), default=False)
+    # Not derived from `toolsets`: deleting its last tool set must not widen the access.
+    narrowed = models.BooleanField(default=False, editable=False)
+    toolsets = models.ManyToManyField(ToolSet, blank=True, related_name="+", verbose_name=_("only these tool sets"))
+
+    class Meta:
+        abstract = True
+
+
+class Key(TenantOwned, Narrowable):
+    """What an agent presents. Only its digest is stored."""
+
+    name = models.CharField(_("name"), max_length=100)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("person"),
+        help_text=_("A person's key ends when they leave the store. Leave it empty for a service."),
+    )
+    # Its maker has seen the secret, so it may do no more than they may. Empty where it is to outlast them: for a
+    # service's key that an owner made, and for a command's.
+    maker = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name=_("made by"),
+    )
+    prefix = models.CharField(_("starts with"), max_length=10, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
+    # A key's own quota, on top of its store's.
+    per_minute = models.PositiveBigIntegerField(_("calls a minute"), null=True, blank=True)
+    per_day = models.PositiveBigIntegerField(_("calls a day"), null=True, blank=True)
+    concurrent = models.PositiveIntegerField(_("calls at once"), null=True, blank=True)
+    revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)
+    last_used_at = models.DateTimeField(_("last used"), null=True, editable=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant", "name"], condition=models.Q(revoked_at=None), name="live_key_name"
+            )
+        ]
+        ordering = ["-id"]
+        verbose_name = _("key")
+        verbose_name_plural = _("keys")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()

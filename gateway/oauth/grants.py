@@ -16,10 +16,10 @@ from common.audit import PORTARIA, Actor, record
 from common.errors import ConfigError
 from gateway.models import Grant
 from gateway.models.grants import idle_limit, valid_grants
+from tenants.access.locking import open_tenant
 from tenants.access.roles import has_role, holds_role, require_role, stores_of
 from tenants.models import Role, Tenant, ToolSet
 from tenants.staff.keys import digest_of
-from tenants.stores.lifecycle import open_tenant
 
 
 def grants_of(user: User) -> QuerySet[Grant]:

@@ -9,10 +9,11 @@ from django.db.models import QuerySet
 from common.audit import Actor, record
 from common.errors import ConfigError
 from specs.models import Api
+from tenants.access.locking import refuse_if_closed
 from tenants.config.format import ConnectionConfig, TenantConfig
 from tenants.models import Connection, Tenant, ToolSet
 from tenants.stores.connections import revise_connection
-from tenants.stores.lifecycle import assign_tenant, refuse_if_closed
+from tenants.stores.lifecycle import assign_tenant
 from tenants.tools.toolsets import toolsets_named
 
 

@@ -22,11 +22,11 @@ from common.audit import PORTARIA, Actor, assign, record
 from common.errors import ConfigError, PortariaError
 from common.pasting import clean_pasted
 from specs.models import AuditEntry
+from tenants.access.locking import open_tenant
 from tenants.access.roles import has_role, require_role
 from tenants.models import Invitation, Role, Tenant
 from tenants.staff.keys import digest_of
 from tenants.staff.memberships import new_account, role_name
-from tenants.stores.lifecycle import open_tenant
 
 logger = logging.getLogger(__name__)
 

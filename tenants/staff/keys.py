@@ -14,9 +14,9 @@ from django.utils.translation import gettext as _
 from common.audit import Actor, assign, record
 from common.errors import ConfigError
 from common.pasting import clean_pasted
+from tenants.access.locking import open_tenant
 from tenants.access.roles import has_role, holds_role, require_role
 from tenants.models import Key, Role, Tenant, ToolSet
-from tenants.stores.lifecycle import open_tenant
 
 
 def digest_of(secret: str) -> str:

@@ -10,9 +10,9 @@ from django_scopes import scopes_disabled
 
 from common.audit import Actor, assign, record
 from common.errors import ConfigError
+from tenants.access.locking import refuse_if_closed
 from tenants.access.roles import require_role, stores_of
 from tenants.models import Membership, Role, Tenant
-from tenants.stores.lifecycle import refuse_if_closed
 
 
 @scopes_disabled()

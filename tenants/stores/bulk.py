@@ -14,11 +14,12 @@ from django.utils.translation import gettext as _
 from common.audit import Actor, record
 from common.errors import ConfigError
 from specs.catalog.tools import Catalog, catalogs
+from tenants.access.locking import open_tenant
 from tenants.access.roles import stores_of
 from tenants.models import Membership, Role, Tenant, ToolSet
 from tenants.staff.memberships import role_name, set_role
 from tenants.stores.differences import describe
-from tenants.stores.lifecycle import OPERATOR_FIELDS, open_tenant, revise_tenant
+from tenants.stores.lifecycle import OPERATOR_FIELDS, revise_tenant
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from specs.compiler.packs import in_language
 from specs.compiler.servers import fill
 from specs.models import Api
 from specs.outbound.credentials import CUSTOM_HEADER, Credential, clean_credential, custom_scheme
+from tenants.access.locking import open_tenant
 from tenants.models import Connection, Role, Tenant
-from tenants.stores.lifecycle import open_tenant
 
 _DESTINATION = {"variables", "base_url", "send_to"}
 

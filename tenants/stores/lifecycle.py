@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from common.audit import Actor, assign, record
 from common.errors import ConfigError
 from specs.catalog.tools import catalogs
+from tenants.access.locking import open_tenant
 from tenants.access.middleware import widen_scope
-from tenants.access.roles import has_role, may_add_stores, require_role
+from tenants.access.roles import has_role, may_add_stores
 from tenants.models import Membership, Role, Tenant
 from tenants.tools.selection import clean_selectors, selected
 
@@ -62,19 +63,6 @@ def assign_tenant(tenant: Tenant, values: Mapping[str, Any]) -> dict[str, Any]:
         if before != after:
             changes["toolsets"] = [before, after]
     return changes
-
-
-def open_tenant(tenant: Tenant, actor: Actor, role: Role) -> Tenant:
-    """The tenant, locked for a change that takes `role`. A closed one takes none."""
-    require_role(actor, tenant, role)
-    tenant = tenant.locked()
-    refuse_if_closed(tenant)
-    return tenant
-
-
-def refuse_if_closed(tenant: Tenant) -> None:
-    if tenant.status == Tenant.Status.CLOSED:
-        raise ConfigError(_("The store %(name)s is closed, and cannot be changed.") % {"name": tenant})
 
 
 def suspend_tenant(tenant: Tenant, suspended: bool, *, actor: Actor) -> Tenant:

@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from common.audit import Actor, record, require_superuser
 from common.errors import ConfigError
 from specs.catalog.tools import Catalog, catalogs
+from tenants.access.locking import open_tenant
 from tenants.models import Role, Tenant, ToolSet
-from tenants.stores.lifecycle import open_tenant, revise_tenant, save_tenant
+from tenants.stores.lifecycle import revise_tenant, save_tenant
 from tenants.tools.selection import in_toolsets, sole_tool
 from tenants.tools.toolsets import revise_toolset
 

@@ -12,7 +12,7 @@ from gateway.call_log import usage
 from gateway.reports.attention import NEARLY_SPENT, unknown_outcomes
 from gateway.runtime.scope import QuotaUse, quota_use
 from specs.models import AuditEntry
-from tenants.admin.audit_wording import tell
+from tenants.admin.audit_wording import describe_entry
 from tenants.admin.logs import newest_first
 from tenants.admin.pages import show_store, store_page
 from tenants.models import Key, Tenant
@@ -34,7 +34,7 @@ def activity(request: HttpRequest, store: Tenant) -> HttpResponse:
         quotas=[] if store.status == Tenant.Status.CLOSED else _quotas(store),
         nearly_spent=NEARLY_SPENT,
         calls=newest_first(store.calls.all())[:_LATEST],
-        entries=[tell(entry) for entry in entries],
+        entries=[describe_entry(entry) for entry in entries],
         **charts_context(days, many_stores=False),
     )
 

@@ -22,8 +22,8 @@ from tenants.admin.pages import show_store, store_page
 from tenants.admin.tools import AWKWARD
 from tenants.models import Role, Tenant, ToolSet
 from tenants.stores.lifecycle import save_tenant
-from tenants.stores.tool_switches import Switched, pin_tools, switch_in_toolset, switch_tools, use_toolset
-from tenants.tools.reasons import store_standings, toolset_standings
+from tenants.stores.tool_switches import SwitchResult, pin_tools, switch_in_toolset, switch_tools, use_toolset
+from tenants.tools.reasons import store_states, toolset_states
 from tenants.tools.selection import availability, in_toolset, why_unavailable
 
 _BYTES_A_TOKEN = 4
@@ -88,7 +88,7 @@ def toolset_tools(request: HttpRequest, toolset_id: int) -> HttpResponse:
     )
 
 
-def _answer(change: Callable[[], Switched], state: Callable[[], State]) -> JsonResponse:
+def _answer(change: Callable[[], SwitchResult], state: Callable[[], State]) -> JsonResponse:
     try:
         notes, status = _notes(change()), 200
     except msgspec.DecodeError as error:
@@ -98,7 +98,7 @@ def _answer(change: Callable[[], Switched], state: Callable[[], State]) -> JsonR
     return JsonResponse({"notes": notes, "state": state()}, status=status)
 
 
-def _change_store(request: HttpRequest, store: Tenant) -> Switched:
+def _change_store(request: HttpRequest, store: Tenant) -> SwitchResult:
     actor = user_of(request)
     match msgspec.json.decode(request.body, type=Switch | Pin | UseSet | SetListing):
         case Switch(names, on, group):
@@ -111,15 +111,15 @@ def _change_store(request: HttpRequest, store: Tenant) -> Switched:
             use_toolset(store, toolset, on=on, actor=actor)
         case SetListing(listing):
             save_tenant(store, {"listing": listing}, actor=actor)
-    return Switched()
+    return SwitchResult()
 
 
-def _change_toolset(request: HttpRequest, toolset: ToolSet) -> Switched:
+def _change_toolset(request: HttpRequest, toolset: ToolSet) -> SwitchResult:
     delta = msgspec.json.decode(request.body, type=Switch)
     return switch_in_toolset(toolset, delta.names, on=delta.on, group=delta.group, actor=user_of(request))
 
 
-def _notes(result: Switched) -> list[str]:
+def _notes(result: SwitchResult) -> list[str]:
     notes = []
     if count := len(result.restricted):
         text = ngettext(
@@ -171,7 +171,7 @@ def _store_state(store: Tenant) -> State:
     offered: list[int] = []
     pinned_size = 0
     for catalog in catalogs().values():
-        standings, obstacles, sizes = store_standings(store, catalog), availability(store, catalog), _sizes(catalog)
+        standings, obstacles, sizes = store_states(store, catalog), availability(store, catalog), _sizes(catalog)
         reasons = {obstacle: why_unavailable(obstacle) for obstacle in set(obstacles.values())}
         pinned = catalog.select(store.pinned, granting=False)
         for name in catalog.tools:
@@ -196,7 +196,7 @@ def _toolset_state(toolset: ToolSet) -> State:
     tools: dict[str, dict[str, Any]] = {}
     sizes: list[int] = []
     for catalog in catalogs().values():
-        standings = toolset_standings(toolset, catalog)
+        standings = toolset_states(toolset, catalog)
         tools |= {name: vars(standing) for name, standing in standings.items()}
         sizes += [size for name, size in _sizes(catalog).items() if name in standings and standings[name].on]
     return {"tools": tools, "meter": _meter(sizes, 0, Tenant.Listing.AUTO)}

@@ -14,7 +14,7 @@ from common.admin.base import ReadOnly
 from common.admin.pages import show, user_of
 from specs.models import AuditEntry
 from tenants.access.roles import stores_of
-from tenants.admin.audit_wording import ACTIONS, tell
+from tenants.admin.audit_wording import ACTIONS, describe_entry
 from tenants.admin.logs import LogFilter, StoreChoice
 from tenants.models import Tenant
 
@@ -58,7 +58,7 @@ class AuditEntryAdmin(ReadOnly):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         form = AuditFilter(request)
         page = form.page(self.get_queryset(request))
-        entries = [tell(entry, form.store_names.get(entry.tenant_slug, "")) for entry in page.rows]
+        entries = [describe_entry(entry, form.store_names.get(entry.tenant_slug, "")) for entry in page.rows]
         return show(request, "tenants/audit/audit.html", _("Audit trail"), form=form, page=page, entries=entries)
 
     def change_view(
@@ -68,5 +68,5 @@ class AuditEntryAdmin(ReadOnly):
             raise Http404
         if request.method == "POST":
             raise PermissionDenied
-        told = tell(entry, str(Tenant.objects.filter(slug=entry.tenant_slug).first() or ""))
+        told = describe_entry(entry, str(Tenant.objects.filter(slug=entry.tenant_slug).first() or ""))
         return show(request, "tenants/audit/audit_entry.html", told.action, told=told)

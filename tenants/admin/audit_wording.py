@@ -114,7 +114,7 @@ class Told:
         return actor_name(self.entry.actor)
 
 
-def tell(entry: AuditEntry, store: str = "") -> Told:
+def describe_entry(entry: AuditEntry, store: str = "") -> Told:
     """An action or a detail with no wording here is shown by its stored name."""
     lines = [
         line

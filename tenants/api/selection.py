@@ -14,7 +14,7 @@ from specs.models import Tool
 from tenants.access.roles import require_role
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames
 from tenants.stores.bulk import Edit, change_stores
-from tenants.stores.tool_switches import Switched, pin_tools, switch_tools
+from tenants.stores.tool_switches import SwitchResult, pin_tools, switch_tools
 from tenants.tools.selection import availability, clean_selectors, selected, why_unavailable
 
 
@@ -77,12 +77,12 @@ class Selection(ScopedEndpoint):
         return serving_tools().filter(name__in=names)
 
     @operation("Switch a store's tools on or off", OPERATOR, takes=SwitchSerializer, gives=SwitchedSerializer)
-    def switch_tools(self, values: Values) -> Switched:
+    def switch_tools(self, values: Values) -> SwitchResult:
         """Leaves its other tools as they are. Switching a restricted tool on takes an owner."""
         return switch_tools(self.store, **values, actor=self.actor)
 
     @operation("Pin or unpin a store's tools", OPERATOR, takes=SwitchSerializer, gives=SwitchedSerializer)
-    def pin_tools(self, values: Values) -> Switched:
+    def pin_tools(self, values: Values) -> SwitchResult:
         """A pinned tool stays in the listing when agents must search for the others."""
         return pin_tools(self.store, **values, actor=self.actor)
 

@@ -12,7 +12,7 @@ from specs.catalog.tools import catalogs
 from tenants.api.base import ScopedEndpoint
 from tenants.api.selection import SwitchedSerializer, SwitchSerializer
 from tenants.models import ToolSet
-from tenants.stores.tool_switches import Switched, switch_in_toolset
+from tenants.stores.tool_switches import SwitchResult, switch_in_toolset
 from tenants.tools.selection import in_toolset
 from tenants.tools.toolsets import copy_toolset, delete_toolset, save_toolset
 
@@ -84,7 +84,7 @@ class ToolSets(ScopedEndpoint):
         return copy_toolset(self._toolset(), values["name"], actor=self.actor)
 
     @operation("Switch tools on or off in a tool set", SUPERUSER, takes=SwitchSerializer, gives=SwitchedSerializer)
-    def switch_toolset_tools(self, values: Values) -> Switched:
+    def switch_toolset_tools(self, values: Values) -> SwitchResult:
         return switch_in_toolset(self._toolset(), **values, actor=self.actor)
 
     def _toolset(self) -> ToolSet:

@@ -17,7 +17,7 @@ from tenants.tools.toolsets import revise_toolset
 
 
 @dataclass
-class Switched:
+class SwitchResult:
     """What a request to switch tools came to."""
 
     changed: list[str] = field(default_factory=list)
@@ -26,7 +26,9 @@ class Switched:
 
 
 @transaction.atomic
-def switch_tools(tenant: Tenant, names: Collection[str], *, on: bool, actor: Actor, group: bool = False) -> Switched:
+def switch_tools(
+    tenant: Tenant, names: Collection[str], *, on: bool, actor: Actor, group: bool = False
+) -> SwitchResult:
     """A `group` never switches a restricted tool on."""
     tenant = open_tenant(tenant, actor, Role.OPERATOR)
     toolsets = list(tenant.toolsets.all())
@@ -47,7 +49,7 @@ def switch_tools(tenant: Tenant, names: Collection[str], *, on: bool, actor: Act
 @transaction.atomic
 def switch_in_toolset(
     toolset: ToolSet, names: Collection[str], *, on: bool, actor: Actor, group: bool = False
-) -> Switched:
+) -> SwitchResult:
     require_superuser(actor)
     toolset = ToolSet.objects.select_for_update().get(pk=toolset.pk)
     lists = _Lists(toolset.include, toolset.exclude, lambda catalog: set())
@@ -59,10 +61,10 @@ def switch_in_toolset(
 
 
 @transaction.atomic
-def pin_tools(tenant: Tenant, names: Collection[str], *, on: bool, actor: Actor) -> Switched:
+def pin_tools(tenant: Tenant, names: Collection[str], *, on: bool, actor: Actor) -> SwitchResult:
     """A pinned tool stays in the listing when agents must search for the others."""
     tenant = open_tenant(tenant, actor, Role.OPERATOR)
-    result, pinned = Switched(), list(tenant.pinned)
+    result, pinned = SwitchResult(), list(tenant.pinned)
     for catalog, wanted in _by_catalog(names):
         before = catalog.select(pinned, granting=False)
         if on:
@@ -95,8 +97,8 @@ class _Lists:
     blocks: list[str]
     given: Callable[[Catalog], set[str]]
 
-    def switch(self, names: Collection[str], *, on: bool, group: bool) -> Switched:
-        result = Switched()
+    def switch(self, names: Collection[str], *, on: bool, group: bool) -> SwitchResult:
+        result = SwitchResult()
         for catalog, wanted in _by_catalog(names):
             current = self._granted(catalog) - catalog.select(self.blocks, granting=False)
             if on:
@@ -131,6 +133,6 @@ def _by_catalog(names: Collection[str]) -> list[tuple[Catalog, set[str]]]:
     return found
 
 
-def _details(result: Switched, label: str) -> dict[str, str]:
+def _details(result: SwitchResult, label: str) -> dict[str, str]:
     """The audit entry holds the difference: the whole lists can run to a thousand names."""
     return {label: ", ".join(result.changed)}

@@ -14,26 +14,26 @@ from tenants.tools.selection import in_toolset, sole_tool, tool_obstacle
 
 
 @dataclass(frozen=True)
-class Standing:
+class ToolState:
     on: bool
     why: str
     fixed: bool = False  # a wildcard keeps it off, so its own switch can do nothing
 
 
-def store_standings(tenant: Tenant, catalog: Catalog) -> dict[str, Standing]:
+def store_states(tenant: Tenant, catalog: Catalog) -> dict[str, ToolState]:
     """For the tools that the store's settings say anything about. The others are off."""
     sources = defaultdict(list)
     for toolset in tenant.toolsets.select_related("api"):
         source = _("From the tool set “%(name)s”.") % {"name": toolset.title}
         for name in in_toolset(toolset, catalog):
             sources[name].append(source)
-    return _standings(catalog, sources, tenant.enable, tenant.disable)
+    return _states(catalog, sources, tenant.enable, tenant.disable)
 
 
-def toolset_standings(toolset: ToolSet, catalog: Catalog) -> dict[str, Standing]:
+def toolset_states(toolset: ToolSet, catalog: Catalog) -> dict[str, ToolState]:
     if toolset.api_id:
-        return dict.fromkeys(in_toolset(toolset, catalog), Standing(True, _("Chosen by the pack.")))
-    return _standings(catalog, defaultdict(list), toolset.include, toolset.exclude)
+        return dict.fromkeys(in_toolset(toolset, catalog), ToolState(True, _("Chosen by the pack.")))
+    return _states(catalog, defaultdict(list), toolset.include, toolset.exclude)
 
 
 def stores_with(stores: QuerySet[Tenant], catalog: Catalog, name: str) -> list[tuple[Tenant, Unavailable | None]]:
@@ -53,22 +53,22 @@ def _matches(selectors: list[str], catalog: Catalog, name: str, *, granting: boo
     return name in selectors or name in catalog.select(patterns, granting=granting)
 
 
-def _standings(
+def _states(
     catalog: Catalog, sources: defaultdict[str, list[str]], grants: Iterable[str], blocks: Iterable[str]
-) -> dict[str, Standing]:
+) -> dict[str, ToolState]:
     switched_on, switched_off = _("Switched on here."), _("Switched off here.")
     for text in grants:
         source = switched_on if sole_tool(text, catalog) else _("From the rule “%(rule)s”.") % {"rule": text}
         for name in catalog.select([text], granting=True):
             sources[name].append(source)
-    found = {name: Standing(True, " ".join(dict.fromkeys(texts))) for name, texts in sources.items()}
-    by_rule: dict[str, Standing] = {}
+    found = {name: ToolState(True, " ".join(dict.fromkeys(texts))) for name, texts in sources.items()}
+    by_rule: dict[str, ToolState] = {}
     for text in blocks:
         if sole := sole_tool(text, catalog):
-            found[sole] = Standing(False, switched_off)
+            found[sole] = ToolState(False, switched_off)
         else:
             why = _("Kept off by the rule “%(rule)s”, which always wins. Remove the rule in the settings.")
             by_rule |= dict.fromkeys(
-                catalog.select([text], granting=False), Standing(False, why % {"rule": text}, True)
+                catalog.select([text], granting=False), ToolState(False, why % {"rule": text}, True)
             )
     return found | by_rule

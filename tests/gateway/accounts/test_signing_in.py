@@ -12,7 +12,7 @@ from django.test import Client
 from django.urls import reverse
 
 from specs.models import AuditEntry
-from tenants.admin.audit_wording import tell
+from tenants.admin.audit_wording import describe_entry
 from tests.support.command import PORTARIA
 from tests.support.scene import PASSWORD
 
@@ -127,7 +127,8 @@ def test_a_password_alone_is_not_enough_with_two_factor(person):
 
 def trail():
     return [
-        (entry.actor, entry.target, tell(entry).action, entry.details) for entry in AuditEntry.objects.order_by("pk")
+        (entry.actor, entry.target, describe_entry(entry).action, entry.details)
+        for entry in AuditEntry.objects.order_by("pk")
     ]
 
 

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from common.audit import record
 from specs.models import AuditEntry
-from tenants.admin.audit_wording import tell
+from tenants.admin.audit_wording import describe_entry
 from tenants.stores.lifecycle import save_tenant
 
 TRAIL = "/admin/specs/auditentry/"
@@ -54,5 +54,5 @@ def test_an_action_with_no_wording_is_shown_by_its_name(scene):
     ],
 )
 def test_details_read_as_before_and_after(action, details, expected):
-    lines = tell(AuditEntry(action=action, details=details)).lines
+    lines = describe_entry(AuditEntry(action=action, details=details)).lines
     assert [(line.label, line.before, line.value) for line in lines] == expected

@@ -3,17 +3,40 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from common.errors import ConfigError
-from specs.models import AuditEntry
 
 # A person, or the name of what acted without one.
 Actor = User | str
 COMMAND_LINE = "command line"
 PORTARIA = "Portaria"  # for what follows by itself from another change
+
+
+class AuditEntry(models.Model):
+    """One change in the audit trail. It holds names, not foreign keys, so it outlives the objects it names."""
+
+    at = models.DateTimeField(_("when"), default=timezone.now, db_index=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    actor = models.CharField(_("who"), max_length=200)
+    action = models.CharField(_("action"), max_length=50)
+    tenant_slug = models.CharField(_("store"), max_length=50, blank=True, db_index=True)
+    target = models.CharField(_("what"), max_length=300)
+    details = models.JSONField(_("details"), default=dict)
+
+    class Meta:
+        app_label = "specs"  # the app whose migrations make its table
+        ordering = ["-id"]
+        verbose_name = _("audit entry")
+        verbose_name_plural = _("audit trail")
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.target}"
 
 
 def require_superuser(actor: Actor) -> None:
@@ -37,7 +60,7 @@ def record(actor: Actor, action: str, target: object, *, tenant: str = "", **det
 def assign(instance: models.Model, values: Mapping[str, Any], skip: tuple[str, ...] = ()) -> dict[str, Any]:
     """Sets fields and validates the result. Returns the old and new value of those that changed."""
     changes = {name: [getattr(instance, name), new] for name, new in values.items() if getattr(instance, name) != new}
-    for name, (_, new) in changes.items():
+    for name, (_old, new) in changes.items():
         setattr(instance, name, new)
     try:
         instance.full_clean(exclude=[*skip, *(field.name for field in instance._meta.fields if not field.editable)])

@@ -2,7 +2,7 @@
 
 import re
 
-from specs.compiler.sources import is_url
+from common.network.urls import is_url
 
 # Soft hyphens, zero-width spaces, direction marks, fillers and the byte order mark.
 _INVISIBLE = re.compile(

@@ -8,7 +8,7 @@ from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gateway.settings")
 
-app = Celery("portaria", include=["gateway.tasks", "specs.tasks"])
+app = Celery("portaria", include=["gateway.tasks", "specs.refresh.tasks"])
 app.conf.update(
     broker_url=settings.REDIS_URL,
     broker_connection_retry_on_startup=True,

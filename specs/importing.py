@@ -17,21 +17,19 @@ from common.audit import Actor, assign, record, require_superuser
 from common.encryption import encrypt
 from common.errors import ConfigError
 from common.json import dump_json
+from common.network.urls import is_url
 from common.pasting import clean_pasted, clean_source
 from specs.compiler.build import Compilation, Draft, Progress, compile_bundle
+from specs.compiler.fingerprint import compiler_fingerprint
 from specs.compiler.naming import BuiltIn, name_tools
 from specs.compiler.operation import Operation, Route
 from specs.compiler.overlay import Overlay
 from specs.compiler.servers import hosts_of, split_url
-from specs.compiler.sources import Bundle, is_url, open_download, open_source
+from specs.compiler.sources import Bundle, open_download, open_source
 from specs.compiler.text import plain
-from specs.fingerprint import compiler_fingerprint
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.outbound.download import Downloader
-from specs.source_tokens import HIDDEN, document_name, hiding_tokens, without_tokens
-
-# The gateway's own tools. An API called `search` must not get one of their names.
-
+from specs.outbound.source_tokens import HIDDEN, document_name, hiding_tokens, without_tokens
 
 tools_imported = Signal()  # sent with `api`, inside the transaction
 
@@ -167,20 +165,6 @@ def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]
         shown = {name: change for name, change in changes.items() if name not in ("source", "overlay")}
         record(actor, "api.changed", api.slug, fields=sorted(changes), **shown)
     return set(changes)
-
-
-@transaction.atomic
-def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> None:
-    require_superuser(actor)
-    tool.api.locked()  # so that no other version goes live meanwhile
-    tool = Tool.objects.get(pk=tool.pk)
-    changes = assign(tool, {name: values[name] for name in Tool.OVERRIDES if name in values})
-    if "risk" in changes and tool.serving and tool.hides_merging(tool.serving.operation):
-        message = _("This tool replaces a record, so it cannot be a read. Choose Write to let it run without approval.")
-        raise ConfigError(message, field="risk")
-    if changes:
-        tool.save(update_fields=changes)
-        record(actor, "tool.overridden", tool.name, **changes)
 
 
 def _as_seen(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,13 +10,14 @@ from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+import common.audit  # noqa: F401  (registers AuditEntry with this app)
 from common.encryption import decrypt, encrypt_json
 from common.json import dump_json
+from specs.compiler.definition import Record
+from specs.compiler.fingerprint import compiler_fingerprint
 from specs.compiler.operation import Operation, ReportLine, Route, decode_operation
 from specs.compiler.packs import Pack, load_pack
 from specs.compiler.text import DESCRIPTION_LENGTH
-from specs.fingerprint import compiler_fingerprint
-from specs.refresh.differences import Difference
 
 
 class Stamped(models.Model):
@@ -255,6 +256,23 @@ class ImportRun(models.Model):
         return f"{self.slug} {self.started_at:%Y-%m-%d %H:%M}"
 
 
+# The kinds of difference that go live without review.
+COMPATIBLE = frozenset({"wording", "file", "optional", "looser", "deprecated", "masked", "guarded", "encoding"})
+
+
+class Difference(Record, frozen=True, kw_only=True):
+    """One way in which two versions of a tool differ, as a Change stores it."""
+
+    kind: str
+    subject: str = ""  # an argument, where it is about one
+    before: str = ""
+    after: str = ""
+
+    @property
+    def compatible(self) -> bool:
+        return self.kind in COMPATIBLE
+
+
 class Change(models.Model):
     """What one refresh found for one tool. A new tool has no `before`, and a removed one no `after`."""
 
@@ -286,23 +304,3 @@ class Change(models.Model):
     @property
     def differences(self) -> list[Difference]:
         return msgspec.convert(self.difference_data, list[Difference])
-
-
-class AuditEntry(models.Model):
-    """Who changed what. It holds names, not references, so that it outlives what it speaks of."""
-
-    at = models.DateTimeField(_("when"), default=timezone.now, db_index=True)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    actor = models.CharField(_("who"), max_length=200)
-    action = models.CharField(_("action"), max_length=50)
-    tenant_slug = models.CharField(_("store"), max_length=50, blank=True, db_index=True)
-    target = models.CharField(_("what"), max_length=300)
-    details = models.JSONField(_("details"), default=dict)
-
-    class Meta:
-        ordering = ["-id"]
-        verbose_name = _("audit entry")
-        verbose_name_plural = _("audit trail")
-
-    def __str__(self) -> str:
-        return f"{self.action}: {self.target}"

@@ -17,8 +17,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from common.api.errors import ErrorSerializer
-from specs.compiler.traits import EXTENSION
-from specs.wire.arguments import nearest
+from common.extension import EXTENSION
+from common.suggestions import nearest
 
 Values = dict[str, Any]
 LARGEST_ID = 2**63 - 1

@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.audit import AuditEntry
 from gateway.admin.charts import charts_context, period_of
 from gateway.call_log import usage
 from gateway.reports.attention import NEARLY_SPENT, unknown_outcomes
 from gateway.runtime.scope import QuotaUse, quota_use
-from specs.models import AuditEntry
 from tenants.admin.audit_wording import describe_entry
 from tenants.admin.logs import newest_first
 from tenants.admin.pages import show_store, store_page

@@ -16,9 +16,9 @@ from common.admin.pages import page, show, superuser_of, user_of
 from common.errors import PortariaError
 from gateway.reports.impact import RECENT_DAYS, Touched, stores_touched
 from specs.admin.imports import changes_by_status, light_runs
-from specs.models import Api, Change, ImportRun, Risk
-from specs.overrides import accepting_ends_override
-from specs.refresh.differences import COMPATIBLE, server_of
+from specs.catalog.overrides import accepting_ends_override
+from specs.models import COMPATIBLE, Api, Change, ImportRun, Risk
+from specs.refresh.differences import server_of
 from specs.refresh.review import decide, doubtful, reconsider, waiting
 from specs.refresh.wording import KINDS, before_and_after, label, sentence
 

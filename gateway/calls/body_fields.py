@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from common.errors import ArgumentError
+from common.suggestions import nearest
 from gateway.calls.changes import ABSENT, Path, value_at
 from specs.catalog.tools import ServedTool
 from specs.compiler.definition import Schema
 from specs.compiler.merging import types_of
-from specs.wire.arguments import Problem, nearest
+from specs.wire.arguments import Problem
 from specs.wire.request import body_of
 
 

@@ -10,6 +10,7 @@ from uuid import UUID
 
 from common.errors import ArgumentError
 from common.logs import new_id
+from common.suggestions import nearest
 from gateway.call_log.writer import CallLog, Entry
 from gateway.calls.clearance import Clearance
 from gateway.calls.planning import make_plan
@@ -25,7 +26,6 @@ from gateway.quotas.local import LocalQuotas
 from gateway.snapshots.store import Caller, Offer, Snapshot
 from specs.compiler.text import shorten
 from specs.outbound.upstream import Outbound
-from specs.wire.arguments import nearest
 
 logger = logging.getLogger(__name__)
 

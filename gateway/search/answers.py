@@ -3,6 +3,7 @@
 from typing import Any
 
 from common.errors import ArgumentError
+from common.suggestions import nearest
 from gateway.search.index import index_of
 from gateway.snapshots.listing import describe, input_schema
 from gateway.snapshots.store import Snapshot
@@ -13,7 +14,6 @@ from specs.compiler.operation import Operation
 from specs.compiler.routes import shape
 from specs.compiler.text import shorten
 from specs.compiler.values import as_text
-from specs.wire.arguments import nearest
 
 LONGEST_QUERY = 300
 # Characters of description, and arguments shown. The best match gets more, as it is the one usually called.

@@ -12,9 +12,10 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 from django.db.utils import ConnectionHandler
 
+from common.audit import AuditEntry
 from common.errors import ConfigError
 from gateway.upkeep.storage import check_encryption_key, embedded_file
-from specs.models import Api, AuditEntry
+from specs.models import Api
 from specs.refresh.rebuilding import rebuild_outdated
 from tenants.models import Tenant, ToolSet
 

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from common.errors import ConfigError
 from specs.compiler.packs import load_pack, pack_names
 from specs.models import Api
+from specs.outbound.source_tokens import masked_source
 from specs.refresh.background import Upload, check_upload_size
-from specs.source_tokens import masked_source
 
 _CODE = {"spellcheck": "false", "autocapitalize": "none", "autocomplete": "off"}
 

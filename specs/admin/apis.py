@@ -20,9 +20,9 @@ from specs.admin.imports import light_runs, result_badge
 from specs.compiler.packs import load_pack, pack_names
 from specs.importing import change_api, source_of
 from specs.models import Api, ImportRun
+from specs.outbound.source_tokens import shown_source
 from specs.refresh.background import start_adding, start_refresh
 from specs.refresh.review import waiting
-from specs.source_tokens import shown_source
 
 _RECENT_RUNS = 5
 

@@ -15,8 +15,8 @@ from specs.compiler.overlay import Overlay
 from specs.compiler.packs import pack_names
 from specs.importing import change_api, source_of
 from specs.models import Api, ImportRun
+from specs.outbound.source_tokens import shown_source
 from specs.refresh.background import start_adding, start_refresh
-from specs.source_tokens import shown_source
 
 
 class ApiSerializer(StrictModel):

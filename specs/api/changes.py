@@ -10,8 +10,8 @@ from rest_framework import serializers
 from common.api.base import LARGEST_ID, SUPERUSER, Endpoint, Strict, StrictModel, Values, operation, texts
 from common.api.filters import IdFilter
 from common.errors import ConfigError
+from specs.catalog.overrides import accepting_ends_override
 from specs.models import Api, Change
-from specs.overrides import accepting_ends_override
 from specs.refresh.review import decide, reconsider, waiting
 
 

@@ -9,7 +9,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
 from common.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation
-from specs.importing import override_tool
+from specs.catalog.overrides import override_tool
 from specs.models import Risk, Tool
 
 

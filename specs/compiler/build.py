@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from common.errors import SpecError
+from common.extension import EXTENSION
 from common.json import dump_json
 from specs.compiler.documents import METHODS, Document, candidates, looks_like_openapi, mapping, why_not_openapi
 from specs.compiler.field_paths import unknown_destructive_fields
@@ -19,7 +20,7 @@ from specs.compiler.packs import Pack
 from specs.compiler.parsing import clone, parse, validate
 from specs.compiler.reader import OperationReader
 from specs.compiler.sources import Bundle
-from specs.compiler.traits import EXTENSION, Traits, only_stricter
+from specs.compiler.traits import Traits, only_stricter
 
 Progress = Callable[[int, int, str], None]  # documents done, documents in all, the next one's name
 _SOURCE_PATH = "x-portaria-source-path"

@@ -15,6 +15,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from common.errors import SpecError
 from common.limits import Limits
+from common.network.urls import is_url
 
 Download = Callable[[str], bytes]
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"
@@ -59,10 +60,6 @@ def thaw(data: bytes, label: str, limits: Limits) -> Bundle:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
         return Bundle(label, limits, files, **json.loads(archive.comment))
-
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
 
 
 def open_source(source: str, limits: Limits, download: Download) -> Bundle:

@@ -14,9 +14,6 @@ from specs.compiler.parsing import Strict
 from specs.compiler.routes import route_pattern
 from specs.compiler.text import DESCRIPTION_LENGTH, shorten
 
-EXTENSION = "x-portaria"
-
-
 RouteText = Annotated[str, pydantic.AfterValidator(lambda text: route_pattern(text) and text)]
 
 

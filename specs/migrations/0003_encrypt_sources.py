@@ -9,7 +9,7 @@ from typing import Any
 from django.db import migrations, models
 
 from common.encryption import decrypt, encrypt, encrypt_json
-from specs.source_tokens import document_name, without_tokens
+from specs.outbound.source_tokens import document_name, without_tokens
 
 
 def encrypt_sources(apps: Any, schema_editor: Any) -> None:

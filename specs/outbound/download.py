@@ -10,7 +10,7 @@ from common.errors import SpecError
 from common.limits import Limits
 from common.network.addresses import Network
 from common.network.client import STANDARD_HEADERS, Client, OutboundError, Reply
-from specs.source_tokens import without_tokens
+from specs.outbound.source_tokens import without_tokens
 
 REDIRECTS = (301, 302, 303, 307, 308)
 MOST_REDIRECTS = 5

@@ -17,7 +17,7 @@ from common.errors import ConfigError
 from specs.importing import new_api, source_of
 from specs.models import Api, ImportRun
 from specs.refresh.runs import new_run
-from specs.tasks import run_import
+from specs.refresh.tasks import run_import
 
 Upload = tuple[str, bytes]  # a file's name and content
 

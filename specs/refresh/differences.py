@@ -4,26 +4,13 @@ from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
 from common.json import dump_json
-from specs.compiler.definition import Record, Schema
+from specs.compiler.definition import Schema
 from specs.compiler.operation import Body, Operation, Scheme
 from specs.compiler.routes import PLACEHOLDER, shape
 from specs.compiler.servers import split_url
 from specs.compiler.text import hosts_in
+from specs.models import Difference
 from specs.refresh.narrowing import SchemaComparison
-
-# Every other kind waits for review.
-COMPATIBLE = frozenset({"wording", "file", "optional", "looser", "deprecated", "masked", "guarded", "encoding"})
-
-
-class Difference(Record, frozen=True, kw_only=True):
-    kind: str
-    subject: str = ""  # an argument, where it is about one
-    before: str = ""
-    after: str = ""
-
-    @property
-    def compatible(self) -> bool:
-        return self.kind in COMPATIBLE
 
 
 def linked_hosts(operation: Operation) -> set[str]:

@@ -11,8 +11,8 @@ from specs.compiler.build import Draft
 from specs.compiler.operation import Operation
 from specs.compiler.servers import hosts_of, split_url
 from specs.importing import Fetched, name_operations, occurrences, tools_imported
-from specs.models import Api, Change, ImportRun, Tool, ToolVersion
-from specs.refresh.differences import Difference, compare, linked_hosts, server_of
+from specs.models import Api, Change, Difference, ImportRun, Tool, ToolVersion
+from specs.refresh.differences import compare, linked_hosts, server_of
 from specs.refresh.identity import Known, match
 from specs.refresh.rebuilding import finish, rebuild_versions
 from specs.refresh.review import put_live

@@ -14,15 +14,15 @@ from django.utils.translation import gettext as _
 from common.encryption import decrypt
 from common.errors import SpecError
 from common.locks import exclusive
+from specs.catalog.overrides import end_outlived_overrides
 from specs.compiler.build import Draft, compile_bundle
 from specs.compiler.definition import RISKS
+from specs.compiler.fingerprint import compiler_fingerprint
 from specs.compiler.operation import Operation, Route
 from specs.compiler.sources import thaw
-from specs.fingerprint import compiler_fingerprint
 from specs.importing import occurrences, tools_imported
 from specs.models import Api, Revision, Tool, ToolVersion
-from specs.overrides import end_outlived_overrides
-from specs.source_tokens import without_tokens
+from specs.outbound.source_tokens import without_tokens
 
 logger = logging.getLogger(__name__)
 _DEFINED = ["definition", "compiler", "title", "area", "risk"]

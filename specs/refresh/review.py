@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 from common.audit import Actor, record, require_superuser
 from common.errors import ConfigError
+from specs.catalog.overrides import end_outlived_overrides
 from specs.compiler.servers import hosts_of
 from specs.models import Api, Change, ImportRun, Tool, ToolVersion
-from specs.overrides import end_outlived_overrides
 from specs.refresh.rebuilding import api_lock, rebuild_versions
 
 Status = Change.Status

@@ -16,14 +16,14 @@ from common.errors import PortariaError, SpecError
 from common.locks import Busy
 from common.notices import notify, superusers
 from specs.compiler.build import Progress, document_paths
+from specs.compiler.fingerprint import compiler_fingerprint
 from specs.compiler.operation import ReportLine
 from specs.compiler.sources import Bundle, open_bytes
-from specs.fingerprint import compiler_fingerprint
 from specs.importing import add_api, compile_source, is_one_download, new_api, open_api_source, source_of
 from specs.models import Api, Change, ImportRun, Revision
+from specs.outbound.source_tokens import without_tokens
 from specs.refresh.planning import carry_out, plan_refresh
 from specs.refresh.rebuilding import api_lock, rebuild_api
-from specs.source_tokens import without_tokens
 
 logger = logging.getLogger(__name__)
 Status = ImportRun.Status

@@ -4,8 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from specs.models import Risk
-from specs.refresh.differences import Difference
+from specs.models import Difference, Risk
 
 # kind -> (a short label, a sentence)
 KINDS: dict[str, tuple[Any, Any]] = {

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import jsonschema_rs
-from rapidfuzz import fuzz, process
 
 from common.errors import ArgumentError
 from common.json import dump_json, with_decimals
 from common.limits import Limits
+from common.suggestions import nearest
 from specs.compiler.definition import Definition, Schema
 from specs.compiler.merging import TAGS, types_of
 from specs.compiler.operation import Operation
@@ -40,13 +40,6 @@ class Problem:
     def __str__(self) -> str:
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.path)
         return shorten(f"{place[1:101]}: {self.message}" if place else self.message, 700)
-
-
-def nearest(name: str, known: Collection[str], count: int = 3) -> list[str]:
-    found = process.extract(
-        name[:100], list(known), scorer=fuzz.ratio, processor=str.lower, limit=count, score_cutoff=50
-    )
-    return [match for match, _score, _index in found]
 
 
 class ArgumentChecker:

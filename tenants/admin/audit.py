@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from common.admin.actors import actors_named
 from common.admin.base import ReadOnly
 from common.admin.pages import show, user_of
-from specs.models import AuditEntry
+from common.audit import AuditEntry
 from tenants.access.roles import stores_of
 from tenants.admin.audit_wording import ACTIONS, describe_entry
 from tenants.admin.logs import LogFilter, StoreChoice

@@ -12,7 +12,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from common.admin.actors import actor_name
-from specs.models import Api, AuditEntry, Tool
+from common.audit import AuditEntry
+from specs.models import Api, Tool
 from tenants.models import Connection, Key, Role, Tenant, ToolSet
 
 ACTIONS = {

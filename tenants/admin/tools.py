@@ -13,9 +13,9 @@ from django.utils.translation import gettext_lazy as _
 
 from common.admin.base import ServiceAdmin
 from common.admin.pages import user_of
+from specs.catalog.overrides import override_tool
 from specs.catalog.tools import catalog_of
 from specs.compiler.operation import Operation
-from specs.importing import override_tool
 from specs.models import Risk, Tool
 from tenants.access.roles import stores_of
 from tenants.admin.arguments import arguments_of

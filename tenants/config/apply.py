@@ -13,11 +13,11 @@ from django.db.models import Model
 
 from common.audit import Actor, require_superuser
 from common.errors import ConfigError, PortariaError
+from common.network.urls import is_url
 from specs.catalog.tools import catalogs
 from specs.compiler.build import Progress
 from specs.compiler.overlay import Overlay
 from specs.compiler.parsing import parse
-from specs.compiler.sources import is_url
 from specs.importing import add_api, change_api, fetch, new_api
 from specs.models import Api
 from tenants.config.drafts import StoreDraft, state_of, stored_tenants

@@ -6,10 +6,10 @@ from typing import Any
 import yaml
 from django.conf import settings
 
+from common.network.urls import is_url
 from specs.compiler.parsing import parse
-from specs.compiler.sources import is_url
 from specs.models import Api
-from specs.source_tokens import replace_tokens
+from specs.outbound.source_tokens import replace_tokens
 from tenants.config.format import QuotaConfig, TenantConfig, escape
 from tenants.models import Connection, Tenant, ToolSet
 

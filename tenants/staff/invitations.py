@@ -18,10 +18,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
-from common.audit import PORTARIA, Actor, assign, record
+from common.audit import PORTARIA, Actor, AuditEntry, assign, record
 from common.errors import ConfigError, PortariaError
 from common.pasting import clean_pasted
-from specs.models import AuditEntry
 from tenants.access.locking import open_tenant
 from tenants.access.roles import has_role, require_role
 from tenants.models import Invitation, Role, Tenant

@@ -10,11 +10,11 @@ from django.utils.translation import ngettext
 from common.encryption import WrongKey
 from common.errors import ConfigError
 from common.pasting import clean_pasted
+from common.suggestions import nearest
 from specs.catalog.selectors import parse_selector
 from specs.catalog.tools import Catalog, catalogs
 from specs.models import Tool
 from specs.outbound.access import Access, Unavailable
-from specs.wire.arguments import nearest
 from tenants.models import Connection, Tenant, ToolSet
 
 

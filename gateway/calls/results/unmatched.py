@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from common.suggestions import nearest
 from gateway.masking import MASK
-from specs.wire.arguments import nearest
 
 _MOST_SAMPLES = 20  # of the values in which a field was missing
 _MOST_NAMED = 3

@@ -11,7 +11,7 @@ from django.core.cache import cache
 from django.test import Client
 from django.urls import reverse
 
-from specs.models import AuditEntry
+from common.audit import AuditEntry
 from tenants.admin.audit_wording import describe_entry
 from tests.support.command import PORTARIA
 from tests.support.scene import PASSWORD

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from specs.models import AuditEntry
+from common.audit import AuditEntry
 from tests.gateway.admin import access
 from tests.gateway.admin.access import PEOPLE
 from tests.gateway.admin.access.api import TOKEN_RULES

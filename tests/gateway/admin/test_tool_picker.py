@@ -8,9 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from common.audit import COMMAND_LINE
+from common.audit import COMMAND_LINE, AuditEntry
 from specs.catalog.tools import catalog_of
-from specs.models import AuditEntry
 from tenants.models import Connection, Tenant, ToolSet
 from tenants.stores.tool_switches import switch_tools
 from tenants.tools.selection import selected

@@ -5,8 +5,8 @@ from contextlib import nullcontext
 
 from django.db import transaction
 
+from common.audit import AuditEntry
 from gateway.api.urls import urlpatterns
-from specs.models import AuditEntry
 from tests.gateway.admin.access import PEOPLE
 from tests.gateway.admin.access.api import RULES, TOKEN_RULES
 from tests.gateway.api.support import Script, error_of, path_values

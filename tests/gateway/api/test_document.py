@@ -2,11 +2,12 @@
 
 from django.core.management import call_command
 
+from common.audit import AuditEntry
 from gateway.api.document import document
 from gateway.approvals.status import shown_of
 from gateway.models import Approval
 from specs.catalog.tools import catalogs
-from specs.models import Api, AuditEntry
+from specs.models import Api
 from tests.support.serving import Agent
 
 RESTRICTED = {

@@ -2,8 +2,8 @@
 
 from django.contrib.auth.models import Permission
 
+from common.audit import AuditEntry
 from gateway.models import Call
-from specs.models import AuditEntry
 from specs.refresh.runs import perform
 from tenants.models import Key
 from tests.gateway.api.support import Script

@@ -6,8 +6,8 @@ from dataclasses import replace
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from common.audit import AuditEntry
 from gateway.models import Call
-from specs.models import AuditEntry
 from tenants.api import stores
 from tenants.models import Tenant
 from tests.gateway.api.support import error_of

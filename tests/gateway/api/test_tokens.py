@@ -6,9 +6,8 @@ from django.core.exceptions import PermissionDenied
 from django.core.management import call_command
 from django.utils import timezone
 
-from common.audit import COMMAND_LINE
+from common.audit import COMMAND_LINE, AuditEntry
 from common.errors import ConfigError
-from specs.models import AuditEntry
 from tenants.models import Role, StaffToken
 from tenants.staff.memberships import set_role
 from tenants.staff.people import save_person

@@ -3,7 +3,7 @@ import pytest
 from common.audit import COMMAND_LINE
 from common.errors import ConfigError
 from gateway.snapshots import directory
-from specs.importing import override_tool
+from specs.catalog.overrides import override_tool
 from specs.models import Tool
 from tests.support.documents import document, overlay, parameter, shop, traits
 

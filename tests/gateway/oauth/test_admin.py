@@ -2,8 +2,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from common.audit import AuditEntry
 from gateway.models import Grant
-from specs.models import AuditEntry
 
 LIST = "/admin/gateway/grant/"
 

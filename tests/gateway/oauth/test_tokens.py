@@ -12,13 +12,12 @@ from django.utils import timezone
 from oauth2_provider.models import AccessToken, Application, RefreshToken
 from oauth2_provider.models import Grant as Code
 
-from common.audit import COMMAND_LINE
+from common.audit import COMMAND_LINE, AuditEntry
 from gateway.approvals.deciding import approve
 from gateway.models import Approval, Grant, Outcome
 from gateway.oauth.tokens import REFRESH_GRACE
 from gateway.schedule.jobs import tidy
 from gateway.snapshots import directory
-from specs.models import AuditEntry
 from tenants.models import Role, Tenant, ToolSet
 from tenants.staff.memberships import set_role
 from tenants.stores.lifecycle import close_tenant

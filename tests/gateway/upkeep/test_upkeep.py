@@ -13,7 +13,7 @@ from django.utils import timezone
 from common.encryption import WrongKey, decrypt, encrypt
 from gateway.models import Approval, Call
 from gateway.upkeep import rotation
-from specs.fingerprint import compiler_fingerprint
+from specs.compiler.fingerprint import compiler_fingerprint
 from specs.models import Api, ToolVersion
 from specs.refresh.runs import new_run
 from tenants.models import Connection, Tenant

@@ -5,7 +5,7 @@ from common.errors import ConfigError
 from gateway.approvals.deciding import approve, expire_and_recover, reject
 from gateway.approvals.status import shown_of
 from gateway.models import Approval, Call, Outcome
-from specs.importing import override_tool
+from specs.catalog.overrides import override_tool
 from specs.models import Tool
 from tenants.models import Key
 from tests.gateway.writes.shop import EMAIL, ITEM, PRICE

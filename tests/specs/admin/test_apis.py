@@ -7,9 +7,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from common.audit import AuditEntry
 from gateway.schedule import jobs
 from specs.admin import apis
-from specs.models import Api, AuditEntry, ImportRun
+from specs.models import Api, ImportRun
 from specs.refresh import background
 from specs.refresh.runs import perform
 from tests.specs.refresh.fixtures import source, use_pack

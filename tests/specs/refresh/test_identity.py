@@ -1,7 +1,7 @@
 import pytest
 
 from common.audit import COMMAND_LINE
-from specs.importing import override_tool
+from specs.catalog.overrides import override_tool
 from specs.models import Tool
 from tests.specs.refresh.support import archive, held, serving
 from tests.support import documents

@@ -8,10 +8,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
-from common.audit import COMMAND_LINE, PORTARIA
+from common.audit import COMMAND_LINE, PORTARIA, AuditEntry
 from common.errors import ConfigError
-from specs.importing import override_tool
-from specs.models import AuditEntry, Tool
+from specs.catalog.overrides import override_tool
+from specs.models import Tool
 from specs.refresh import review
 from tests.gateway.api.support import Script
 from tests.specs.refresh.support import serving

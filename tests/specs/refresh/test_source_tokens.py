@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from common.audit import COMMAND_LINE
 from common.errors import PortariaError
 from specs.models import Api, ToolVersion
+from specs.outbound.source_tokens import masked_source, replace_tokens, without_tokens
 from specs.refresh.rebuilding import rebuild_outdated
 from specs.refresh.runs import new_run, perform, refresh_api
-from specs.source_tokens import masked_source, replace_tokens, without_tokens
 from tenants.config.export import export_config
 from tests.specs.refresh.support import serving
 from tests.support import documents

@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from common.audit import COMMAND_LINE
-from specs.fingerprint import compiler_fingerprint
-from specs.importing import override_tool
+from specs.catalog.overrides import override_tool
+from specs.compiler.fingerprint import compiler_fingerprint
 from specs.models import Tool
 from specs.refresh.rebuilding import rebuild_outdated
 from tests.specs.refresh.support import held, serving

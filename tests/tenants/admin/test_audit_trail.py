@@ -1,8 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from common.audit import record
-from specs.models import AuditEntry
+from common.audit import AuditEntry, record
 from tenants.admin.audit_wording import describe_entry
 from tenants.stores.lifecycle import save_tenant
 

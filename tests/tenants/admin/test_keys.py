@@ -9,8 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from common.audit import COMMAND_LINE
-from specs.models import AuditEntry
+from common.audit import COMMAND_LINE, AuditEntry
 from tenants.admin.clients import client_snippets
 from tenants.models import Key, Role, Tenant, ToolSet
 from tenants.staff.keys import create_key

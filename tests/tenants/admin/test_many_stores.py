@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from specs.models import AuditEntry
+from common.audit import AuditEntry
 from tenants.models import Membership, Role, Tenant, ToolSet
 
 MATRIX = "/admin/tenants/matrix/"

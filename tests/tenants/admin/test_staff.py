@@ -8,9 +8,8 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from common.audit import COMMAND_LINE
+from common.audit import COMMAND_LINE, AuditEntry
 from common.errors import ConfigError
-from specs.models import AuditEntry
 from tenants.access.roles import may_add_stores, roles_of
 from tenants.models import Invitation, Key, Membership, Person, Role
 from tenants.staff.invitations import invite

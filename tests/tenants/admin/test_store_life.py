@@ -3,7 +3,8 @@ from django.db import connection as database
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from specs.models import Api, AuditEntry
+from common.audit import AuditEntry
+from specs.models import Api
 from tenants.models import Connection, Role, Tenant
 from tenants.stores.connection_tests import probe
 from tenants.stores.onboarding import draft_connection

@@ -3,9 +3,9 @@ import json
 import pytest
 import yaml
 
-from common.audit import COMMAND_LINE
+from common.audit import COMMAND_LINE, AuditEntry
 from common.errors import PortariaError
-from specs.models import Api, AuditEntry, Tool
+from specs.models import Api, Tool
 from specs.refresh.runs import refresh_api
 from tenants.config.apply import apply_file
 from tenants.config.export import export_config

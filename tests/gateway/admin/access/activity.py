@@ -1,4 +1,4 @@
-from specs.models import AuditEntry
+from common.audit import AuditEntry
 from tests.gateway.admin.access import Rule, model_rules, of_store
 
 

@@ -1,20 +1,37 @@
-"""Ends an override that lowers a tool's risk, once it no longer describes the tool."""
+"""Sets staff's overrides of a tool, and ends a lowered risk that no longer describes the tool."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
-from common.audit import PORTARIA, record
+from common.audit import PORTARIA, Actor, assign, record, require_superuser
+from common.errors import ConfigError
 from common.notices import notify, superusers
 from specs.compiler.definition import RISKS
 from specs.compiler.routes import shape
 from specs.models import Change, Tool, ToolVersion
 
 logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> None:
+    """Replaces a tool's title, description, risk or annotations in every store."""
+    require_superuser(actor)
+    tool.api.locked()  # so that no other version goes live meanwhile
+    tool = Tool.objects.get(pk=tool.pk)
+    changes = assign(tool, {name: values[name] for name in Tool.OVERRIDES if name in values})
+    if "risk" in changes and tool.serving and tool.hides_merging(tool.serving.operation):
+        message = _("This tool replaces a record, so it cannot be a read. Choose Write to let it run without approval.")
+        raise ConfigError(message, field="risk")
+    if changes:
+        tool.save(update_fields=changes)
+        record(actor, "tool.overridden", tool.name, **changes)
 
 
 def accepting_ends_override(change: Change) -> bool:

@@ -4,9 +4,9 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-_ROOT = Path(__file__).parent.parent
+_ROOT = Path(__file__).parents[2]
 # Whatever decides a stored tool's bytes, at any depth.
-_SOURCES = ("specs/compiler/**/*.py", "specs/packs/**/*.yaml", "common/json.py")
+_SOURCES = ("specs/compiler/**/*.py", "specs/packs/**/*.yaml", "common/json.py", "common/extension.py")
 
 
 @cache

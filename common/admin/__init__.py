@@ -1,1 +1,1 @@
-"""What the apps' admin pages are made of."""
+"""The base classes and helpers of the apps' admin pages."""

@@ -1,7 +1,8 @@
-"""Names for what acts without a person. They are stored in English, and their space keeps them from being usernames."""
+"""Translates the names of actors that are not people, such as the command line."""
 
 from django.utils.translation import gettext_lazy as _
 
+# Stored in English. The space in each keeps it from being a username.
 _NAMES = {"command line": _("command line"), "nightly schedule": _("nightly schedule")}
 
 
@@ -10,5 +11,5 @@ def actor_name(stored: str) -> str:
 
 
 def actors_named(text: str) -> list[str]:
-    """The stored names of those whose shown name contains the text."""
+    """Returns the stored names of the actors whose translated name contains the text."""
     return [stored for stored, shown in _NAMES.items() if text.lower() in shown.lower()]

@@ -1,6 +1,7 @@
-"""What the three apps' admin classes share."""
+"""The base classes of the three apps' model admins."""
 
-from typing import Any
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from django import forms
@@ -15,15 +16,23 @@ from django.utils.text import capfirst
 from common.admin.pages import add_error
 from common.errors import PortariaError
 
+if TYPE_CHECKING:  # these are generic in the stubs only
+    ModelAdmin = admin.ModelAdmin[Any]
+    ModelForm = forms.ModelForm[Any]
+else:
+    ModelAdmin, ModelForm = admin.ModelAdmin, forms.ModelForm
 
-class Base(admin.ModelAdmin):
-    """For superusers, unless a subclass says otherwise. Nothing is deleted through a model form."""
+_refusal: ContextVar[PortariaError | None] = ContextVar("refusal", default=None)
+
+
+class Base(ModelAdmin):
+    """A model admin for superusers, unless a subclass says otherwise. Nothing is deleted through a model form."""
 
     in_menu = True
     show_facets = admin.ShowFacets.NEVER
 
     def menu_links(self, request: HttpRequest) -> list[tuple[Any, str]]:
-        """Further entries for the menu, after this model's: each a label and a URL."""
+        """Returns the menu entries that follow this model's, each a label and a URL."""
         return []
 
     def has_module_permission(self, request: HttpRequest) -> bool:
@@ -52,7 +61,7 @@ class Base(admin.ModelAdmin):
         return super().render_change_form(request, context | {"show_save_and_add_another": False}, *args, **options)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        """The audit trail has every change, also those made by a command or the API."""
+        """Redirects to the audit trail, which also has the changes made by a command or the API."""
         if (obj := self.get_object(request, unquote(object_id))) is None:
             raise Http404
         if not self.has_view_permission(request, obj):
@@ -60,6 +69,7 @@ class Base(admin.ModelAdmin):
         return redirect(f"{reverse('admin:specs_auditentry_changelist')}?{urlencode(self.audit_filter(obj))}")
 
     def audit_filter(self, obj: Any) -> dict[str, str]:
+        """Returns the query that finds an object's entries in the audit trail."""
         return {"target": str(obj)}
 
     def _get_obj_does_not_exist_redirect(self, request: HttpRequest, opts: Any, object_id: str) -> HttpResponse:
@@ -75,7 +85,7 @@ class ReadOnly(Base):
 
 
 class ServiceAdmin(Base):
-    """A model form whose change is made by the function that the command line and the API call too."""
+    """A model admin that saves through the same function that the command line and the API call."""
 
     fixed_fields: list[str] = []  # set once, when the object is added
 
@@ -86,38 +96,65 @@ class ServiceAdmin(Base):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return [*self.readonly_fields, *(self.fixed_fields if obj else [])]
 
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
-        model_admin = self
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> type[ModelForm]:
+        form = super().get_form(request, obj, change, **options)
+        return type(form.__name__, (_ServiceForm, form), {"editing": obj is not None, "Meta": vars(form)["Meta"]})
 
-        class Form(super().get_form(request, obj, change, **options)):  # type: ignore[misc]
-            instance: Any
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        try:
+            return super().changeform_view(request, object_id, form_url, extra_context)
+        except _Refused as refused:
+            # Django's view cannot go back to the form once it saves. Its transaction has been rolled back, so it
+            # runs again on the same input, and this time the form carries the refusal and is not valid.
+            token = _refusal.set(refused.error)
+            try:
+                return super().changeform_view(request, object_id, form_url, extra_context)
+            finally:
+                _refusal.reset(token)
 
-            def __init__(self, *args: Any, **kwargs: Any) -> None:
-                super().__init__(*args, **kwargs)
-                for field in self.fields.values():
-                    # Tells what this person changed from what a colleague changed since the page was opened.
-                    field.show_hidden_initial = obj is not None and not isinstance(field.widget, forms.PasswordInput)
+    def save_form(self, request: HttpRequest, form: ModelForm, change: bool) -> Any:
+        values = {name: _empty_as_default(form, name) for name in (form.changed_data if change else form.cleaned_data)}
+        try:
+            return self.perform(request, form.instance, values)
+        except PortariaError as error:
+            raise _Refused(error) from error
 
-            def _post_clean(self) -> None:
-                # Done as the last step of validation, so that a refusal shows on the form with all that was typed.
-                if self.errors:
-                    return
-                names = self.changed_data if obj else self.cleaned_data
-                values = {name: _empty_as_default(self, name) for name in names}
-                try:
-                    self.instance = model_admin.perform(request, self.instance, values)
-                except PortariaError as error:
-                    add_error(self, error)
+    def save_model(self, request: HttpRequest, obj: Any, form: ModelForm, change: bool) -> None:
+        """Does nothing, as `perform` has saved the object."""
 
-        return Form
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        """`perform` has saved it."""
-
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        """`perform` has saved them."""
+    def save_related(self, request: HttpRequest, form: ModelForm, formsets: Any, change: bool) -> None:
+        """Does nothing, as `perform` has saved the relations."""
 
 
-def _empty_as_default(form: Any, name: str) -> Any:
+class _Refused(Exception):
+    """Carries an error from `perform` out of the admin view's transaction."""
+
+    def __init__(self, error: PortariaError) -> None:
+        self.error = error
+
+
+class _ServiceForm(ModelForm):
+    """A model form that checks its fields and changes nothing."""
+
+    editing: bool
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            # Tells what this person changed from what a colleague changed since the page was opened.
+            field.show_hidden_initial = self.editing and not isinstance(field.widget, forms.PasswordInput)
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and (error := _refusal.get()):
+            add_error(self, error)
+
+    def _post_clean(self) -> None:
+        """Leaves the instance as it is stored: `perform` compares it with the new values, and validates them."""
+
+
+def _empty_as_default(form: ModelForm, name: str) -> Any:
     value = form.cleaned_data[name]
     return [] if value is None and isinstance(form.fields[name], forms.JSONField) else value

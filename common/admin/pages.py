@@ -1,4 +1,4 @@
-"""Our own pages in the admin, beside the model forms."""
+"""Registers and renders the admin's custom pages."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -28,15 +28,18 @@ def page(route: str, name: str) -> Callable[[View], View]:
 
 
 def show(request: HttpRequest, template: str, title: object, **context: Any) -> TemplateResponse:
+    """Returns a template rendered with the admin site's context."""
     request.current_app = admin.site.name
     return TemplateResponse(request, template, {**admin.site.each_context(request), "title": title, **context})
 
 
 def user_of(request: HttpRequest) -> User:
+    """Returns the signed-in user. The admin site has already turned anonymous requests away."""
     return cast(User, request.user)
 
 
 def superuser_of(request: HttpRequest) -> User:
+    """Returns the signed-in user, or raises PermissionDenied if that is not a superuser."""
     require_superuser(user := user_of(request))
     return user
 

@@ -1,1 +1,1 @@
-"""What the management API's endpoints are made of."""
+"""The base classes, errors, filters and paging of the management API."""

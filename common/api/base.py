@@ -1,16 +1,17 @@
-"""What every endpoint of the management API is made of."""
+"""The base serializers, base view and `operation` decorator of the management API."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from inspect import getdoc
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from django.urls import URLPattern, path
 from django.utils.cache import add_never_cache_headers
+from django_filters.filterset import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.request import Request
@@ -21,11 +22,12 @@ from common.extension import EXTENSION
 from common.suggestions import nearest
 
 Values = dict[str, Any]
+SerializerClass = type[serializers.Serializer[Any]]
 LARGEST_ID = 2**63 - 1
 
 
-class Strict(serializers.Serializer):
-    """Refuses a field that it does not take. A misspelt `writes` must not pass for a change that was made."""
+class Strict(serializers.Serializer[Any]):
+    """A serializer that refuses unknown fields. A misspelt `writes` must not pass for a change that was made."""
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict):
@@ -33,19 +35,22 @@ class Strict(serializers.Serializer):
         return super().to_internal_value(data)
 
 
-class StrictModel(Strict, serializers.ModelSerializer):
-    pass
+class StrictModel(Strict, serializers.ModelSerializer[Any]):
+    """A model serializer that refuses unknown fields."""
 
 
 class Nothing(Strict):
-    pass
+    """The serializer of an operation that takes no body or no query."""
 
 
 def texts(**options: Any) -> serializers.ListField:
+    """Returns a field for a list of strings."""
     return serializers.ListField(child=serializers.CharField(), **options)
 
 
 def refuse_unknown(given: set[str], known: set[str]) -> None:
+    """Raises ValidationError for the given names that are not known, suggesting the nearest."""
+
     def advice(name: str) -> str:
         return f"This is not taken here. Use: {', '.join(nearest(name, known) or sorted(known)) or 'nothing'}."
 
@@ -53,19 +58,20 @@ def refuse_unknown(given: set[str], known: set[str]) -> None:
         raise serializers.ValidationError({name[:100]: [advice(name[:100])] for name in unknown})
 
 
-class Endpoint(viewsets.GenericViewSet):
-    """Its methods are `operation`s. `queryset` only names the model, for the OpenAPI document."""
+class Endpoint(viewsets.GenericViewSet[Any]):
+    """A view made of `operation` methods. `queryset` only names the model, for the OpenAPI document."""
 
     ordering: tuple[str, ...] = ("-id",)
-    filterset_class: Any = None
+    filterset_class: type[FilterSet] | None = None
 
     @classmethod
     def at(cls, route: str, name: str, **methods: str) -> URLPattern:
-        return path(route, cls.as_view(methods), name=name)
+        """Returns the URL pattern that maps each HTTP method to the name of an operation."""
+        return path(route, cls.as_view({**methods}), name=name)
 
     @property
     def actor(self) -> User:
-        return self.request.user
+        return cast(User, self.request.user)  # the permission class has refused anonymous requests
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **options: Any) -> Response:
         add_never_cache_headers(response)
@@ -74,7 +80,7 @@ class Endpoint(viewsets.GenericViewSet):
 
 @dataclass(frozen=True)
 class Need:
-    """Who may use an operation. The functions that make changes check again; this refuses before any input is read."""
+    """The permission that an operation needs, checked before input is read. Functions that make changes check again."""
 
     who: str
     is_met: Callable[[Any], bool]
@@ -88,16 +94,17 @@ def operation(
     summary: str,
     needs: Need,
     *,
-    takes: Any = Nothing,
-    query: Any = Nothing,
-    gives: Any = None,
-    lists: Any = None,
+    takes: SerializerClass = Nothing,
+    query: SerializerClass = Nothing,
+    gives: SerializerClass | None = None,
+    lists: SerializerClass | None = None,
     status: int = 200,
     **traits: Any,
 ) -> Callable[[Callable[..., Any]], Any]:
-    """Checks, documents and answers for a method, whose name is the operationId and whose docstring describes it.
+    """Returns a decorator that turns a method into a validated, documented API operation.
 
-    The method gets the values that the serializer `takes` or `query` has checked. It returns what `gives`
+    The method's name is the operationId, and its docstring is the description.
+    It gets the values that the serializer `takes` or `query` has checked. It returns what `gives`
     serializes, a queryset to filter and page through `lists`, or nothing. `traits` become `x-portaria`.
     """
     status = status if gives or lists else 204
@@ -109,7 +116,7 @@ def operation(
                 raise Http404
             if not needs.is_met(view):
                 raise PermissionDenied(f"This takes {needs.who}.")
-            filters = view.filterset_class.base_filters if lists and view.filterset_class else ()
+            filters = getattr(view.filterset_class, "base_filters", ())  # which its metaclass sets
             listing = {"cursor", "limit", *filters} if lists else set()
             refuse_unknown(set(request.query_params), listing | set(query().fields))
             asked = _checked(query, {k: v for k, v in request.query_params.items() if k not in listing}, view)
@@ -133,7 +140,7 @@ def operation(
     return decorate
 
 
-def _checked(kind: Any, data: Any, view: Endpoint) -> Values:
+def _checked(kind: SerializerClass, data: object, view: Endpoint) -> Values:
     if not isinstance(data, dict):
         raise serializers.ValidationError("The body must be a JSON object.")
     serializer = kind(data=data, partial=view.request.method == "PATCH", context={"view": view})

@@ -30,7 +30,7 @@ CODES = {
 }
 
 
-class ProblemSerializer(serializers.Serializer):
+class ProblemSerializer(serializers.Serializer[Any]):
     code = serializers.ChoiceField(list(CODES.values()))
     message = serializers.CharField()
 
@@ -39,7 +39,7 @@ class ProblemSerializer(serializers.Serializer):
         return super().get_fields() | {"fields": by_name}  # a serializer has an attribute of that name
 
 
-class ErrorSerializer(serializers.Serializer):
+class ErrorSerializer(serializers.Serializer[Any]):
     """Any refusal or failure."""
 
     error = ProblemSerializer()
@@ -49,12 +49,13 @@ def error_body(status: int, message: str, fields: dict[str, str] | None = None) 
     return {"error": {"code": CODES[status], "message": message, "fields": fields or {}}}
 
 
-def answer_error(error: Exception, context: Any) -> Response:
+def answer_error(error: Exception, context: object) -> Response:
+    """Returns the response for an exception. It is DRF's exception handler."""
     headers = {}
     if challenge := getattr(error, "auth_header", None):
         headers["WWW-Authenticate"] = challenge
     if isinstance(error, exceptions.Throttled):
-        headers["Retry-After"] = str(error.wait or 60)
+        headers["Retry-After"] = str(getattr(error, "wait", None) or 60)
     if fields := _fields_at_fault(error):
         message = " ".join(f"{name}: {text}" if name else text for name, text in fields.items())
         return Response(error_body(400, message, {name: text for name, text in fields.items() if name}), 400)

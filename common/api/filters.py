@@ -1,11 +1,11 @@
-"""Filters whose values no database chokes on."""
+"""Filters for ids and times, bounded to what every database accepts."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django_filters import rest_framework as filters
+from django_filters import filters
 from drf_spectacular.utils import extend_schema_field
 
 from common.api.base import LARGEST_ID
@@ -13,7 +13,7 @@ from common.api.base import LARGEST_ID
 
 @extend_schema_field(int)
 class IdFilter(filters.NumberFilter):
-    field_class = forms.IntegerField
+    field_class: Any = forms.IntegerField
 
     def __init__(self, field_name: str, **options: Any) -> None:
         super().__init__(field_name, min_value=1, max_value=LARGEST_ID, **options)

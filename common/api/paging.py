@@ -1,10 +1,11 @@
-"""Lists come in pages that follow a cursor: it counts nothing, and rows added meanwhile shift no page."""
+"""Cursor pagination for lists. It counts no rows, and rows added meanwhile shift no page."""
 
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from django.core.exceptions import ValidationError
 from rest_framework import exceptions, pagination, serializers
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from common.errors import ConfigError
@@ -15,23 +16,23 @@ class Pages(pagination.CursorPagination):
     cursor_query_description = "The `next_cursor` of the page before."
     page_size_query_description = f"Rows in a page: {page_size} unless given, {max_page_size} at most."
 
-    def get_ordering(self, request: Any, queryset: Any, view: Any) -> tuple[str, ...]:
-        return view.ordering
+    def get_ordering(self, request: Request, queryset: Any, view: Any) -> tuple[str, ...]:
+        return tuple(view.ordering)
 
-    def get_page_size(self, request: Any) -> int:
+    def get_page_size(self, request: Request) -> int:
         limit = serializers.IntegerField(min_value=1, max_value=self.max_page_size)
         try:
-            return limit.run_validation(request.query_params.get("limit", self.page_size))
+            return int(limit.run_validation(request.query_params.get("limit", self.page_size)))
         except exceptions.ValidationError as error:
-            raise ConfigError(error.detail[0], field="limit") from None
+            raise ConfigError(next(iter(error.detail)), field="limit") from None
 
-    def decode_cursor(self, request: Any) -> Any:
+    def decode_cursor(self, request: Request) -> pagination.Cursor | None:
         cursor = super().decode_cursor(request)
-        if cursor and "\0" in (cursor.position or ""):
+        if cursor and "\0" in str(cursor.position):
             raise exceptions.NotFound
         return cursor
 
-    def paginate_queryset(self, queryset: Any, request: Any, view: Any = None) -> Any:
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
         try:
             return super().paginate_queryset(queryset, request, view)
         except (exceptions.NotFound, ValidationError, ValueError, OverflowError):

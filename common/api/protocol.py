@@ -1,6 +1,6 @@
-"""How the management API reads, writes and rations requests."""
+"""The management API's JSON parser, renderer and rate limit."""
 
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from django.conf import settings
@@ -14,11 +14,11 @@ class TooLarge(exceptions.APIException):
 
 
 class JsonParser(parsers.BaseParser):
-    """Unlike the standard library's, it refuses half a surrogate pair, which no database can store."""
+    """Parses a JSON body of bounded size. It refuses half a surrogate pair, which no database can store."""
 
     media_type = "application/json"
 
-    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: object = None) -> Any:
         content = stream.read(settings.LIMITS.request_bytes + 1)
         if len(content) > settings.LIMITS.request_bytes:
             raise TooLarge(f"The request is larger than the limit of {settings.LIMITS.describe('request_bytes')}.")
@@ -29,9 +29,9 @@ class JsonParser(parsers.BaseParser):
 
 
 class JsonRenderer(renderers.JSONRenderer):
-    """Keeps every digit of the numbers in a held write."""
+    """Renders JSON with every digit of each number, as a held write needs."""
 
-    def render(self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None) -> bytes:
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: object = None) -> bytes:
         return b"" if data is None else dump_json(data)
 
 
@@ -41,7 +41,7 @@ class AlwaysJson(negotiation.DefaultContentNegotiation):
 
 
 class PersonThrottle(throttling.UserRateThrottle):
-    """By person, so that making more tokens gains nothing."""
+    """Limits requests by person, so that making more tokens gains nothing."""
 
     def get_rate(self) -> str:
         return f"{settings.API_PER_MINUTE}/minute"

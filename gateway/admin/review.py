@@ -17,8 +17,8 @@ from common.errors import PortariaError
 from gateway.reports.impact import RECENT_DAYS, Touched, stores_touched
 from specs.admin.imports import changes_by_status, light_runs
 from specs.catalog.overrides import accepting_ends_override
+from specs.compiler.servers import server_of
 from specs.models import COMPATIBLE, Api, Change, ImportRun, Risk
-from specs.refresh.differences import server_of
 from specs.refresh.review import decide, doubtful, reconsider, waiting
 from specs.refresh.wording import KINDS, before_and_after, label, sentence
 

@@ -7,8 +7,8 @@ from common.errors import ArgumentError
 from common.suggestions import nearest
 from gateway.calls.changes import ABSENT, Path, value_at
 from specs.catalog.tools import ServedTool
+from specs.compiler.all_of import types_of
 from specs.compiler.definition import Schema
-from specs.compiler.merging import types_of
 from specs.wire.arguments import Problem
 from specs.wire.request import body_of
 

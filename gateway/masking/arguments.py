@@ -14,8 +14,8 @@ from gateway.masking.names import Hide, Subject
 from gateway.masking.places import Place, rules_for
 from gateway.masking.tokens import MASK, TOKEN, holds_mask, id_behind
 from gateway.masking.values import Scan, masked_text
+from specs.compiler.all_of import types_of
 from specs.compiler.definition import Definition, Schema
-from specs.compiler.merging import types_of
 from specs.compiler.schemas import DEFS
 
 _DEEPEST = 16  # levels of an argument in which tokens are looked for

@@ -16,9 +16,8 @@ from specs.compiler.definition import Definition, Risk
 from specs.compiler.operation import Operation, Route, Scheme
 from specs.compiler.packs import Pack
 from specs.compiler.routes import PLACEHOLDER, shape
-from specs.compiler.servers import split_url
+from specs.compiler.servers import server_of, split_url
 from specs.models import Api, Tool, ToolVersion
-from specs.refresh.differences import server_of
 from specs.wire.arguments import ArgumentChecker
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from common.json import dump_json
+from specs.compiler.all_of import NOTES, types_of
 from specs.compiler.definition import Schema
-from specs.compiler.merging import NOTES, types_of
 from specs.compiler.schemas import DEFS
 from specs.compiler.text import shorten
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from specs.compiler.all_of import types_of
 from specs.compiler.definition import Schema
 from specs.compiler.documents import mapping
-from specs.compiler.merging import types_of
 from specs.compiler.operation import Body, BodyKind, Style
 from specs.compiler.parameters import read_style
 from specs.compiler.schemas import Normaliser

@@ -14,10 +14,10 @@ from typing import Any
 
 from common.errors import SpecError
 from common.json import dump_json
+from specs.compiler.all_of import NOTES, TAGS, merge, types_of
 from specs.compiler.definition import Schema
 from specs.compiler.discriminators import Discriminators
 from specs.compiler.documents import Document, mapping, sequence
-from specs.compiler.merging import NOTES, TAGS, merge, types_of
 from specs.compiler.patterns import SIZES, compile_pattern
 from specs.compiler.values import convert, json_type
 

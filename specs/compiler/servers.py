@@ -79,6 +79,23 @@ def fill(server: Server, variables: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(value_of, server.url).rstrip("/")
 
 
+def server_of(operation: Operation) -> str:
+    """Returns the operation's server URL, with each variable's default filled in."""
+    defaults = operation.server.defaults
+    return PLACEHOLDER.sub(lambda name: defaults.get(name[1], name[0]), operation.server.url)
+
+
+def origin_of(operation: Operation) -> str:
+    """Returns the scheme and host of the operation's server, or the empty string if it names none."""
+    scheme, host, _ = split_url(server_of(operation))
+    return f"{scheme}://{host}" if host else ""
+
+
+def full_path(operation: Operation) -> str:
+    """Returns the operation's path, after its server's base path."""
+    return split_url(server_of(operation))[2] + operation.path
+
+
 def is_approved(url: str, hosts: Iterable[str], variables: Mapping[str, str]) -> bool:
     """Whether a filled-in URL is on one of an API's host templates."""
     host = split_url(url)[1].lower()

@@ -7,7 +7,7 @@ from common.json import dump_json
 from specs.compiler.definition import Schema
 from specs.compiler.operation import Body, Operation, Scheme
 from specs.compiler.routes import PLACEHOLDER, shape
-from specs.compiler.servers import split_url
+from specs.compiler.servers import full_path, origin_of
 from specs.compiler.text import hosts_in
 from specs.models import Difference
 from specs.refresh.narrowing import SchemaComparison
@@ -53,20 +53,6 @@ def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> lis
     if _encoding(old, new) != _encoding(new, old):
         found.append(Difference(kind="encoding"))
     return found or [Difference(kind="wording")]
-
-
-def server_of(operation: Operation) -> str:
-    defaults = operation.server.defaults
-    return PLACEHOLDER.sub(lambda name: defaults.get(name[1], name[0]), operation.server.url)
-
-
-def origin_of(operation: Operation) -> str:
-    scheme, host, _ = split_url(server_of(operation))
-    return f"{scheme}://{host}" if host else ""
-
-
-def full_path(operation: Operation) -> str:
-    return split_url(server_of(operation))[2] + operation.path
 
 
 def _safeguards(old: Operation, new: Operation) -> Iterator[Difference]:

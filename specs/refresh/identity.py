@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from specs.compiler.naming import split_identifier
 from specs.compiler.operation import Operation
 from specs.compiler.routes import shape
-from specs.refresh.differences import full_path, origin_of, server_of
+from specs.compiler.servers import full_path, origin_of, server_of
 
 _LIKELY = 0.62  # the likeness from which an operation at another route is proposed as a move
 _NEW_VERSION = 0.3  # enough where the routes differ only in a version, as `/users` and `/v2/users` do

@@ -3,8 +3,8 @@
 from typing import Any
 
 from common.json import dump_json
+from specs.compiler.all_of import LOWER_BOUNDS, UPPER_BOUNDS, types_of
 from specs.compiler.definition import Schema
-from specs.compiler.merging import LOWER_BOUNDS, UPPER_BOUNDS, types_of
 from specs.compiler.schemas import DEFS
 from specs.compiler.values import as_text
 

@@ -9,10 +9,10 @@ from django.db import transaction
 from common.json import dump_json
 from specs.compiler.build import Draft
 from specs.compiler.operation import Operation
-from specs.compiler.servers import hosts_of, split_url
+from specs.compiler.servers import hosts_of, server_of, split_url
 from specs.importing import Fetched, name_operations, occurrences, tools_imported
 from specs.models import Api, Change, Difference, ImportRun, Tool, ToolVersion
-from specs.refresh.differences import compare, linked_hosts, server_of
+from specs.refresh.differences import compare, linked_hosts
 from specs.refresh.identity import Known, match
 from specs.refresh.rebuilding import finish, rebuild_versions
 from specs.refresh.review import put_live

@@ -15,8 +15,8 @@ from common.errors import ArgumentError
 from common.json import dump_json, with_decimals
 from common.limits import Limits
 from common.suggestions import nearest
+from specs.compiler.all_of import TAGS, types_of
 from specs.compiler.definition import Definition, Schema
-from specs.compiler.merging import TAGS, types_of
 from specs.compiler.operation import Operation
 from specs.compiler.parsing import is_deeper_than
 from specs.compiler.patterns import SIZES, compile_pattern, options

@@ -11,6 +11,8 @@ import django
 from load.processes import Portaria
 from load.stores import vtex_stores
 
+from common.json import json_text
+
 QUERIES = [
     "list orders from yesterday",
     "get product by reference code",
@@ -27,8 +29,7 @@ QUERIES = [
 
 def measure():
     django.setup()
-    from gateway.calls.results.cutting import json_text  # noqa: PLC0415  (these need the settings)
-    from gateway.runtime.scope import snapshot_of  # noqa: PLC0415
+    from gateway.runtime.scope import snapshot_of  # noqa: PLC0415  (these need the settings)
     from gateway.search.answers import find, summaries  # noqa: PLC0415
     from tenants.models import Tenant  # noqa: PLC0415
 

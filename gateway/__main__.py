@@ -1,3 +1,5 @@
+"""Runs the `portaria` command as `python -m gateway`."""
+
 from gateway.cli import main
 
 main()

@@ -1,3 +1,5 @@
+"""The Django app configurations of the gateway and of its admin site."""
+
 from importlib import import_module
 
 from django.apps import AppConfig

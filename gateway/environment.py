@@ -24,7 +24,7 @@ env = environ.FileAwareEnv()  # NAME_FILE names a file that holds NAME's value
 
 
 def setting(name: str, default: T, read: Callable[[str], T] | None = None, *, is_path: bool = False) -> T:
-    """A variable as its default's type. One that is set but empty counts as unset."""
+    """Returns an environment variable as its default's type. One that is set but empty counts as unset."""
     try:
         text = env.ENVIRON.get(name, "")
         text = text.strip() if is_path else clean_pasted(text)  # a folder's real name may hold a no-break space
@@ -56,7 +56,7 @@ def use_demo_folder() -> None:
 
 
 def stored_secret(path: Path, generate: Callable[[], str]) -> str:
-    """The secret in a file that only its owner can read, made on first use."""
+    """Returns the secret in a file that only its owner can read, creating the file on first use."""
     try:
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

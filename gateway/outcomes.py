@@ -1,4 +1,4 @@
-"""How a call ends."""
+"""The result of a call, and the exception that ends a call early."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,13 +13,13 @@ UNKNOWN_OUTCOME = (
 
 @dataclass
 class Result:
-    """What the agent reads, and what the log says of it."""
+    """A call's text for the agent, with its outcome for the log."""
 
     blocks: list[str]
     outcome: Outcome = Outcome.OK
     detail: str = ""  # for the log: never an argument's value or a reply's body
     request: dict[str, Any] | None = None  # what was sent or would be, masked; only where it was asked for
-    may_pass: bool = False  # whether nothing was changed, for a cause that may be gone at a later try
+    may_pass: bool = False  # whether it failed with nothing changed, for a cause that may be temporary
     repeats: UUID | None = None  # the call that an approved write turned out to repeat
 
     @property
@@ -28,7 +28,7 @@ class Result:
 
 
 def with_notes(body: str, notes: list[str]) -> list[str]:
-    """A result's blocks: the body, then one for its notes if there are any."""
+    """Returns a result's text blocks: the body, then one for the notes if there are any."""
     text = "\n".join(notes)
     return [body, text] if text else [body]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
-from django.urls import path
+from django.urls import URLPattern, URLResolver, path
 
 from common.admin.pages import PAGES
 
@@ -20,7 +20,7 @@ class PortariaSite(admin.AdminSite):
     site_header = site_title = "Portaria"
     site_url = None
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern | URLResolver]:
         return [*(path(route, self.admin_view(view), name=name) for route, view, name in PAGES), *super().get_urls()]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:

@@ -1,3 +1,5 @@
+"""The Celery tasks. Brokers and schedules store their names, so this module must not move."""
+
 from gateway.celery import app
 from gateway.schedule import jobs
 

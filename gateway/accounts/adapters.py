@@ -1,7 +1,10 @@
+"""Adapts django-allauth: no sign-up, staff only, and encrypted two-factor secrets."""
+
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
+from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
@@ -16,8 +19,8 @@ class AccountAdapter(DefaultAccountAdapter):
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("mfa_index")
 
-    def pre_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse | None:
-        if not user.is_staff:  # the admin would send them back to sign in, without end
+    def pre_login(self, request: HttpRequest, user: AbstractBaseUser, **options: Any) -> HttpResponse | None:
+        if not (isinstance(user, User) and user.is_staff):  # the admin would send them back to sign in, without end
             return self.respond_user_inactive(request, user)
         return super().pre_login(request, user, **options)
 

@@ -1,3 +1,5 @@
+"""The forms for signing in and for joining by invitation."""
+
 from typing import Any
 
 from allauth.account.forms import LoginForm
@@ -18,7 +20,7 @@ class SignInForm(LoginForm):
         return clean_pasted(self.cleaned_data["login"])
 
     def add_prefix(self, field_name: str) -> str:
-        """The form is posted with the same names as the Django admin's own."""
+        """Returns a field's HTML name, which is the same as in the Django admin's own sign-in form."""
         return "username" if field_name == "login" else field_name
 
 
@@ -41,6 +43,7 @@ class JoinForm(forms.Form):
     )
 
     def clean_again(self) -> str:
-        if self.cleaned_data["again"] != self.data.get("password"):
+        again: str = self.cleaned_data["again"]
+        if again != self.data.get("password"):
             raise forms.ValidationError(_("The two passwords differ. Type them again."))
-        return self.cleaned_data["again"]
+        return again

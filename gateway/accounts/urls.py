@@ -1,26 +1,25 @@
-"""Only the allauth pages that we use: no sign-up, no email management and no reset by email."""
+"""Routes the allauth pages that we use: no sign-up, no email management and no reset by email."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 from allauth.account import views as account
 from allauth.mfa.base import views as mfa
 from allauth.mfa.recovery_codes import views as codes
 from allauth.mfa.totp import views as totp
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import path
 
 from gateway.accounts.joining import invitation_page
 
 
-def in_admin(view: Callable[..., HttpResponse]) -> Callable[..., Any]:
-    """For signed-in staff, with the admin's header and menu."""
+def in_admin(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Wraps a view so that it requires signed-in staff and shows the admin's header and menu."""
 
     @wraps(view)
-    def framed(request: HttpRequest) -> HttpResponse:
+    def framed(request: HttpRequest) -> HttpResponseBase:
         response = view(request)
         if isinstance(response, TemplateResponse):
             response.context_data = {**admin.site.each_context(request), **(response.context_data or {})}

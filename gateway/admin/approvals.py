@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.contrib import admin, messages
 from django.contrib.admin.utils import unquote
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
@@ -19,11 +18,18 @@ from common.admin.pages import page, show, user_of
 from common.errors import ConfigError
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.status import operated_by, replacement_of, result_for_staff, shown_of, status_of, warnings_of
+from gateway.approvals.status import (
+    approvals_of,
+    operated_by,
+    replacement_of,
+    result_for_staff,
+    shown_of,
+    status_of,
+    warnings_of,
+)
 from gateway.approvals.undoing import why_not_undoable
 from gateway.masking import holds_mask
 from gateway.models import Approval, Call
-from tenants.access.roles import stores_of
 
 Status = Approval.Status
 MOST_AT_ONCE = 50
@@ -51,7 +57,7 @@ class ApprovalAdmin(ReadOnly):
     change_list_template = "gateway/approvals/approvals.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
-        return _visible(user_of(request)).defer("encrypted_result")
+        return approvals_of(user_of(request)).defer("encrypted_result")
 
     def get_ordering(self, request: HttpRequest) -> Any:
         return [Case(When(status=Status.PENDING, expires_at__gt=timezone.now(), then=0), default=1).asc(), "-pk"]
@@ -80,13 +86,13 @@ class ApprovalAdmin(ReadOnly):
 
 @page("approvals/<uuid:uid>/", "approval")
 def one_request(request: HttpRequest, uid: UUID) -> HttpResponse:
-    approval = get_object_or_404(_visible(user_of(request)), uid=uid)
+    approval = get_object_or_404(approvals_of(user_of(request)), uid=uid)
     return _review(request, [approval], _("Request to change %(store)s") % {"store": approval.tenant})
 
 
 @page("approvals/review/", "approvals_review")
 def several_requests(request: HttpRequest) -> HttpResponse:
-    """Decides only the requests that its own URL names, and so only those that it showed."""
+    """Shows and decides several held writes: only those that its URL names, and so only those shown."""
     try:
         uids = {UUID(text) for text in request.GET.getlist("request")}
     except ValueError:
@@ -94,14 +100,10 @@ def several_requests(request: HttpRequest) -> HttpResponse:
     if not 0 < len(uids) <= MOST_AT_ONCE:
         messages.warning(request, _("Tick from 1 to %(most)d requests first.") % {"most": MOST_AT_ONCE})
         return redirect("admin:gateway_approval_changelist")
-    approvals = list(_visible(user_of(request)).filter(uid__in=uids).order_by("pk"))  # they run as they were asked
+    approvals = list(approvals_of(user_of(request)).filter(uid__in=uids).order_by("pk"))  # they run as they were asked
     if len(approvals) != len(uids):
         raise Http404
     return _review(request, approvals, _("Review requests"))
-
-
-def _visible(user: User) -> QuerySet[Approval]:
-    return Approval.objects.filter(tenant__in=stores_of(user)).select_related("tenant")
 
 
 def _review(request: HttpRequest, approvals: list[Approval], title: str) -> HttpResponse:

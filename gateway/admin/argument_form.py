@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from common.errors import ConfigError
@@ -19,7 +20,7 @@ _STRUCTURES = ("object", "array")
 class ArgumentForm(forms.Form):
     prefix = "argument"  # so that no argument can take the name of one of the page's own fields
 
-    def __init__(self, schema: Schema, data: Any = None) -> None:
+    def __init__(self, schema: Schema, data: QueryDict | None = None) -> None:
         super().__init__(data)
         required = schema.get("required", [])
         for name, each in schema["properties"].items():
@@ -28,13 +29,13 @@ class ArgumentForm(forms.Form):
         self.order_fields(required)
 
     def arguments(self, *, preview: bool) -> dict[str, Any]:
-        """An empty field is left out."""
+        """Returns the call's arguments, leaving out empty fields."""
         given = {name: value for name, value in self.cleaned_data.items() if value != ""}
         return given | ({_PREVIEW: True} if preview else {})
 
 
 class _NestedField(forms.CharField):
-    """JSON text, or for a value that may be simple too, plain text."""
+    """A field for JSON text. It also takes plain text where the schema names no type."""
 
     def __init__(self, schema: Schema, **options: Any) -> None:
         self.kind = schema.get("type", "")
@@ -52,7 +53,7 @@ class _NestedField(forms.CharField):
 
 
 class _NumberField(forms.CharField):
-    """A number as the page's language writes it. It goes on as plain text, so that it keeps every digit."""
+    """A field for a number in the page's locale. The value stays text, so that it keeps every digit."""
 
     widget = forms.TextInput({"autocomplete": "off"})
 
@@ -92,7 +93,7 @@ def _field(name: str, schema: Schema, required: bool) -> forms.Field:
 
 
 def _outline(schema: Schema) -> Any:
-    """The shape of a value, to show in an empty field."""
+    """Returns an example of a schema's shape, for an empty field's placeholder."""
     if schema.get("type") == "array":
         return [_outline(schema.get("items", {}))]
     if schema.get("type") == "object":

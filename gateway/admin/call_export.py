@@ -27,15 +27,16 @@ _FORMULA = re.compile(r'(?:^|(?<=[,;\t\r\n]))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\u
 
 class _Streamed(StreamingHttpResponse):
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        """Under ASGI, Django would read a synchronous iterator to its end before it sent any of it."""
+        """Yields the parts one by one. Under ASGI, Django would read a synchronous iterator whole first."""
         parts = iter(self)
         while part := await sync_to_async(lambda: next(parts, b""))():
             yield part
 
 
 def export(calls: QuerySet[Call], stores: Mapping[int, str]) -> StreamingHttpResponse:
-    """The rows are read after the view has returned, so all that depends on the request is worked out here.
+    """Returns a response that streams the calls as CSV.
 
+    The rows are read after the view has returned, so all that depends on the request is worked out here.
     `calls` carries the tenant scope that it was made in.
     """
     fields = {field.name: field for field in Call._meta.fields}

@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -20,6 +19,7 @@ from common.encryption import WrongKey
 from gateway.admin.call_export import export
 from gateway.admin.field_changes import change_rows
 from gateway.approvals.undoing import changes_of, why_not_undoable
+from gateway.call_log.queries import calls_of
 from gateway.models import NOT_FAILURES, Call, Outcome
 from specs.models import Risk
 from tenants.access.roles import has_role, stores_of
@@ -27,11 +27,6 @@ from tenants.admin.logs import LogFilter, StoreChoice
 from tenants.models import Role
 
 _ERRORS = "errors"
-
-
-def calls_of(user: User) -> QuerySet[Call]:
-    """A superuser's has no condition on the store, which would keep the database from reading it in time order."""
-    return Call.objects.all() if user.is_superuser else Call.objects.filter(tenant__in=stores_of(user))
 
 
 class CallFilter(LogFilter):

@@ -1,4 +1,4 @@
-"""Daily figures as bar charts, which templates/activity/charts.html draws."""
+"""Daily figures as bar charts, which templates/gateway/activity/charts.html draws."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -38,8 +38,8 @@ def period_of(request: HttpRequest) -> int:
     return next((days for days in PERIODS if str(days) == request.GET.get("days")), 30)
 
 
-def outline(values: list[int]) -> str:
-    """The SVG path of a small chart with no labels."""
+def sparkline(values: list[int]) -> str:
+    """Returns the SVG path of a small bar chart with no labels."""
     top = max(values)
     return "".join(f"M{x} 0h.8v{_height(value, top)}h-.8z" for x, value in enumerate(values) if value)
 
@@ -68,5 +68,5 @@ def charts_context(days: dict[date, Totals], *, many_stores: bool) -> dict[str, 
 
 
 def _height(value: int, top: int) -> int:
-    """A day with anything at all gets a bar that can be seen."""
+    """Returns a bar's height out of 100. Any value above zero gets a visible bar."""
     return max(2, round(100 * value / top)) if value else 0

@@ -1,6 +1,6 @@
 """A store's Curation tab."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.conf import settings
@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from common.admin.pages import add_error, superuser_of
 from common.errors import ConfigError
-from gateway.reports.curation import fruitless_searches, toolset_from_use, used_tools
+from gateway.reports.curation import searches_without_results, toolset_from_use, used_tools
 from gateway.runtime.scope import snapshot_of
 from gateway.search.answers import LONGEST_QUERY, find, summaries
 from gateway.snapshots.store import Snapshot
@@ -41,10 +41,10 @@ class SearchForm(forms.Form):
         self.snapshot = snapshot
         self.callers = {str(caller.key_id): caller for caller in snapshot.callers.values() if caller.key_id}
         keys = [(pk, caller.name) for pk, caller in self.callers.items()]
-        self.fields["key"].choices = [("", _("A key with all of the store's tools")), *keys]  # type: ignore[attr-defined]
+        cast(forms.ChoiceField, self.fields["key"]).choices = [("", _("A key with all of the store's tools")), *keys]
 
     def results(self) -> list[dict[str, Any]] | None:
-        """None where nothing was asked."""
+        """Returns the search's results as an agent would get them, or None if there is no valid query."""
         if not self.is_valid() or not self.cleaned_data["q"]:
             return None
         caller = self.callers.get(self.cleaned_data["key"])
@@ -90,7 +90,7 @@ def curation(request: HttpRequest, store: Tenant) -> HttpResponse:
         search=search,
         results=search.results() if search else None,
         agents_search=snapshot and snapshot.searches,
-        fruitless=fruitless_searches(store)[:_SEARCHES],
+        fruitless=searches_without_results(store)[:_SEARCHES],
         offered=len(offered),
         pages=Paginator(unused, _TOOLS_A_PAGE).get_page(request.GET.get("page")),
         used=used,

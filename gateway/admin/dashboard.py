@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from common.admin.pages import page, show, user_of
-from gateway.admin.charts import charts_context, outline, period_of
+from gateway.admin.charts import charts_context, period_of, sparkline
 from gateway.call_log import usage
 from gateway.reports.attention import NEARLY_SPENT, attention_for
 from specs.models import Api
@@ -31,7 +31,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
             "store": store,
             "totals": totals[store.pk],
             "spent": spent[store.pk],
-            "outline": outline(daily[store.pk]),
+            "outline": sparkline(daily[store.pk]),
         }
         for store in pages
     ]

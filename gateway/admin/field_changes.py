@@ -12,7 +12,7 @@ from gateway.masking import holds_mask
 
 
 def readable(value: Any) -> str:
-    """Indented JSON. Characters that are invisible, or reorder the text around them, are spelt out."""
+    """Returns a value as indented JSON, escaping characters that are invisible or reorder the text around them."""
     text = msgspec.json.format(dump_json(value), indent=2).decode()
     return "".join(each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text)
 
@@ -33,7 +33,7 @@ def change_rows(changes: list[dict[str, Any]]) -> list[dict[str, str]]:
 
 
 def _by_entry(change: dict[str, Any]) -> list[dict[str, Any]]:
-    """A list of objects as the entries that differ, so that one changed price does not hide among fifty."""
+    """Splits a change to a list of objects by entry, so that one changed price does not hide among fifty."""
     before, after = change["before"], change["after"]
     if not all(isinstance(side, list) and all(isinstance(each, dict) for each in side) for side in (before, after)):
         return [change]

@@ -139,7 +139,7 @@ def _notes(result: SwitchResult) -> list[str]:
 
 
 def _picker(state: State) -> dict[str, Any]:
-    """What templates/tools/picker.html needs."""
+    """Returns the context for templates/gateway/tools/picker.html."""
     known = catalogs().values()
     tools = [
         {
@@ -216,7 +216,7 @@ _measured: WeakKeyDictionary[Catalog, dict[str, int]] = WeakKeyDictionary()
 
 
 def _sizes(catalog: Catalog) -> dict[str, int]:
-    """The bytes that each tool takes in a listing."""
+    """Returns the bytes that each tool takes in a listing, by name."""
     if catalog not in _measured:
         _measured[catalog] = {
             name: len(dump_json(describe(catalog.slug, name, tool.definition))) for name, tool in catalog.tools.items()

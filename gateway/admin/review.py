@@ -1,4 +1,4 @@
-"""The changes that wait for a person, and those of one refresh."""
+"""The pages for reviewing API changes: all that wait, or those of one refresh."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 
 from common.admin.pages import page, show, superuser_of, user_of
 from common.errors import PortariaError
-from gateway.reports.impact import RECENT_DAYS, Touched, stores_touched
+from gateway.reports.impact import RECENT_DAYS, StoreImpact, affected_stores
 from specs.admin.imports import changes_by_status, light_runs
 from specs.catalog.overrides import accepting_ends_override
 from specs.compiler.servers import server_of
@@ -76,7 +76,7 @@ def review(request: HttpRequest) -> HttpResponse:
 
 
 def _kinds(changes: QuerySet[Change]) -> dict[int, set[str]]:
-    """By change id. What can break an agent comes first, and new tools last."""
+    """Returns each change's kinds of difference, by change id: breaking changes first, new tools last."""
     rows = changes.order_by("tool__name").values_list("pk", "difference_data")
     found = {pk: {each["kind"] for each in data} for pk, data in rows}
     order = [*(kind for kind in KINDS if kind != "added"), "added"]
@@ -89,7 +89,7 @@ def _counted(kinds: dict[int, set[str]]) -> list[tuple[str, str, int]]:
 
 
 def _went_live(changes: QuerySet[Change]) -> list[tuple[ImportRun, list[tuple[str, str, int]]]]:
-    """For each API's latest refresh among those that made `changes`, the kinds of change that needed no review."""
+    """Returns each API's latest refresh among `changes`, with the kinds of change that needed no review."""
     latest = {run.slug: run for run in light_runs().filter(pk__in=changes.values("run")).order_by("pk")}
     counted = ((run, _counted(_kinds(run.changes.filter(status=Status.APPLIED)))) for run in latest.values())
     return [(run, kinds) for run, kinds in counted if kinds]
@@ -103,16 +103,16 @@ def _ended_overrides(changes: QuerySet[Change]) -> list[str]:
 def _cards(ids: list[int], are_waiting: bool) -> list[dict[str, Any]]:
     rows = Change.objects.select_related("tool", "before", "after").defer("before__definition").in_bulk(ids)
     changes = [rows[pk] for pk in ids]
-    touched = stores_touched(changes) if are_waiting else {}
+    touched = affected_stores(changes) if are_waiting else {}
     return [_card(change, touched.get(change.pk, []), are_waiting) for change in changes]
 
 
-def _card(change: Change, stores: list[Touched], is_waiting: bool) -> dict[str, Any]:
+def _card(change: Change, stores: list[StoreImpact], is_waiting: bool) -> dict[str, Any]:
     differences = sorted(change.differences, key=lambda difference: difference.compatible)
     version = change.after or change.before
     assert version
     kinds = dict.fromkeys(difference.kind for difference in differences)
-    # Only the definitions that serve or wait are sure to have been built by the running compiler.
+    # Only the tool versions that serve or wait are sure to have been built by the running compiler.
     operation = change.after.operation if is_waiting and change.after and kinds.keys() & {"added", "link"} else None
     return {
         "change": change,
@@ -134,7 +134,10 @@ def _card(change: Change, stores: list[Touched], is_waiting: bool) -> dict[str, 
 
 
 def _decide(request: HttpRequest, matching: list[int]) -> None:
-    """A button is named `<verdict>`, and its value is a change's id, `ticked`, or `all:<the newest id shown>`."""
+    """Applies the pressed button's verdict to the changes that it names.
+
+    A button is named after its verdict. Its value is a change's id, `ticked`, or `all:<the newest id shown>`.
+    """
     verdict = next((name for name in ("accept", "reject", "reconsider") if name in request.POST), "")
     scope, _colon, newest = request.POST.get(verdict, "").partition(":")
     if scope == "all" and newest.isdecimal():
@@ -151,7 +154,7 @@ def _decide(request: HttpRequest, matching: list[int]) -> None:
         by_api[api_id].append(pk)
     for api in Api.objects.filter(pk__in=by_api):
         try:
-            count += _give(request, verdict, api, by_api[api.pk])
+            count += _apply_verdict(request, verdict, api, by_api[api.pk])
         except PortariaError as error:
             messages.error(request, str(error))
     if count:
@@ -162,7 +165,7 @@ def _decide(request: HttpRequest, matching: list[int]) -> None:
         messages.warning(request, _("A suspect source's removals still wait. Tick “I checked the source” first."))
 
 
-def _give(request: HttpRequest, verdict: str, api: Api, ids: list[int]) -> int:
+def _apply_verdict(request: HttpRequest, verdict: str, api: Api, ids: list[int]) -> int:
     if verdict == "reconsider":
         return reconsider(api, ids, actor=user_of(request))
     return decide(api, ids, accept=verdict == "accept", actor=user_of(request), trust="trust" in request.POST)

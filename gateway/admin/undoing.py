@@ -1,8 +1,6 @@
 """Pages for writes that have been sent: undoing them, and settling an unknown outcome."""
 
 from django.contrib import messages
-from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
@@ -12,8 +10,9 @@ from common.errors import ConfigError
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import settle
 from gateway.approvals.undoing import arguments_of, changes_of, newest_first, target_of, undo_all, why_not_undoable
-from gateway.models import Call, Outcome
-from tenants.access.roles import require_role, stores_of
+from gateway.call_log.queries import calls_of
+from gateway.models import Outcome
+from tenants.access.roles import require_role
 from tenants.models import Role
 
 MOST_AT_ONCE = 200
@@ -25,7 +24,7 @@ def undo(request: HttpRequest) -> HttpResponse:
     if len(chosen) > MOST_AT_ONCE:
         return show(request, "gateway/approvals/undo.html", _("Undo"), most=MOST_AT_ONCE)
     numbers = [text for text in chosen if text.isdecimal() and len(text) < 19]
-    calls = newest_first(_visible(user).filter(pk__in=numbers))
+    calls = newest_first(calls_of(user).select_related("tenant").filter(pk__in=numbers))
     if len(calls) != len(chosen):
         raise Http404
     for store in {call.tenant for call in calls}:
@@ -47,7 +46,7 @@ def undo(request: HttpRequest) -> HttpResponse:
 @page("settle/<int:pk>/", "settle")
 def settle_call(request: HttpRequest, pk: int) -> HttpResponse:
     user = user_of(request)
-    call = get_object_or_404(_visible(user), pk=pk)
+    call = get_object_or_404(calls_of(user).select_related("tenant"), pk=pk)
     require_role(user, call.tenant, Role.OPERATOR)
     if (answer := request.POST.get("happened")) in ("yes", "no"):
         try:
@@ -68,7 +67,3 @@ def settle_call(request: HttpRequest, pk: int) -> HttpResponse:
         arguments=arguments and readable(arguments),
         can_undo=not why_not_undoable(call),
     )
-
-
-def _visible(user: User) -> QuerySet[Call]:
-    return Call.objects.filter(tenant__in=stores_of(user)).select_related("tenant")

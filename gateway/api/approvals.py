@@ -1,21 +1,21 @@
-"""Held writes, and deciding them."""
+"""The management API's endpoints for reading and deciding held writes."""
 
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
 from common.api.base import STAFF, Strict, StrictModel, Values, operation
 from common.errors import ConfigError
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.status import operated_by, result_for_staff, shown_of, status_of
+from gateway.approvals.status import approvals_of, operated_by, result_for_staff, shown_of, status_of
 from gateway.models import Approval
-from tenants.access.roles import stores_of
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
 from tenants.models import Tenant
 
@@ -67,12 +67,12 @@ class DecisionSerializer(Strict):
     reason = serializers.CharField(required=False, allow_blank=True, max_length=500, help_text="The agent can read it.")
 
 
-class ApprovalFilter(filters.FilterSet):
+class ApprovalFilter(FilterSet):
     tenant = filters.CharFilter("tenant__slug", help_text="A store's slug.")
     tool = filters.CharFilter()
     status = filters.ChoiceFilter(choices=Status.choices, method="with_status")
 
-    def with_status(self, approvals: Any, _name: str, status: str) -> Any:
+    def with_status(self, approvals: QuerySet[Approval], _name: str, status: str) -> QuerySet[Approval]:
         late = Q(status=Status.PENDING, expires_at__lte=timezone.now())
         return approvals.filter(Q(status=status) | late if status == Status.EXPIRED else Q(status=status) & ~late)
 
@@ -84,16 +84,16 @@ class Approvals(ScopedEndpoint):
 
     @cached_property
     def approval(self) -> Approval:
-        return get_object_or_404(self._visible(), uid=self.kwargs["id"])
+        return get_object_or_404(approvals_of(self.actor), uid=self.kwargs["id"])
 
     @cached_property
     def store(self) -> Tenant:
         return self.approval.tenant
 
     @operation("List approvals", STAFF, lists=ApprovalSerializer)
-    def list_approvals(self) -> Any:
+    def list_approvals(self) -> QuerySet[Approval]:
         """The held writes of your stores, newest first. Those with the status `pending` wait for a decision."""
-        return self._visible().defer("encrypted_request", "encrypted_result")
+        return approvals_of(self.actor).defer("encrypted_request", "encrypted_result")
 
     @operation("Get an approval", VIEWER, gives=ApprovalDetailSerializer)
     def get_approval(self) -> Approval:
@@ -118,9 +118,6 @@ class Approvals(ScopedEndpoint):
     def reject_write(self, values: Values) -> Approval:
         reject(self.approval, actor=self.actor, **values)
         return self.approval
-
-    def _visible(self) -> Any:
-        return Approval.objects.filter(tenant__in=stores_of(self.actor)).select_related("tenant")
 
 
 urlpatterns = [

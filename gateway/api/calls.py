@@ -1,17 +1,18 @@
-"""The call log."""
+"""The management API's endpoints for the call log."""
 
 from functools import cached_property
-from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
 from common.api.base import STAFF, Strict, StrictModel, Values, operation
 from common.api.filters import time_filter
-from gateway.admin.calls import calls_of
 from gateway.approvals.deciding import settle
+from gateway.call_log.queries import calls_of
 from gateway.models import Call, Outcome
 from specs.models import Risk
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
@@ -34,7 +35,7 @@ class SettlementSerializer(Strict):
     happened = serializers.BooleanField(help_text="Whether the upstream made the change.")
 
 
-class CallFilter(filters.FilterSet):
+class CallFilter(FilterSet):
     tenant = filters.CharFilter(method="of_store", help_text="A store's slug.")
     tool = filters.CharFilter()
     caller = filters.CharFilter(help_text="The name of a key or a person.")
@@ -43,11 +44,11 @@ class CallFilter(filters.FilterSet):
     since = time_filter("at", "gte", "At or after this time.")
     before = time_filter("at", "lt", "Before this time.")
 
-    def of_store(self, calls: Any, _name: str, slug: str) -> Any:
+    def of_store(self, calls: QuerySet[Call], _name: str, slug: str) -> QuerySet[Call]:
         # By id, so that the database reads the store's own index in time order.
         return calls.filter(tenant__in=list(Tenant.objects.filter(slug=slug).values_list("pk", flat=True)))
 
-    def with_outcome(self, calls: Any, _name: str, outcome: str) -> Any:
+    def with_outcome(self, calls: QuerySet[Call], _name: str, outcome: str) -> QuerySet[Call]:
         indexed = calls if outcome == Outcome.OK else calls.exclude(outcome=Outcome.OK)  # that index's condition
         return indexed.filter(outcome=outcome)
 
@@ -67,7 +68,7 @@ class Calls(ScopedEndpoint):
         return self.call.tenant
 
     @operation("List calls", STAFF, lists=CallSerializer)
-    def list_calls(self) -> Any:
+    def list_calls(self) -> QuerySet[Call]:
         """The call log of your stores, newest first. It shows no arguments and no replies."""
         return calls_of(self.actor).defer("encrypted_arguments", "encrypted_changes").prefetch_related("tenant")
 

@@ -1,6 +1,5 @@
 """The OpenAPI document and its browsable page. They are the same for every server, so they need no token."""
 
-import json
 from functools import cache
 from typing import Any
 
@@ -13,19 +12,22 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from common.api.protocol import JsonRenderer
+from common.json import load_json
 
 
 @cache
 def document() -> dict[str, Any]:
     with translation.override("en"):  # tools must not change with the language of whoever asked first
-        return json.loads(OpenApiJsonRenderer().render(SchemaGenerator().get_schema(public=True), renderer_context={}))
+        rendered = OpenApiJsonRenderer().render(SchemaGenerator().get_schema(public=True), renderer_context={})
+    parsed: dict[str, Any] = load_json(rendered)
+    return parsed
 
 
 class Public(APIView):
-    authentication_classes: Any = []
-    permission_classes: Any = []
-    throttle_classes: Any = []
-    schema: Any = None
+    authentication_classes = ()
+    permission_classes = ()
+    throttle_classes = ()
+    schema = None
 
 
 class Document(Public):

@@ -1,4 +1,4 @@
-"""Everything under /api/v1/."""
+"""The URLs under /api/v1/."""
 
 from django.http import HttpRequest, JsonResponse
 from django.urls import path, re_path

@@ -1,4 +1,4 @@
-"""How much of its quota a store has used."""
+"""The management API's endpoints for a store's quota and daily usage."""
 
 from dataclasses import asdict
 
@@ -12,7 +12,7 @@ from tenants.api.base import VIEWER, ScopedEndpoint
 from tenants.models import Tenant
 
 
-class QuotaUseSerializer(serializers.Serializer):
+class QuotaUseSerializer(serializers.Serializer[Values]):
     per_minute = serializers.IntegerField(source="holder.per_minute", allow_null=True)
     per_day = serializers.IntegerField(source="holder.per_day", allow_null=True)
     concurrent = serializers.IntegerField(source="holder.concurrent", allow_null=True)
@@ -36,15 +36,15 @@ class PeriodSerializer(Strict):
     days = serializers.IntegerField(min_value=1, max_value=366, default=30, help_text="Ending today.")
 
 
-class DaySerializer(serializers.Serializer):
+class DaySerializer(serializers.Serializer[Values]):
     day = serializers.DateField(help_text="In the store's time zone.")
     calls = serializers.IntegerField(source="totals.calls")
-    errors = serializers.IntegerField(source="totals.errors")
+    errors = serializers.IntegerField(source="totals.errors")  # type: ignore[assignment]  # DRF moves fields off the class
     mean_milliseconds = serializers.IntegerField(source="totals.latency")
     quota_percent = serializers.IntegerField(source="totals.quota")
 
 
-class UsageSerializer(serializers.Serializer):
+class UsageSerializer(serializers.Serializer[Values]):
     days = DaySerializer(many=True)
 
 

@@ -1,1 +1,1 @@
-"""Writes that wait for a person, and writes that a person takes back."""
+"""Deciding writes that are held for approval, and undoing writes that were sent."""

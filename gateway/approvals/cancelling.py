@@ -21,7 +21,7 @@ from tenants.models import Key, Membership, Person, Role, Tenant
 
 @scopes_disabled()
 def cancel_orphans(**filters: Any) -> None:
-    """Cancels those of the waiting requests that could no longer be sent in their caller's name."""
+    """Cancels the waiting requests whose caller may no longer write."""
     waiting = Approval.objects.filter(status=Approval.Status.PENDING, **filters)
     for store, identity in waiting.order_by().values_list("tenant", "caller_identity").distinct():
         if _may_write(tenant := Tenant.objects.get(pk=store), identity):
@@ -62,6 +62,6 @@ def _access_changed(instance: Key | Grant | Membership, created: bool = False, *
 
 @receiver([post_save, post_delete], sender=User)
 @receiver([post_save, post_delete], sender=Person)
-def _person_changed(created: bool = False, update_fields: Any = None, **_: Any) -> None:
-    if not created and update_fields != {"last_login"}:
+def _person_changed(created: bool = False, update_fields: frozenset[str] | None = None, **_: Any) -> None:
+    if not created and update_fields != frozenset({"last_login"}):
         cancel_orphans()

@@ -33,7 +33,7 @@ _GRACE = timedelta(seconds=30)  # past a call's deadline, before its process is 
 
 
 def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
-    """Checks the call again and sends it. Never call it in a transaction: the claim must be committed first."""
+    """Checks a held write again and sends it. Never call it in a transaction: its new status must commit first."""
     _decide(approval, Status.RUNNING, actor, reason)
     with store_scope(approval.tenant) as scope:
         tenant = scope.snapshot()
@@ -68,7 +68,10 @@ def _send(approval: Approval, scope: StoreScope, tenant: Snapshot | None) -> Res
 
 
 def refusal_as_read(tenant: Snapshot | None, tool: str) -> Result | None:
-    """A write that has since been called a read would be neither merged nor checked, and would be retried."""
+    """Returns a refusal if a write's tool has since been marked as a read, or else None.
+
+    As a read it would be neither merged nor checked, and would be retried.
+    """
     if tenant and (offer := tenant.offer(tool)) and offer.tool.definition.risk == "read":
         return Result(["Nothing was sent: the tool has been marked as a read since."], Outcome.REFUSED)
     return None
@@ -90,7 +93,7 @@ def settle(call: Call, *, happened: bool, actor: Actor) -> None:
 
 
 def expire_and_recover() -> None:
-    """Ends the requests that nobody decided, and the writes whose process died."""
+    """Expires the requests that nobody decided, and marks writes whose process died as unknown."""
     now = timezone.now()
     Approval.objects.filter(status=Status.PENDING, expires_at__lte=now).update(status=Status.EXPIRED)
     long_ago = now - timedelta(seconds=settings.RETRY_POLICY.deadline) - _GRACE

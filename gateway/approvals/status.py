@@ -1,10 +1,11 @@
-"""How a held write stands, for its caller and for staff."""
+"""The status, contents and result of a held write, for its caller and for staff."""
 
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from common.errors import ArgumentError
@@ -33,7 +34,7 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Warnings:
-    """What an approver should know of other writes."""
+    """The other writes that an approver should know about."""
 
     repeats: Call | None  # the same write, lately done or with an unknown outcome
     older: list[Approval]  # that wait, and set the same fields or ask for the same action
@@ -70,12 +71,12 @@ def status_of(approval: Approval) -> Approval.Status:
 
 
 def write_of(approval: Approval) -> HeldWrite | None:
-    """Returns what was stored when it was held, unmasked; None once that is no longer kept."""
+    """Returns a request's stored write, unmasked, or None once it is no longer kept."""
     return HeldWrite.decrypted(approval.encrypted_request) if approval.encrypted_request else None
 
 
 def shown_of(approval: Approval) -> dict[str, Any] | None:
-    """Returns its `arguments`, `request`, `changes`, `creates` and `risky_fields`, masked for staff."""
+    """Returns a request's `arguments`, `request`, `changes`, `creates` and `risky_fields`, masked for staff."""
     if (write := write_of(approval)) is None:
         return None
     return {**write.shown.seen_in(approval.tenant), "creates": write.creates, "risky_fields": write.risky_fields}
@@ -100,11 +101,16 @@ def warnings_of(approval: Approval) -> Warnings:
 
 
 def result_of(approval: Approval) -> Result | None:
-    """Returns what it answered. A reply that showed personal data is withheld if the store has begun to mask it."""
+    """Returns an approved write's result, withholding personal data if the store has since begun to mask it."""
     if not approval.encrypted_result:
         return None
     kept = KeptResult.decrypted(approval.encrypted_result)
     return Result(kept.blocks.seen_in(approval.tenant), kept.outcome)
+
+
+def approvals_of(user: User) -> QuerySet[Approval]:
+    """Returns the held writes of a person's stores."""
+    return Approval.objects.filter(tenant__in=stores_of(user)).select_related("tenant")
 
 
 def operated_by(user: User) -> set[int]:
@@ -113,5 +119,5 @@ def operated_by(user: User) -> set[int]:
 
 
 def result_for_staff(approval: Approval, operated: set[int]) -> Result | None:
-    """Returns what it answered, but not to a viewer, as a restricted tool's reply may hold a credential."""
+    """Returns an approved write's result, but not to a viewer: a restricted tool's reply may hold a credential."""
     return result_of(approval) if approval.tenant_id in operated else None

@@ -1,4 +1,4 @@
-"""Takes back a merged update, by sending its fields' earlier values through the same tool."""
+"""Undoes a merged update, by sending its fields' earlier values through the same tool."""
 
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -30,7 +30,7 @@ from tenants.models import Role
 
 
 def why_not_undoable(call: Call) -> str:
-    """The empty string if it can be tried."""
+    """Returns the reason why a call cannot be undone, or the empty string if an undo can be tried."""
     if call.undone_at:
         return _("It has been undone already.")
     if call.outcome != Outcome.OK or call.risk in ("", "read"):
@@ -43,17 +43,18 @@ def why_not_undoable(call: Call) -> str:
 
 
 def changes_of(call: Call) -> list[dict[str, Any]]:
-    """Each field with its `before` and `after`, masked. An undo restores `before`."""
-    return _shown(call).get("changes", [])
+    """Returns each field that a call changed, with its masked `before` and `after`. An undo restores `before`."""
+    changes: list[dict[str, Any]] = _shown(call).get("changes", [])
+    return changes
 
 
 def target_of(call: Call) -> str:
-    """The URL of the record that it changed, for as long as its changes are kept."""
-    return _shown(call).get("url", "")
+    """Returns the URL of the record that a call changed, for as long as its changes are kept."""
+    return str(_shown(call).get("url", ""))
 
 
 def arguments_of(call: Call) -> dict[str, Any] | None:
-    """A write's arguments, masked; None if the store no longer offers a tool that says how to mask them."""
+    """Returns a write's masked arguments, or None if the store no longer offers the tool that masks them."""
     tenant = snapshot_of(call.tenant) if call.encrypted_arguments else None
     if tenant is None or (offer := tenant.offer(call.tool)) is None:
         return None
@@ -68,12 +69,12 @@ def arguments_of(call: Call) -> dict[str, Any] | None:
 
 
 def newest_first(calls: Iterable[Call]) -> list[Call]:
-    """In this order, each undo finds the record as its call left it."""
+    """Returns the calls newest first, so that each undo finds the record as its call left it."""
     return sorted(calls, key=lambda call: (call.at, call.pk), reverse=True)
 
 
 def undo_all(calls: Iterable[Call], *, actor: User) -> list[tuple[Call, Result]]:
-    """One that is refused does not stop the others. Never call it in a transaction."""
+    """Undoes the calls, newest first, going on past any that is refused. Never call it in a transaction."""
     ordered = newest_first(calls)
     stores = {call.tenant for call in ordered}
     for tenant in stores:
@@ -94,7 +95,10 @@ def _is_too_old(call: Call) -> bool:
 
 
 def _undo(call: Call, actor: User, scope: StoreScope) -> Result:
-    """It takes no claim, which a crash would leave standing: a second undo no longer finds the values it expects."""
+    """Undoes one call.
+
+    It takes no lock, which a crash would leave held. A second undo fails, as it does not find the values it expects.
+    """
     call.refresh_from_db()
     if reason := why_not_undoable(call):
         return Result([reason], Outcome.REFUSED)

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
+from django.db.models import Model
 
 REPLACE = "excluded.{0}"
 ADD = "stored.{0} + excluded.{0}"
 _ROWS_A_STATEMENT = 200
 
 
-def upsert(model: Any, columns: Sequence[str], rows: list[Any], unique: str, update: str = "") -> None:
-    """A row that is there already is kept or, by `update`, has its other columns replaced or added to."""
+def upsert(
+    model: type[Model], columns: Sequence[str], rows: Sequence[tuple[Any, ...]], unique: str, update: str = ""
+) -> None:
+    """Inserts rows. An existing row is kept or, as `update` says, has its other columns replaced or added to."""
     quote = connection.ops.quote_name
     assignments = [
         f"{quote(name)} = {update.format(quote(name))}" for name in columns if name not in unique.split(", ")

@@ -24,7 +24,7 @@ class Totals:
 
     @property
     def latency(self) -> int:
-        """The mean, in milliseconds."""
+        """Returns the mean time of a call, in milliseconds."""
         return round(self.milliseconds / self.calls) if self.calls else 0
 
     @property
@@ -33,7 +33,7 @@ class Totals:
 
 
 def last_days(stores: Sequence[Tenant], count: int) -> list[date]:
-    """They end on the latest day that has begun in any of the stores."""
+    """Returns `count` days, ending on the latest that has begun in any of the stores."""
     last = max((store.today() for store in stores), default=timezone.localdate())
     return [last - timedelta(days=ago) for ago in reversed(range(count))]
 
@@ -55,7 +55,7 @@ def calls_a_day(stores: Sequence[Tenant], days: list[date]) -> dict[int, list[in
 
 
 def quota_spent_today(stores: Sequence[Tenant]) -> dict[int, int]:
-    """By store id, as a percentage of the daily quota."""
+    """Returns the percentage of its daily quota that each store has used today, by store id."""
     today = {store.pk: store.today() for store in stores}
     rows = DailyUsage.objects.filter(day__in=set(today.values())).values_list("tenant", "day", "charged")
     charged = {pk: count for pk, day, count in rows if today.get(pk) == day}

@@ -23,8 +23,8 @@ from tenants.models import Connection, Key
 logger = logging.getLogger(__name__)
 call_logger = logging.getLogger("portaria.calls")
 FLUSH_SECONDS = 0.5
-WRITE_SECONDS = 10  # that a write waits for its row
-_MOST_WAITING = 200_000  # rows kept while the database is away
+WRITE_SECONDS = 10  # how long a write waits for its row to commit
+_MOST_WAITING = 200_000  # rows kept while the database is down
 _KEY_USE_SECONDS = 60  # how finely a key's last use is kept
 
 
@@ -85,7 +85,7 @@ class CallLog:
         self._key_marked: dict[int, float] = {}
 
     def add(self, entry: Entry) -> None:
-        """Takes a finished call."""
+        """Queues a finished call's row, and counts it in the metrics."""
         self._waiting.append(entry)
         metrics.CALLS.labels(entry.store, entry.outcome).inc()
         metrics.SECONDS.observe(entry.milliseconds / 1000)
@@ -99,22 +99,22 @@ class CallLog:
             await self.flush()
 
     async def flush(self) -> None:
-        """Goes on if its caller gives up, as the rows that it took would be lost."""
+        """Writes the queued rows. It finishes even if its caller is cancelled, as the rows would otherwise be lost."""
         await asyncio.shield(self._flush())
 
     async def flush_soon(self) -> None:
-        """Flushes, but does not hold its caller for a database that is away."""
+        """Writes the queued rows, but waits only briefly for a database that is down."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self.flush(), 2 * FLUSH_SECONDS)
 
     async def _flush(self) -> None:
         async with self._flushing:  # the rows of a flush that is under way may come back
             batch, self._waiting = self._waiting, []
-            if batch and (unsaved := await self._batches.run(self._save_what_can_be, batch)):
+            if batch and (unsaved := await self._batches.run(self._save_batch, batch)):
                 self._waiting = unsaved + self._waiting
-                self._give_up(len(self._waiting) - _MOST_WAITING)
+                self._drop_oldest(len(self._waiting) - _MOST_WAITING)
 
-    def _give_up(self, count: int) -> None:
+    def _drop_oldest(self, count: int) -> None:
         if count > 0:
             del self._waiting[:count]
             metrics.LOST_ROWS.inc(count)
@@ -122,12 +122,12 @@ class CallLog:
 
     async def close(self) -> None:
         await self.flush()
-        self._give_up(len(self._waiting))
+        self._drop_oldest(len(self._waiting))
         await self._batches.close()
         await self.writes.close()
 
-    def _save_what_can_be(self, batch: list[Entry]) -> list[Entry]:
-        """Returns the rows to try again. A batch with a bad row is halved until that row stands alone."""
+    def _save_batch(self, batch: list[Entry]) -> list[Entry]:
+        """Saves a batch and returns the rows to try again. A batch with a bad row is halved to isolate that row."""
         try:
             with transaction.atomic():
                 upsert(Call, _COLUMNS, [entry.row() for entry in batch], "uid", REPLACE)
@@ -136,7 +136,7 @@ class CallLog:
                 self._mark_keys(batch)
             self._failing = False
         except Exception as error:
-            if _refuses_any_row(error):
+            if _is_database_fault(error):
                 if not self._failing:
                     logger.error("Call log rows wait for the database: %s", error)
                 self._failing = True
@@ -144,7 +144,7 @@ class CallLog:
                 return batch
             if len(batch) > 1:
                 half = len(batch) // 2
-                return self._save_what_can_be(batch[:half]) + self._save_what_can_be(batch[half:])
+                return self._save_batch(batch[:half]) + self._save_batch(batch[half:])
             metrics.LOST_ROWS.inc()
             logger.exception("A call log row of store %s cannot be stored", batch[0].tenant_id)
         return []
@@ -157,8 +157,8 @@ class CallLog:
             self._key_marked |= dict.fromkeys(due, now)
 
 
-def _refuses_any_row(error: Exception) -> bool:
-    """A database that is read-only, or half migrated, refuses good rows just as one that is down."""
+def _is_database_fault(error: Exception) -> bool:
+    """Tells whether an error is the database's fault and not a row's: it is down, read-only or half migrated."""
     if isinstance(error, ProgrammingError):  # with no SQLSTATE, it was the driver that refused a value
         return bool(getattr(error.__cause__, "sqlstate", None))
     return isinstance(error, Error) and not isinstance(error, DataError | IntegrityError)

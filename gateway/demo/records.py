@@ -1,6 +1,5 @@
 """The sample shop's state: JSON records in a SQLite file of its own."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from common.json import json_text, load_json
+
 Record = dict[str, Any]
 
 
-class Missing(Exception):
+class RecordNotFound(Exception):
     pass
 
 
@@ -24,19 +25,20 @@ class Records:
 
     def all(self, kind: str) -> list[Record]:
         query = "SELECT data FROM records WHERE store = ? AND kind = ? ORDER BY rowid"
-        return [json.loads(data) for (data,) in self.database.execute(query, (self.store, kind))]
+        return [load_json(data) for (data,) in self.database.execute(query, (self.store, kind))]
 
     def get(self, kind: str, number: int) -> Record:
         query = "SELECT data FROM records WHERE store = ? AND kind = ? AND id = ?"
         if row := self.database.execute(query, (self.store, kind, str(number))).fetchone():
-            return json.loads(row[0])
-        raise Missing(f"There is no {kind} with the id {number}.")
+            record: Record = load_json(row[0])
+            return record
+        raise RecordNotFound(f"There is no {kind} with the id {number}.")
 
     def put(self, kind: str, number: int, record: Record) -> Record:
         query = (
             "INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT (store, kind, id) DO UPDATE SET data = excluded.data"
         )
-        self.database.execute(query, (self.store, kind, str(number), json.dumps(record)))
+        self.database.execute(query, (self.store, kind, str(number), json_text(record)))
         return record
 
 

@@ -1,4 +1,4 @@
-"""What each sample store starts with."""
+"""The products and orders that each sample store starts with."""
 
 import random
 from datetime import UTC, datetime, timedelta
@@ -27,7 +27,7 @@ _ORDERS = 12
 
 
 def fill(records: Records) -> None:
-    """Does nothing to a store that has products."""
+    """Adds the sample records to a store, unless it already has products."""
     if records.all("product"):
         return
     chance = random.Random(records.store)

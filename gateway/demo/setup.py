@@ -32,7 +32,7 @@ _KEY_NAME = "demo"
 
 @contextmanager
 def open_stores() -> Iterator[list[Tenant]]:
-    """The sample stores that are not closed, each connected to a shop that runs for the length of the block."""
+    """Yields the sample stores that are not closed, each connected to a shop that runs until the block ends."""
     if not Api.objects.filter(slug=_API).exists():
         apply_file(Path(__file__).with_name("config.yaml"), actor=COMMAND_LINE)
     keys = {slug: _secret(f"{slug}.shop_key") for slug in samples.PRODUCTS}
@@ -46,14 +46,14 @@ def open_stores() -> Iterator[list[Tenant]]:
 
 
 def admin_password() -> str | None:
-    """None once someone has chosen another."""
+    """Returns the demo admin's generated password, or None once someone has changed it."""
     password = _secret("admin_password")
     user = User.objects.filter(username=ADMIN).first() or User.objects.create_superuser(ADMIN, password=password)
     return password if user.check_password(password) else None
 
 
 def agent_key(store: Tenant) -> str:
-    """The key of the last run, so that a client set up then still works, or a new one if that was revoked."""
+    """Returns the last run's key, so that a client set up then still works, or a new one if that was revoked."""
     path, live = settings.DATA_DIR / f"{store.slug}.agent_key", store.keys.filter(revoked_at=None)
     if path.exists() and live.filter(digest=digest_of(secret := path.read_text().strip())).exists():
         return secret
@@ -69,7 +69,10 @@ def _secret(name: str) -> str:
 
 @contextmanager
 def _running_shop(keys: dict[str, str]) -> Iterator[str]:
-    """Gives its URL. Its thread must end before Python does: a uvloop that wakes afterwards crashes the process."""
+    """Runs the sample shop in a thread, and yields its URL.
+
+    The thread must end before Python does: a uvloop that wakes afterwards crashes the process.
+    """
     database = settings.DATA_DIR / "shop.sqlite3"
     for slug in keys:
         with open_records(database, slug) as records:

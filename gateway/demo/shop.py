@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from gateway.demo.records import Missing, Record, Records, open_records
+from gateway.demo.records import Record, RecordNotFound, Records, open_records
 
 
 class Product(pydantic.BaseModel):
@@ -52,7 +52,7 @@ Model = TypeVar("Model", bound=pydantic.BaseModel)
 
 
 @dataclass(frozen=True)
-class Visit:
+class ShopRequest:
     records: Records
     id: int  # from the path
     query: Mapping[str, str]
@@ -62,57 +62,61 @@ class Visit:
         return model.model_validate_json(self.content)
 
 
-Handler = Callable[[Visit], Response]
+Handler = Callable[[ShopRequest], Response]
 
 
 def reader(kind: str) -> Handler:
-    return lambda visit: JSONResponse(visit.records.get(kind, visit.id))
+    return lambda request: JSONResponse(request.records.get(kind, request.id))
 
 
-def list_products(visit: Visit) -> Response:
-    search = Search.model_validate(visit.query)
-    return search.page([each for each in visit.records.all("product") if search.q.lower() in each["name"].lower()])
+def list_products(request: ShopRequest) -> Response:
+    search = Search.model_validate(request.query)
+    return search.page([each for each in request.records.all("product") if search.q.lower() in each["name"].lower()])
 
 
-def create_product(visit: Visit) -> Response:
-    number = len(visit.records.all("product")) + 1
-    product = visit.records.put("product", number, {"id": number, **visit.body(Product).model_dump()})
-    visit.records.put("stock", number, {"productId": number, "quantity": 0})
+def create_product(request: ShopRequest) -> Response:
+    number = len(request.records.all("product")) + 1
+    product = request.records.put("product", number, {"id": number, **request.body(Product).model_dump()})
+    request.records.put("stock", number, {"productId": number, "quantity": 0})
     return JSONResponse(product, 201)
 
 
-def replace_product(visit: Visit) -> Response:
-    visit.records.get("product", visit.id)
-    return JSONResponse(visit.records.put("product", visit.id, {"id": visit.id, **visit.body(Product).model_dump()}))
+def replace_product(request: ShopRequest) -> Response:
+    request.records.get("product", request.id)
+    return JSONResponse(
+        request.records.put("product", request.id, {"id": request.id, **request.body(Product).model_dump()})
+    )
 
 
-def replace_price(visit: Visit) -> Response:
-    visit.records.get("product", visit.id)
-    return JSONResponse(visit.records.put("price", visit.id, {"productId": visit.id, **visit.body(Price).model_dump()}))
+def replace_price(request: ShopRequest) -> Response:
+    request.records.get("product", request.id)
+    return JSONResponse(
+        request.records.put("price", request.id, {"productId": request.id, **request.body(Price).model_dump()})
+    )
 
 
-def adjust_stock(visit: Visit) -> Response:
-    return JSONResponse(_move_stock(visit.records, visit.id, visit.body(Adjustment).change))
+def adjust_stock(request: ShopRequest) -> Response:
+    return JSONResponse(_move_stock(request.records, request.id, request.body(Adjustment).change))
 
 
-def list_orders(visit: Visit) -> Response:
-    search = Search.model_validate(visit.query)
-    return search.page([each for each in visit.records.all("order")[::-1] if search.status in ("", each["status"])])
+def list_orders(request: ShopRequest) -> Response:
+    search = Search.model_validate(request.query)
+    return search.page([each for each in request.records.all("order")[::-1] if search.status in ("", each["status"])])
 
 
-def add_note(visit: Visit) -> Response:
-    order = visit.records.get("order", visit.id)
-    order["notes"].append(visit.body(Note).text)
-    return JSONResponse(visit.records.put("order", visit.id, order))
+def add_note(request: ShopRequest) -> Response:
+    order = request.records.get("order", request.id)
+    order["notes"].append(request.body(Note).text)
+    return JSONResponse(request.records.put("order", request.id, order))
 
 
-def cancel_order(visit: Visit) -> Response:
-    order = visit.records.get("order", visit.id)
+def cancel_order(request: ShopRequest) -> Response:
+    order = request.records.get("order", request.id)
     if order["status"] != "paid":
         raise HTTPException(409, f"Only a paid order can be cancelled, and this one is {order['status']}.")
     for item in order["items"]:
-        _move_stock(visit.records, item["productId"], item["quantity"])
-    return JSONResponse(visit.records.put("order", visit.id, order | {"status": "cancelled"}))
+        _move_stock(request.records, item["productId"], item["quantity"])
+    return JSONResponse(request.records.put("order", request.id, order | {"status": "cancelled"}))
 
 
 def _move_stock(records: Records, product: int, change: int) -> Record:
@@ -139,7 +143,7 @@ _ROUTES: list[tuple[str, str, Handler]] = [
 
 
 def build_shop(database: Path, keys: Mapping[str, str]) -> Starlette:
-    """`keys` has each store's API key."""
+    """Returns the shop's ASGI application. `keys` has each store's API key."""
 
     def store_of(request: Request) -> str:
         given = request.headers.get("x-shop-key", "").encode()
@@ -153,8 +157,10 @@ def build_shop(database: Path, keys: Mapping[str, str]) -> Starlette:
             store, content = store_of(request), await request.body()
             try:
                 with open_records(database, store) as records:  # no await inside, so requests cannot interleave
-                    return handler(Visit(records, request.path_params.get("id", 0), request.query_params, content))
-            except Missing as error:
+                    return handler(
+                        ShopRequest(records, request.path_params.get("id", 0), request.query_params, content)
+                    )
+            except RecordNotFound as error:
                 raise HTTPException(404, str(error)) from None
             except pydantic.ValidationError as error:
                 return JSONResponse([{"field": each["loc"], "error": each["msg"]} for each in error.errors()], 400)

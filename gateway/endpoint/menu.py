@@ -1,4 +1,4 @@
-"""What a caller is shown of a tenant: which tools are listed, and the server's instructions."""
+"""The tool listing and the server instructions that a store's callers get."""
 
 from collections import Counter
 from weakref import WeakKeyDictionary
@@ -15,7 +15,10 @@ _encoded: WeakKeyDictionary[ServedTool, bytes] = WeakKeyDictionary()
 
 
 def listed_json(tenant: Snapshot, *, every_tool: bool = False) -> bytes:
-    """A JSON array of tools. Each is encoded once, for all tenants. With `every_tool`, just the offered ones."""
+    """Returns a store's listing as a JSON array, encoding each tool once for all stores.
+
+    With `every_tool`, it has all the offered tools and no built-in ones.
+    """
     tools = tenant.tools()
     built_in = [] if every_tool else [tool.described() for tool in BUILT_INS.values() if tool.is_listed(tenant)]
     if tenant.searches and not every_tool:

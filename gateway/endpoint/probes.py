@@ -1,4 +1,4 @@
-"""What load balancers and monitors ask. These answer on any host name."""
+"""The health, readiness and metrics endpoints. They answer on any host name."""
 
 import asyncio
 import secrets
@@ -21,7 +21,7 @@ async def _health(request: Request, runtime: Runtime | None) -> Response:
 
 
 async def _readiness(request: Request, runtime: Runtime | None) -> Response:
-    """Ready while calls are served, even on a fallback: taking every process out would only make an outage total."""
+    """Reports ready while calls are served, even on a fallback: removing every process would worsen an outage."""
     if runtime is None:
         return JSONResponse({"ok": False}, 503)
     age, quotas = runtime.directory.age, runtime.pipeline.quotas

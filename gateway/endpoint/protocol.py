@@ -30,7 +30,7 @@ class RequestState:
     caller: Caller
     uid: UUID
     # The SDK would check and copy a listing tool by tool on every request. It is handed an empty one,
-    # and this takes that one's place in its answer.
+    # and `finish` puts these bytes in its place.
     listing: bytes | None = None
 
     def finish(self, body: bytes) -> bytes:
@@ -52,7 +52,8 @@ def build_server() -> Server[Any]:
 
 def _state(context: ServerRequestContext[Any, Any]) -> RequestState:
     assert context.request
-    return context.request.scope[STATE]
+    state: RequestState = context.request.scope[STATE]
+    return state
 
 
 async def _with_instructions(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
@@ -71,7 +72,7 @@ async def _list_tools(
 
 
 async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> dict[str, Any]:
-    """The SDK checks the result against the protocol's schema, so no model is built here first."""
+    """Answers `tools/call` with a plain dict, as the SDK checks it against the protocol's schema anyway."""
     state = _state(context)
     call = CallRequest(state.tenant, state.caller, params.name, params.arguments or {}, state.uid)
     if built_in := BUILT_INS.get(params.name):

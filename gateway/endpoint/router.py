@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Awaitable
 from contextlib import AsyncExitStack
-from typing import Any
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -35,7 +34,7 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
 
 
 class Router:
-    def __init__(self, django: Any) -> None:
+    def __init__(self, django: ASGIApp) -> None:
         self._django = django
         self.runtime: Runtime | None = None
         self._security = TransportSecurityMiddleware(_security_settings())
@@ -106,7 +105,7 @@ def _presented_key(request: Request) -> str:
 
 
 async def _new_token(directory: Directory, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
-    """An app uses its token the moment that it is issued, perhaps by another process."""
+    """Authenticates an access token after the next poll, as another process may have only just issued it."""
     if not (secret.startswith(ACCESS_PREFIX) and (tenant := directory.tenants.get(slug)) and tenant.oauth):
         return None
     await directory.catch_up()
@@ -120,7 +119,7 @@ def _challenge(tenant: Snapshot | None) -> str:
 
 
 async def _body(request: Request) -> bytes | None:
-    """None if it is too large. The SDK would refuse it too, but without naming the limit."""
+    """Returns the request's body, or None if it is too large. The SDK's own refusal would not name the limit."""
     chunks, room = [], settings.LIMITS.request_bytes
     if int(request.headers.get("content-length", 0)) > room:
         return None

@@ -46,10 +46,10 @@ class _Exchange:
         raise NoBackChannelError(method)
 
     async def notify(self, method: str, params: Any, opts: Any = None) -> None:
-        """A JSON answer has no room for notifications."""
+        """Drops the notification, as a JSON answer has no room for one."""
 
     async def progress(self, progress: float, total: float | None = None, message: str | None = None) -> None:
-        """Nor for progress."""
+        """Drops the progress report, as a JSON answer has no room for one."""
 
 
 class Transport:
@@ -81,7 +81,7 @@ class Transport:
         return Response(state.finish(b"".join(part.get("body", b"") for part in sent[1:])), sent[0]["status"], headers)
 
     async def _directly(self, request: Request, body: bytes) -> dict[str, Any] | None:
-        """The JSON-RPC answer; None, with no handler run, if the request is anything but ordinary."""
+        """Returns the JSON-RPC answer to an ordinary request. For any other, runs no handler and returns None."""
         try:
             message = from_json(body)
         except ValueError:

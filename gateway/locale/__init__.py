@@ -1,0 +1,1 @@
+"""Translations and date formats."""

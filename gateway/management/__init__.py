@@ -1,0 +1,1 @@
+"""The `portaria` subcommands and their base class."""

@@ -1,4 +1,4 @@
-"""What Portaria's commands share."""
+"""The base class of Portaria's commands."""
 
 import time
 from typing import Any
@@ -20,7 +20,7 @@ class Command(BaseCommand):
         return super().execute(*args, **options)
 
     def progress(self) -> Progress:
-        """Reports on stderr, about twice a second, so that a quick import prints nothing."""
+        """Returns a callback that reports on stderr about twice a second, so that a quick import prints nothing."""
         last = time.monotonic()
 
         def report(done: int, total: int, name: str) -> None:

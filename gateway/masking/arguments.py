@@ -12,7 +12,7 @@ from typing import Any
 from common.errors import ArgumentError
 from gateway.masking.names import Hide, Subject
 from gateway.masking.places import Place, rules_for
-from gateway.masking.tokens import MASK, TOKEN, holds_mask, id_behind
+from gateway.masking.tokens import MASK, TOKEN, holds_mask, id_from_token
 from gateway.masking.values import Scan, masked_text
 from specs.compiler.all_of import types_of
 from specs.compiler.definition import Definition, Schema
@@ -37,7 +37,7 @@ class _Slot:
     is_own_id: bool = False  # whether it is the `id` of something other than a product or an order
 
     def hides(self, real_id: str) -> bool:
-        """Tells whether this is a place for an id, and one that masks this id."""
+        """Tells whether this slot takes an id, and would mask `real_id`."""
         place = self.place
         if place.is_secret or place.is_public:
             return False
@@ -52,18 +52,18 @@ def real_arguments(arguments: dict[str, Any], store: int, definition: Definition
     """Returns the arguments with each token's id in its place. Raises ArgumentError if one stays hidden."""
     if not holds_mask(arguments):
         return arguments
-    real, definitions = {}, definition.schema.get("$defs", {}) if definition else {}
+    real, schema_defs = {}, definition.schema.get("$defs", {}) if definition else {}
 
     def revealed(name: str, value: Any, slot: _Slot, depth: int) -> Any:
         if isinstance(value, str) and TOKEN.fullmatch(value):
-            if (real_id := id_behind(value, store)) is None:
+            if (real_id := id_from_token(value, store)) is None:
                 raise ArgumentError(f"{name[:100]}: {_UNREADABLE}")
             # As a number it would be read back in the open, since numbers that are ids are never masked.
-            is_number = _NUMBER.fullmatch(real_id) and _takes_numbers(slot.schema, definitions)
+            is_number = _NUMBER.fullmatch(real_id) and _takes_numbers(slot.schema, schema_defs)
             return real_id if slot.hides(real_id) and not is_number else value
         if depth == _DEEPEST or not isinstance(value, dict | list):
             return value
-        parts = {key: revealed(name, value[key], part, depth + 1) for key, part in _parts(value, slot, definitions)}
+        parts = {key: revealed(name, value[key], part, depth + 1) for key, part in _parts(value, slot, schema_defs)}
         return parts if isinstance(value, dict) else list(parts.values())
 
     for name, value in arguments.items():
@@ -109,9 +109,9 @@ def _field(parent: _Slot, name: str, schema: Schema) -> _Slot:
     return _Slot(parent.place[name], schema, parent.is_stored, is_own_id=is_own_id)
 
 
-def _parts(value: dict[str, Any] | list[Any], slot: _Slot, definitions: Schema) -> Iterator[tuple[Any, _Slot]]:
+def _parts(value: dict[str, Any] | list[Any], slot: _Slot, schema_defs: Schema) -> Iterator[tuple[Any, _Slot]]:
     """Yields each key or index of a value, with its slot."""
-    forms = _forms(slot.schema, definitions)
+    forms = _forms(slot.schema, schema_defs)
     if isinstance(value, list):
         items = {"anyOf": [form["items"] for form in forms if "items" in form]}
         item = _Slot(slot.place, items, slot.is_stored, slot.in_path, slot.is_own_id)
@@ -122,17 +122,17 @@ def _parts(value: dict[str, Any] | list[Any], slot: _Slot, definitions: Schema) 
             yield name, _field(slot, name, {"anyOf": schemas})
 
 
-def _forms(schema: Schema, definitions: Schema) -> list[Schema]:
-    """Returns a schema with all that it refers to or offers as a choice."""
+def _forms(schema: Schema, schema_defs: Schema) -> list[Schema]:
+    """Returns a schema with every schema that it refers to or offers as an alternative."""
     forms, seen = [schema], set()
     for form in forms:
         if (reference := form.get("$ref")) and reference not in seen:
             seen.add(reference)
-            forms.append(definitions.get(reference.removeprefix(DEFS), {}))
+            forms.append(schema_defs.get(reference.removeprefix(DEFS), {}))
         forms += form.get("anyOf", ())
     return forms
 
 
-def _takes_numbers(schema: Schema, definitions: Schema) -> bool:
-    types = {name for form in _forms(schema, definitions) for name in types_of(form)}
+def _takes_numbers(schema: Schema, schema_defs: Schema) -> bool:
+    types = {name for form in _forms(schema, schema_defs) for name in types_of(form)}
     return "string" not in types and bool(types & {"integer", "number"})

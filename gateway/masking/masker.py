@@ -23,13 +23,13 @@ _UNMISTAKABLE = 9  # characters; a shorter id may be part of another by chance
 
 @dataclass(frozen=True)
 class Masker:
-    """Hides what one store's callers may not see in the data of some definitions."""
+    """Hides what one store's callers may not see in the data of one or more tools."""
 
     store: int
     secrets: SecretMask
-    definitions: tuple[Definition, ...]  # the call's own first
+    definitions: tuple[Definition, ...]  # of the tools whose rules apply, the called one first
     hides_personal_data: bool
-    arguments: Mapping[str, Any] = field(default_factory=dict)  # the call's real ones, which a reply may repeat
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # unmasked, as a reply may repeat them
 
     def value(self, value: Any, notes: list[str]) -> Any:
         """Returns a JSON value as the caller may see it. `value` itself may be changed."""
@@ -72,7 +72,7 @@ class Masker:
 
 
 class _Echoes:
-    """Puts its token back wherever a reply repeats a hidden id of the call, as an error message may."""
+    """Replaces a call's hidden ids with their tokens wherever a reply repeats them, as an error message may."""
 
     def __init__(self, ids: list[str], store: int) -> None:
         self._tokens = {

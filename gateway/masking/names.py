@@ -30,7 +30,7 @@ class Subject(StrEnum):
 
 
 class Hide(Enum):
-    """When a field's text or number is hidden whole."""
+    """The condition under which a field's whole text or number is hidden."""
 
     NEVER = auto()
     ALWAYS = auto()
@@ -107,7 +107,7 @@ def subject_of_route(path: str) -> Subject:
 
 
 def may_list(path: str) -> bool:
-    """Tells a route that may list its subject from a part of a record: `/carts/{id}/customer` answers with a cart."""
+    """Tells whether a route may list its subject. `/carts/{id}/customer` does not: it answers with a cart."""
     before, _, last = path.partition("?")[0].rstrip("/").rpartition("/")
     return "{" not in before or last.endswith("s") or terms_of(last) == [{"fillers"}]
 

@@ -1,4 +1,4 @@
-"""Decides once, for each field in each place of a reply, what is done with its value.
+"""Works out, once for each position in a reply, how the value there is masked.
 
 A place stands for every path that is treated alike, so a list's thousandth order costs one lookup a field.
 """
@@ -20,29 +20,29 @@ _Rest = tuple[re.Pattern[str], ...]  # the steps of a path that are still to be 
 
 
 @dataclass(frozen=True, slots=True)
-class _Progress:
-    """How far a place is along the paths of one kind. Paths match by their end, so each may also start anywhere."""
+class _PathMatch:
+    """The state of matching a place against field paths. Paths match by their end, so each may start anywhere."""
 
     begun: frozenset[_Rest] = frozenset()
     matched: bool = False
 
-    def after(self, name: str, paths: Sequence[_Rest]) -> "_Progress":
+    def after(self, name: str, paths: Sequence[_Rest]) -> "_PathMatch":
         rests = frozenset(steps[1:] for steps in (*paths, *self.begun) if steps[0].match(name))
-        return _Progress(rests - {()}, () in rests)
+        return _PathMatch(rests - {()}, () in rests)
 
 
 @dataclass(frozen=True, slots=True)
 class _State:
     meaning: Meaning
-    secret: _Progress
-    personal: _Progress  # stays matched below a marked field
-    public: _Progress  # likewise
+    secret: _PathMatch
+    personal: _PathMatch  # stays matched below a marked field
+    public: _PathMatch  # stays matched in the same way
     is_top: bool = False
     has_personal_name: bool = False
 
 
 class Place(dict[str, "Place"]):
-    """What is done with a value. `place[name]` is the place of its field `name`; a list's items share its own."""
+    """The masking rule for one position. `place[name]` is that of its field `name`; a list's items share its own."""
 
     __slots__ = (
         *(
@@ -75,7 +75,7 @@ class Place(dict[str, "Place"]):
 
     @property
     def context(self) -> Hashable:
-        """Equal for places whose fields are treated alike."""
+        """Returns a key that is equal for places whose fields are treated alike."""
         state = self._state
         return self.subject, state.is_top, state.secret.begun, state.personal, state.public
 
@@ -88,7 +88,7 @@ class Place(dict[str, "Place"]):
 
 
 class Rules:
-    """The paths of some definitions, and the places that replies have so far been seen to have.
+    """The secret, personal and public field paths of some tools, with a cache of the places seen in replies.
 
     Threads share it without a lock: a race only makes one of them work a place out again.
     """
@@ -109,7 +109,7 @@ class Rules:
         subject, lists = kind = _kind_of_route(route)
         if kind not in self._tops:
             secret, personal, public = (
-                replace(_Progress().after("$", paths), matched=False)
+                replace(_PathMatch().after("$", paths), matched=False)
                 for paths in (self._secret, self._personal, self._public)
             )
             self._tops[kind] = self._place(_State(Meaning(subject), secret, personal, public, is_top=lists))
@@ -126,7 +126,7 @@ class Rules:
         return self._place(_State(meaning, secret, personal, public, has_personal_name=has_personal_name))
 
     def make_room(self) -> None:
-        """Counts one more remembered field, and forgets them all if there are too many."""
+        """Counts one more cached field, and empties the cache if there are too many."""
         self._remembered += 1
         if self._remembered > _MOST_FIELDS:
             self._remembered = 0
@@ -140,7 +140,7 @@ class Rules:
 
 
 def rules_for(definitions: Sequence[Definition], hides_personal_data: bool) -> Rules:
-    """Returns the rules for data that may be any of these definitions'. A field is public only if all say so."""
+    """Returns the rules for data that may come from any of these tools. A field is public only if all say so."""
     secret = tuple(path for each in definitions for path in each.secret_fields)
     if not hides_personal_data:
         return _rules(secret, (), (), False)

@@ -1,4 +1,4 @@
-"""What stands in for a hidden value: the mask, or a token that its store can turn back into an id."""
+"""The stand-ins for a hidden value: the mask, or a token that its store can turn back into an id."""
 
 import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
@@ -27,16 +27,16 @@ def holds_mask(values: dict[str, Any]) -> str | None:
 
 def token_for(real_id: str, store: int) -> str:
     """Returns an id's token. It is the same each time, so that records can still be joined and counted by it."""
-    sealed = _cipher(settings.ENCRYPTION_KEYS[0]).encrypt(real_id.encode(), [b"%d" % store])
-    return f"{TOKEN_START}{urlsafe_b64encode(sealed).decode().rstrip('=')}]"
+    ciphertext = _cipher(settings.ENCRYPTION_KEYS[0]).encrypt(real_id.encode(), [b"%d" % store])
+    return f"{TOKEN_START}{urlsafe_b64encode(ciphertext).decode().rstrip('=')}]"
 
 
-def id_behind(token: str, store: int) -> str | None:
+def id_from_token(token: str, store: int) -> str | None:
     """Returns the id that a token stands for; None if it is damaged, another store's, or made with a removed key."""
     for key in settings.ENCRYPTION_KEYS:
         with suppress(InvalidTag, ValueError):
-            sealed = urlsafe_b64decode(token.removeprefix(TOKEN_START).removesuffix("]") + "==")
-            return _cipher(key).decrypt(sealed, [b"%d" % store]).decode()
+            ciphertext = urlsafe_b64decode(token.removeprefix(TOKEN_START).removesuffix("]") + "==")
+            return _cipher(key).decrypt(ciphertext, [b"%d" % store]).decode()
     return None
 
 

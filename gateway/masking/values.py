@@ -44,7 +44,7 @@ def _is_card(text: str) -> bool:
 
 
 def _has_card(groups: str) -> bool:
-    """A card's four groups may be beside another, such as its expiry. An invoice's key has eleven."""
+    """Tells whether digit groups hold a card's four, perhaps beside its expiry. An invoice's key has eleven."""
     return len(groups) < 35 and any(_is_card(groups[start : start + 19]) for start in range(0, len(groups) - 18, 5))
 
 
@@ -109,7 +109,7 @@ _Candidate = tuple[int, int, _Form]
 
 
 def is_harmless(text: str) -> bool:
-    """Tells quickly that a text holds nothing to mask, nor a document that could. False says only that it might."""
+    """Tells quickly whether a text surely holds nothing to mask, and no JSON or XML that could."""
     # The answer depends only on the text's shape, which a list's ids and dates all share.
     shape = text.encode().translate(_DIGITS_TO_ZERO)
     return _remembered_is_harmless(shape) if len(shape) <= _LONGEST_REMEMBERED else _is_harmless(shape)
@@ -136,7 +136,7 @@ def looks_like_contact(text: str) -> bool:
 
 
 def looks_like_name(text: str) -> bool:
-    """Tells `Ana` and `ana lima` from `cus_123` and `web`."""
+    """Tells whether a text looks like a person's name: `Ana` or `ana lima`, but not `cus_123` or `web`."""
     return " " in text.strip() or (text.isalpha() and text.istitle())
 
 

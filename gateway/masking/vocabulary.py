@@ -1,4 +1,4 @@
-"""Reads a field's name as a row of terms, each with the roles that words.yaml gives it."""
+"""Splits a field's name into terms, each with the roles that words.yaml gives it."""
 
 import re
 from collections import defaultdict

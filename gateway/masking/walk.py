@@ -144,7 +144,7 @@ def _looks_personal(value: Any, hide: Hide) -> bool:
 
 
 def _is_document(number: int, place: Place) -> bool:
-    """Any other number is taken for an amount, a time or an id."""
+    """Tells whether a number is a person's tax number. Any other is taken for an amount, a time or an id."""
     is_candidate = (
         number >= _SMALLEST_PERSONAL_NUMBER and place.scan is Scan.PERSON and not (place.is_id or place.is_public)
     )

@@ -11,7 +11,7 @@ from tenants.models import InScope, Tenant
 
 
 class Approval(models.Model):
-    """A write that waits for a person, and then what became of it."""
+    """A write that is held for a person's decision, with its outcome once decided."""
 
     class Status(models.TextChoices):
         PENDING = "pending", _("Waiting")

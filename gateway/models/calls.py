@@ -32,7 +32,7 @@ NOT_FAILURES = (Outcome.OK, Outcome.PREVIEW, Outcome.HELD, Outcome.SENDING)
 
 
 class Call(models.Model):
-    """A row of the call log. It holds names, so that it outlives the key, person or tool that it speaks of."""
+    """A row of the call log. It stores names, so that it outlives the key, person or tool that it refers to."""
 
     uid = models.UUIDField(_("id"), default=uuid.uuid4, unique=True, editable=False)
     at = models.DateTimeField(_("when"), default=timezone.now, db_index=True)

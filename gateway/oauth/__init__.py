@@ -1,0 +1,1 @@
+"""OAuth sign-in for chat apps, on django-oauth-toolkit."""

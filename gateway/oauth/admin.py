@@ -1,4 +1,4 @@
-"""Removes the library's pages, on which a token could be changed behind its grant's back."""
+"""Removes django-oauth-toolkit's admin pages, on which a token could be changed without its grant."""
 
 import oauth2_provider.admin  # noqa: F401  (registers them)
 from django.apps import apps

@@ -1,3 +1,5 @@
+"""The Django app configuration that connects the OAuth signals."""
+
 from importlib import import_module
 
 from django.apps import AppConfig

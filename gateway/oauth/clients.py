@@ -1,4 +1,4 @@
-"""Apps describe themselves, by registering or in a document at their client ID.
+"""Stores OAuth clients, from dynamic registration or from the metadata document at a client ID.
 
 Each becomes a public client of the code flow, whatever else it lists: claude.ai, VS Code and ChatGPT all name grants
 or ways to authenticate for which the library's own registration would refuse them.
@@ -29,7 +29,8 @@ _ADDRESS = re.compile(
 
 
 def register_client(description: bytes) -> Application:
-    return Application.objects.create(**_fields(_parse(description)), registration_source="dcr")
+    client: Application = Application.objects.create(**_fields(_parse(description)), registration_source="dcr")
+    return client
 
 
 def has_document(client_id: str) -> bool:
@@ -51,11 +52,12 @@ def load_client_document(url: str) -> Application:
     if metadata.get("client_id") != url:
         raise ConfigError(_("The client_id in the app's description is not the address that it was fetched from."))
     fields = _fields(metadata) | {"registration_source": "cimd"}
-    return Application.objects.update_or_create(fields, client_id=url)[0]
+    client: Application = Application.objects.update_or_create(fields, client_id=url)[0]
+    return client
 
 
 def destination_of(uri: str) -> str:
-    """The part of a redirect address that says who receives the access."""
+    """Returns a redirect address's scheme and host, which say who receives the access."""
     parts = urlsplit(uri)
     return f"{parts.scheme}://{parts.netloc}"
 

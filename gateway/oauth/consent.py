@@ -8,7 +8,7 @@ import httpx
 from django import forms
 from django.conf import settings
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.utils.translation import gettext_lazy as _
 from oauth2_provider.exceptions import OAuthToolkitError
 from oauth2_provider.models import Application
@@ -38,7 +38,7 @@ class ConsentForm(forms.Form):
         help_text=_("With none ticked, the app reaches all of the store's tools."),
     )
 
-    def __init__(self, data: Any, store: Tenant, may_write: bool) -> None:
+    def __init__(self, data: QueryDict | None, store: Tenant, may_write: bool) -> None:
         super().__init__(data, initial={"read_only": not may_write})
         fields: dict[str, Any] = self.fields
         fields["toolsets"].queryset = store.toolsets.select_related("api")
@@ -48,7 +48,10 @@ class ConsentForm(forms.Form):
 
 
 def authorize(request: HttpRequest) -> HttpResponse:
-    """A faulty request is explained here. Anyone can register an address, so nobody is sent to one unasked."""
+    """Shows the consent page, or explains a faulty request.
+
+    An error is never sent by redirect, as anyone can register a redirect address.
+    """
     try:
         store = _store(request)
         _check_query(request)
@@ -92,7 +95,7 @@ def _ask(request: HttpRequest, store: Tenant, client: Application) -> HttpRespon
 
 
 def _check_query(request: HttpRequest) -> None:
-    """What the library lets through, or fails on."""
+    """Refuses the faulty queries that django-oauth-toolkit would accept or crash on."""
     if len(request.GET.urlencode()) > 8000 or "%00" in request.GET.urlencode():
         raise ConfigError(_("The request is too long, or holds a null character."))
     if "redirect_uri" in request.GET and not clients.is_redirect_address(request.GET["redirect_uri"]):
@@ -120,9 +123,10 @@ def _store(request: HttpRequest) -> Tenant:
 
 def _client(request: HttpRequest) -> Application:
     client_id = request.GET.get("client_id", "")
-    if clients.has_document(client_id) and request.method != "POST":  # the answer is to what the page showed
+    if clients.has_document(client_id) and request.method != "POST":  # a POST approves the client as shown
         return clients.load_client_document(client_id)
-    if client := Application.objects.filter(client_id=client_id).first():
+    client: Application | None = Application.objects.filter(client_id=client_id).first()
+    if client:
         return client
     raise ConfigError(_("This client_id is not known here. Remove the connection in the app, and add it again."))
 

@@ -1,7 +1,6 @@
-"""What an app calls by itself: discovery, registration, and getting and giving up tokens."""
+"""The OAuth endpoints that an app calls: discovery, registration, tokens and revocation."""
 
 import math
-from typing import Any
 
 from django.conf import settings
 from django.db import DataError, transaction
@@ -13,27 +12,29 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 from django_scopes import scopes_disabled
 from oauth2_provider.oauth2_backends import get_oauthlib_core
+from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
+from rest_framework.views import APIView
 
 from common.errors import ConfigError
 from gateway.models.grants import oauth_stores
 from gateway.oauth.clients import register_client
-from gateway.oauth.grants import give_up
+from gateway.oauth.grants import revoke_by_token
 from gateway.oauth.tokens import SCOPE
 
 _GRANT_TYPES = ["authorization_code", "refresh_token"]
 
 
-class Registrations(SimpleRateThrottle):
+class RegistrationThrottle(SimpleRateThrottle):
     rate = "60/hour"
 
-    def get_cache_key(self, request: Any, view: Any) -> str:
+    def get_cache_key(self, request: HttpRequest, view: APIView) -> str:
         return f"oauth-registrations:{request.META.get('REMOTE_ADDR')}"
 
 
 @require_safe
 def resource_metadata(request: HttpRequest, slug: str) -> HttpResponse:
-    """RFC 9728."""
+    """Returns a store's protected resource metadata (RFC 9728)."""
     if (store := oauth_stores().filter(slug=slug).first()) is None:
         return _switched_off()
     return JsonResponse(
@@ -48,7 +49,7 @@ def resource_metadata(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def server_metadata(request: HttpRequest) -> HttpResponse:
-    """RFC 8414."""
+    """Returns the authorization server's metadata (RFC 8414)."""
     if not oauth_stores().exists():
         return _switched_off()
     return JsonResponse(
@@ -74,11 +75,11 @@ def server_metadata(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @require_POST
 @never_cache
-def register(request: Any) -> HttpResponse:
-    """RFC 7591."""
+def register(request: HttpRequest) -> HttpResponse:
+    """Registers a client (RFC 7591)."""
     if not oauth_stores().exists():
         return _switched_off()
-    if not (throttle := Registrations()).allow_request(request, None):
+    if not (throttle := RegistrationThrottle()).allow_request(Request(request), APIView()):
         response = _error("temporarily_unavailable", f"An address may register {throttle.rate} at most.", 429)
         response["Retry-After"] = math.ceil(throttle.wait() or 1)
         return response
@@ -118,10 +119,10 @@ def token(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @require_POST
 def revoke(request: HttpRequest) -> HttpResponse:
-    """RFC 7009. An unknown token gets the same answer as a known one."""
+    """Revokes the grant behind a token (RFC 7009). An unknown token gets the same answer as a known one."""
     if not (secret := request.POST.get("token")):
         return _error("invalid_request", "Send a form whose token is an access or refresh token.")
-    give_up(secret)
+    revoke_by_token(secret)
     return HttpResponse()
 
 

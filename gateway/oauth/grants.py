@@ -1,4 +1,4 @@
-"""Gives, narrows and ends the access that a person lends to an app."""
+"""Creates, narrows and revokes the access that a person grants to an app."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -23,7 +23,7 @@ from tenants.staff.keys import digest_of
 
 
 def grants_of(user: User) -> QuerySet[Grant]:
-    """Those that a person may see and revoke: their own, and all in the stores that they operate."""
+    """Returns the grants that a person may see and revoke: their own, and all in the stores that they operate."""
     return Grant.objects.filter(Q(user=user) | Q(tenant__in=stores_of(user, Role.OPERATOR)))
 
 
@@ -65,7 +65,7 @@ def _earlier_grants(grant: Grant) -> list[Grant]:
 
 
 def _narrow_grant(grant: Grant, *, actor: Actor, read_only: bool, toolsets: Collection[ToolSet] = ()) -> None:
-    """Takes from a grant what lies beyond these limits. It is kept, as it may serve the person's other computer."""
+    """Narrows a grant to these limits. It is not replaced, as it may serve the person's other computer."""
     changes: dict[str, Any] = {"read_only": True} if read_only and not grant.read_only else {}
     held = set(grant.toolsets.all())
     if toolsets and not (grant.narrowed and held <= set(toolsets)):
@@ -94,8 +94,8 @@ def revoke_grant(grant: Grant, *, actor: Actor, **details: Any) -> None:
 
 
 @scopes_disabled()
-def give_up(secret: str) -> None:
-    """Ends the grant behind an access or refresh token, at its app's wish. Holding the token is proof enough."""
+def revoke_by_token(secret: str) -> None:
+    """Revokes the grant behind an access or refresh token, for its app. Holding the token is proof enough."""
     digest = digest_of(secret)
     tokens = RefreshToken.objects.filter(Q(token_checksum=digest) | Q(access_token__token_checksum=digest))
     for grant in Grant.objects.filter(refresh_token__token_family__in=tokens.values("token_family")):
@@ -103,7 +103,7 @@ def give_up(secret: str) -> None:
 
 
 def locked_grant(grants: QuerySet[Grant]) -> Grant | None:
-    """The first of `grants`, as it is once its store is held. Every change to a grant holds the store first."""
+    """Locks the store of the first of `grants` and returns that grant, read again. Every change locks first."""
     if grant := grants.first():
         grant.tenant.locked()
     return grant and grants.first()
@@ -111,8 +111,8 @@ def locked_grant(grants: QuerySet[Grant]) -> Grant | None:
 
 @scopes_disabled()
 @transaction.atomic
-def review_grants(**filters: Any) -> None:
-    """Makes a loss of access final, so that a person's return or promotion brings no token back."""
+def revalidate_grants(**filters: Any) -> None:
+    """Revokes or narrows the grants whose person lost access, so that regaining it brings no token back."""
     if not (grants := Grant.objects.filter(**filters)).exists():  # as in most stores, and a bulk change saves hundreds
         return
     for grant in grants.exclude(pk__in=valid_grants()):
@@ -124,7 +124,7 @@ def review_grants(**filters: Any) -> None:
 
 def tidy_grants() -> None:
     """Clears expired codes and tokens, the grants that they leave empty, and clients that nobody uses."""
-    review_grants()
+    revalidate_grants()
     clear_expired()
     Grant.objects.filter(code=None, refresh_token=None).delete()
     Application.objects.filter(grants=None, updated__lt=timezone.now() - idle_limit()).delete()

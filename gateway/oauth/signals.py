@@ -1,4 +1,4 @@
-"""Keeps grants in step with the people, stores and tool sets that they rest on, however those are changed."""
+"""Keeps grants in step with their people, stores and tool sets, however those are changed."""
 
 from typing import Any
 
@@ -9,15 +9,15 @@ from django_scopes import scopes_disabled
 
 from common.audit import PORTARIA
 from gateway.models import Grant
-from gateway.oauth.grants import review_grants, revoke_grant
+from gateway.oauth.grants import revalidate_grants, revoke_grant
 from tenants.models import Membership, Person, Tenant, ToolSet
 
 
 @receiver(post_save, sender=User)
 @receiver(post_save, sender=Person)
-def _person_saved(instance: User, created: bool, update_fields: Any, **_: Any) -> None:
-    if not created and update_fields != {"last_login"}:
-        review_grants(user=instance)
+def _person_saved(instance: User, created: bool, update_fields: frozenset[str] | None, **_: Any) -> None:
+    if not created and update_fields != frozenset({"last_login"}):
+        revalidate_grants(user=instance)
         Tenant.touch(grants__user=instance)  # the log takes their name from the snapshot
 
 
@@ -32,13 +32,13 @@ def _person_deleted(instance: User, **_: Any) -> None:
 @receiver([post_save, post_delete], sender=Membership)
 def _role_changed(instance: Membership, created: bool = False, **_: Any) -> None:
     if not created:
-        review_grants(tenant=instance.tenant_id)
+        revalidate_grants(tenant=instance.tenant_id)
 
 
 @receiver(post_save, sender=Tenant)
 def _store_saved(instance: Tenant, created: bool, **_: Any) -> None:
     if not created and (not instance.oauth or instance.status == Tenant.Status.CLOSED):
-        review_grants(tenant=instance)
+        revalidate_grants(tenant=instance)
 
 
 @receiver([post_save, pre_delete], sender=ToolSet)

@@ -1,4 +1,4 @@
-"""What tokens look like, and how long they last."""
+"""Generates OAuth access and refresh tokens."""
 
 import secrets
 from base64 import urlsafe_b64encode
@@ -30,7 +30,7 @@ def next_refresh_token(refresh_token: str, family: UUID) -> str:
     return _derive(_REFRESH_PREFIX, refresh_token, family)
 
 
-def access_token_beside(refresh_token: str, family: UUID) -> str:
+def paired_access_token(refresh_token: str, family: UUID) -> str:
     """Returns the access token that a refresh gives together with this refresh token."""
     return _derive(ACCESS_PREFIX, refresh_token, family)
 

@@ -1,3 +1,5 @@
+"""The URLs for OAuth discovery, registration, consent and tokens."""
+
 from django.contrib import admin
 from django.urls import path
 

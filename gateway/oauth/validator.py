@@ -1,72 +1,105 @@
-"""Ties the library's codes and tokens to our grants. Each method runs inside its view's transaction."""
+"""Ties the library's codes and tokens to our grants. Each method runs inside its view's transaction.
 
-from typing import Any
+Base classes are called by name, as mypy's `untyped_calls_exclude` does not see through `super()`.
+"""
+
+from typing import Any, Protocol
+from uuid import UUID
 
 from django.http import HttpRequest
 from django.utils import timezone
+from oauth2_provider.models import Application, RefreshToken
 from oauth2_provider.models import Grant as Code
-from oauth2_provider.models import RefreshToken
 from oauth2_provider.oauth2_backends import OAuthLibCore
 from oauth2_provider.oauth2_validators import OAuth2Validator
 
 from common.audit import PORTARIA
+from gateway.models import Grant
 from gateway.models.grants import valid_grants
 from gateway.oauth.grants import locked_grant, revoke_grant
-from gateway.oauth.tokens import REFRESH_GRACE, access_token_beside, next_refresh_token
+from gateway.oauth.tokens import REFRESH_GRACE, next_refresh_token, paired_access_token
 from tenants.staff.keys import digest_of
 
 # Any other would become an attribute of the library's request, where it could stand in for one of its own.
 _FIELDS = ("grant_type", "client_id", "code", "code_verifier", "redirect_uri", "refresh_token", "resource")
 
 
+class OAuthRequest(Protocol):
+    """The parts of oauthlib's request that the validator uses. It adds `grant` and `repeated` itself."""
+
+    grant_type: str
+    refresh_token: str
+    client: Application
+    grant: Grant
+    repeated: str | None  # the refresh token to answer with again, if this refresh repeats a recent one
+
+
 class Backend(OAuthLibCore):
     def extract_body(self, request: HttpRequest) -> list[tuple[str, str]]:
-        """Codes are stored as digests, which the library does only for tokens."""
-        fields = super().extract_body(request)
+        """Returns the form's known fields, with the code as its digest. The library digests only tokens."""
+        fields = OAuthLibCore.extract_body(self, request)
         return [(name, digest_of(value) if name == "code" else value) for name, value in fields if name in _FIELDS]
 
 
 class Validator(OAuth2Validator):
-    def validate_scopes(self, *_: Any, **__: Any) -> bool:
+    def validate_scopes(self, *_: object, **__: object) -> bool:
         return True  # clients ask for scopes of their own invention, and all get ours
 
-    def save_authorization_code(self, client_id: str, code: dict[str, str], request: Any, *_: Any, **__: Any) -> None:
+    def save_authorization_code(
+        self, client_id: str, code: dict[str, str], request: OAuthRequest, *_: object, **__: object
+    ) -> None:
         digest = digest_of(code["code"])
-        super().save_authorization_code(client_id, {"code": digest}, request)
+        OAuth2Validator.save_authorization_code(self, client_id, {"code": digest}, request)
         request.grant.code = Code.objects.get(code=digest)
         request.grant.save(update_fields=["code"])
 
-    def validate_code(self, client_id: str, code: str, client: Any, request: Any, *_: Any, **__: Any) -> bool:
-        request.grant = locked_grant(valid_grants().filter(code__code=code))
-        return bool(request.grant) and super().validate_code(client_id, code, client, request)
+    def validate_code(
+        self, client_id: str, code: str, client: Application, request: OAuthRequest, *_: object, **__: object
+    ) -> bool:
+        if (grant := locked_grant(valid_grants().filter(code__code=code))) is None:
+            return False
+        request.grant = grant
+        return bool(OAuth2Validator.validate_code(self, client_id, code, client, request))
 
-    def validate_refresh_token(self, refresh_token: str, client: Any, request: Any, *_: Any, **__: Any) -> bool:
+    def validate_refresh_token(
+        self, refresh_token: str, client: Application, request: OAuthRequest, *_: object, **__: object
+    ) -> bool:
         presented = RefreshToken.objects.filter(token_checksum=digest_of(refresh_token), application=client).first()
-        grant = presented and locked_grant(valid_grants().filter(refresh_token__token_family=presented.token_family))
-        if not grant or presented.resource != [grant.tenant.mcp_url]:
+        if presented is None:
+            return False
+        grant = locked_grant(valid_grants().filter(refresh_token__token_family=presented.token_family))
+        if grant is None or grant.refresh_token is None or presented.resource != [grant.tenant.mcp_url]:
             return False
         request.grant, request.repeated = grant, _just_issued(grant.refresh_token, refresh_token)
         if grant.refresh_token != presented and not request.repeated:
             # Two parties hold it, and there is no telling which is the thief.
             revoke_grant(grant, actor=PORTARIA, token_reused=True)
             return False
-        return bool(super().validate_refresh_token(request.repeated or refresh_token, client, request))
+        return bool(OAuth2Validator.validate_refresh_token(self, request.repeated or refresh_token, client, request))
 
-    def save_bearer_token(self, token: dict[str, Any], request: Any, *_: Any, **__: Any) -> None:
-        """The library answers with `token` as it is left here."""
+    def save_bearer_token(self, token: dict[str, Any], request: OAuthRequest, *_: object, **__: object) -> None:
+        """Stores new tokens on their grant. It changes `token` in place, which the library then answers with."""
         if request.grant_type == "refresh_token":
             current = request.grant.refresh_token
-            secret = request.repeated or next_refresh_token(request.refresh_token, current.token_family)
-            token.update(refresh_token=secret, access_token=access_token_beside(secret, current.token_family))
+            assert current  # validate_refresh_token found the grant by it
+            secret = request.repeated or next_refresh_token(request.refresh_token, _family(current))
+            token.update(refresh_token=secret, access_token=paired_access_token(secret, _family(current)))
             if request.repeated:
-                self._check_and_set_request_resource(request)
+                OAuth2Validator._check_and_set_request_resource(self, request)
+                assert current.access_token  # _just_issued has checked it
                 token["expires_in"] = int((current.access_token.expires - timezone.now()).total_seconds())
                 return
-        super().save_bearer_token(token, request)
+        OAuth2Validator.save_bearer_token(self, token, request)
         request.grant.refresh_token = RefreshToken.objects.get(token_checksum=digest_of(token["refresh_token"]))
         request.grant.renewed_at = timezone.now()
         request.grant.save(update_fields=["refresh_token", "renewed_at"])
         request.client.save(update_fields=["updated"])
+
+
+def _family(token: RefreshToken) -> UUID:
+    """Returns the id shared by a grant's refresh tokens. The column is nullable only for the library's old rows."""
+    assert token.token_family
+    return token.token_family
 
 
 def _just_issued(current: RefreshToken, presented: str) -> str | None:
@@ -78,7 +111,7 @@ def _just_issued(current: RefreshToken, presented: str) -> str | None:
     access, now = current.access_token, timezone.now()
     if access is None or access.expires <= now or current.created <= now - REFRESH_GRACE:
         return None
-    for secret in (presented, next_refresh_token(presented, current.token_family)):
-        if digest_of(access_token_beside(secret, current.token_family)) == access.token_checksum:
+    for secret in (presented, next_refresh_token(presented, _family(current))):
+        if digest_of(paired_access_token(secret, _family(current))) == access.token_checksum:
             return secret
     return None

@@ -1,1 +1,1 @@
-"""Quotas for tenants and keys, and the pace that upstreams ask for."""
+"""Quotas for stores and keys, and pacing under upstreams' rate limits."""

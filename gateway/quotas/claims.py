@@ -1,4 +1,4 @@
-"""What a call asks of the quotas, and the words for refusing it."""
+"""A call's claim on its quotas and on an upstream's rate limits, and the messages that refuse it."""
 
 import math
 import time
@@ -19,7 +19,7 @@ PACE_TOLERANCE = 0.1  # seconds' worth of calls that may go at once
 
 
 class Turn(NamedTuple):
-    """What one request asks of an upstream's limits and back-off. The Redis script takes it as it is."""
+    """One request's demand on an upstream's rate limits and back-off. The Redis script takes it as it is."""
 
     area: str
     intervals: list[tuple[str, float]]  # each limit's name, and the seconds between two of its requests
@@ -27,7 +27,7 @@ class Turn(NamedTuple):
 
 
 class Wait(NamedTuple):
-    """The answer to a turn. None is reserved during a pause, as it would hold up the other areas under its limits."""
+    """The delay before a turn. No turn is reserved during a pause, as it would hold up other API areas."""
 
     seconds: float
     reserved: bool
@@ -74,17 +74,17 @@ class Claim:
 
     @property
     def sends_at_once(self) -> bool:
-        """Whether admission reserves its turn. A write may be held or previewed, or wait for its record."""
+        """Tells whether admission reserves the call's turn. A write may first be held, previewed or queued."""
         return self.definition.risk == "read"
 
     def turn(self, definition: Definition, longest: float) -> Turn:
-        """Returns what a request for `definition` asks of this claim's connection."""
+        """Returns the turn that a request for a tool needs on this claim's connection."""
         connection, paces = self.connection, definition.paces if self.offer.api.paced else ()
         intervals = [(f"{connection}:{pace.name}", _interval(pace)) for pace in paces]
         return Turn(f"{connection}:{definition.area}", intervals, longest)
 
     def refusal(self, period: str, index: int, resets: float = 0) -> Stop:
-        """Returns the refusal by `period`, a field of the allowance at `index`."""
+        """Returns the refusal for the exceeded `period`, a field of the allowance at `index`."""
         limit, whose = getattr(self.allowances[index], period), "key" if index else "store"
         message = f"This {whose}'s quota of {limit:,} calls {_PERIODS[period]} is used up, so nothing was sent."
         if period == "concurrent":
@@ -99,7 +99,7 @@ _PERIODS = {"per_day": "a day", "per_minute": "a minute", "concurrent": "at once
 
 @dataclass(slots=True)
 class Use:
-    """A minute starts with its first call; a day is the tenant's calendar day."""
+    """The counts against one quota. A minute starts with its first call; a day is the store's calendar day."""
 
     day: date = date.min
     in_day: int = 0

@@ -1,4 +1,4 @@
-"""Counts in this process: all there is without Redis, and what goes on counting while Redis is away."""
+"""Quotas and pacing counted in this process, for use without Redis and while Redis is down."""
 
 import asyncio
 import time
@@ -59,7 +59,7 @@ class LocalQuotas:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def admit(self, claim: Claim) -> None:
-        """Takes one call from each of its quotas, or refuses it. Each admitted claim is released."""
+        """Counts a call against each of its quotas, or refuses it. The caller must release an admitted claim."""
         self.admit_here(claim)
 
     def admit_here(self, claim: Claim) -> None:
@@ -93,7 +93,7 @@ class LocalQuotas:
             self.uses[allowed.counter].running -= 1
 
     async def pace(self, claim: Claim, definition: Definition, ends: float) -> None:
-        """Waits for one request's turn under `definition`'s limits and the connection's back-off.
+        """Waits for one request's turn under its tool's rate limits and the connection's back-off.
 
         It refuses a turn that would leave too little time before `ends`, the deadline on the monotonic clock.
         """
@@ -129,7 +129,7 @@ class LocalQuotas:
         return Wait(start - now, reserved=True)
 
     def observe(self, claim: Claim, reply: Reply) -> None:
-        """After a 429, or 503s in a row, the connection's other calls to that area of the API hold off."""
+        """Pauses the connection's calls to an area of the API after a 429, or after several 503s in a row."""
         if reply.status not in (429, 503):
             if self._strikes:
                 self._strikes.pop(claim.area, None)
@@ -155,7 +155,7 @@ class LocalQuotas:
 
     @asynccontextmanager
     async def one_at_a_time(self, name: str, ends: float) -> AsyncIterator[None]:
-        """Lets in the calls that give one name singly, in the order in which they came."""
+        """Holds the lock called `name`, which calls get in the order in which they asked."""
         lock = self._locks.setdefault(name, asyncio.Lock())
         try:
             await asyncio.wait_for(lock.acquire(), (ends - time.monotonic()) / 2)

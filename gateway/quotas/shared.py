@@ -16,14 +16,13 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
-import msgspec
 from django.db import Error as DatabaseError
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
-from common.json import dump_json
+from common.json import dump_json, load_json
 from gateway import metrics
 from gateway.models import Outcome
 from gateway.outcomes import Stop
@@ -43,7 +42,7 @@ Slot = tuple[str, str]  # a counter, and a call's id
 
 class SharedQuotas(LocalQuotas):
     def __init__(self, stored: dict[str, Use], url: str, recount: Callable[[], Awaitable[dict[str, Use]]]) -> None:
-        """`recount` gives the counts in SQL, after writing out this process's own."""
+        """Sets up the Redis client. `recount` returns the counts in SQL, after writing out this process's own."""
         super().__init__(stored)
         # No retry: a script that timed out may have run.
         self._redis = Redis.from_url(
@@ -90,7 +89,8 @@ class SharedQuotas(LocalQuotas):
     async def _reserve(self, turn: Turn) -> Wait:
         if not self.connected:
             return await super()._reserve(turn)
-        self._turns.append((turn, answer := asyncio.get_running_loop().create_future()))
+        answer: asyncio.Future[Wait] = asyncio.get_running_loop().create_future()
+        self._turns.append((turn, answer))
         self._work.set()
         return await answer
 
@@ -146,7 +146,7 @@ class SharedQuotas(LocalQuotas):
             await self._settle()
 
     async def catch_up(self) -> None:
-        """Finishes a restore that found the database away. Calls do not wait for it."""
+        """Restores Redis's day counts once the database is back, if it was down before. Calls do not wait for it."""
         while True:
             await asyncio.sleep(_RETRY_SECONDS)
             if self.connected and not self._recounted:
@@ -235,11 +235,11 @@ class SharedQuotas(LocalQuotas):
         return [slot for claim in self._running.values() for slot in _slots(claim)]
 
     async def _ask(self, **batch: Any) -> list[Any] | None:
-        """None if Redis has been emptied."""
+        """Runs the script on a batch and returns its verdicts, or None if Redis has been emptied."""
         fixed = {"lease": LEASE_SECONDS, "tolerance": PACE_TOLERANCE}
         whole = {"admit": [], "reserve": [], "release": [], "pause": {}, "renew": [], **fixed, **batch}
         answer = await self._script(args=[dump_json(whole)])
-        return None if answer is None else msgspec.json.decode(answer) or []
+        return None if answer is None else load_json(answer) or []
 
     def _describe(self, claim: Claim) -> list[Any]:
         allowances = []

@@ -1,1 +1,1 @@
-"""What the admin tells staff about their stores."""
+"""Reports for staff about their stores."""

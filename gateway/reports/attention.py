@@ -1,4 +1,4 @@
-"""What a person should look at, in their stores."""
+"""The dashboard's list of things that need a person's attention."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -34,12 +34,12 @@ class Attention:
 
     @property
     def has_more(self) -> bool:
-        """Whether there is anything besides unknown outcomes."""
+        """Tells whether anything besides unknown outcomes needs attention."""
         return any(found for name, found in vars(self).items() if name != "unknown")
 
 
 def attention_for(user: User, stores: Sequence[Tenant], spent: Mapping[int, int]) -> Attention:
-    """`stores` are all of the person's, and `spent` is what `quota_spent_today` says of them."""
+    """Returns what needs a person's attention in `stores`, all of theirs. `spent` is from `quota_spent_today`."""
     now, active = timezone.now(), stores_of(user).filter(status=Tenant.Status.ACTIVE)
     unknown = unknown_outcomes()
     nearly_spent = [
@@ -67,6 +67,7 @@ def attention_for(user: User, stores: Sequence[Tenant], spent: Mapping[int, int]
 
 
 def unknown_outcomes() -> Counter[int]:
-    """By store id, within the tenant scope. The exclusion lets the database use its index of other outcomes."""
+    """Returns the number of writes with an unknown outcome, by store id, within the tenant scope."""
+    # Excluding OK lets the database use its partial index of the other outcomes.
     unknown = Call.objects.exclude(outcome=Outcome.OK).filter(outcome=Outcome.UNKNOWN)
     return Counter(dict(unknown.values_list("tenant").annotate(Count("pk")).order_by()))

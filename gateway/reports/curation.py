@@ -1,4 +1,4 @@
-"""What a store's agents use and miss, for choosing its tools. All of it covers the log's retention period."""
+"""Reports the tools that a store's agents use and fail to find, over the log's retention period."""
 
 from typing import Any
 
@@ -15,22 +15,25 @@ from tenants.models import Tenant, ToolSet
 from tenants.tools.toolsets import save_toolset
 
 
-def fruitless_searches(store: Tenant) -> QuerySet[Any, Any]:
-    """Each `query` with its `times` and when it was `last` tried, the most frequent first."""
+def searches_without_results(store: Tenant) -> QuerySet[Any, Any]:
+    """Returns the searches that found nothing, the most frequent first: each `query`, `times` and `last` try."""
     searches = store.calls.filter(tool=BuiltIn.SEARCH_TOOLS.value, outcome=Outcome.OK).exclude(detail="")
     counted = searches.values(query=Lower(Trim("detail"))).annotate(times=Count("pk"), last=Max("at"))
     return counted.order_by("-times", "-last")
 
 
 def used_tools(store: Tenant) -> list[tuple[ServedTool, int]]:
-    """Those that still exist, each with its calls, the most called first."""
+    """Returns the tools that a store has called and that still exist, with their counts, the most called first."""
     serving = {name: tool for catalog in catalogs().values() for name, tool in catalog.tools.items()}
     counts = store.tool_usage.values_list("tool").annotate(total=Sum("calls")).order_by("-total", "tool")
     return [(serving[name], int(total)) for name, total in counts if name in serving]
 
 
 def toolset_from_use(store: Tenant, name: str, *, actor: Actor) -> ToolSet:
-    """Restricted tools are left out: other stores may take the set, and each must choose those for itself."""
+    """Creates a tool set of the tools that a store has called.
+
+    Restricted tools are left out: other stores may take the set, and each must choose those for itself.
+    """
     require_superuser(actor)
     include = sorted(tool.name for tool, _calls in used_tools(store) if not tool.definition.restricted)
     if not include:

@@ -1,4 +1,4 @@
-"""Which stores a waiting change touches, and how much they use the tool."""
+"""Reports which stores a waiting API change affects, and how much they use its tool."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,15 +23,15 @@ RECENT_DAYS = 30
 
 
 @dataclass(frozen=True)
-class Touched:
+class StoreImpact:
     store: Tenant
     offers: bool
     would_offer: bool
     calls: int
 
 
-def stores_touched(changes: Sequence[Change]) -> dict[int, list[Touched]]:
-    """By change id, the busiest store first. Give it changes with their `tool` and `after` loaded."""
+def affected_stores(changes: Sequence[Change]) -> dict[int, list[StoreImpact]]:
+    """Returns the affected stores by change id, the busiest first. Load each change's `tool` and `after` first."""
     calls, touched = _recent_calls(changes), defaultdict(list)
     for now in catalogs(pk__in={change.tool.api_id for change in changes}).values():
         own = [change for change in changes if change.tool.api_id == now.id]
@@ -54,13 +54,13 @@ def stores_touched(changes: Sequence[Change]) -> dict[int, list[Touched]]:
                 for change in own:
                     if (name := change.tool.name) in before or name in after:
                         count = calls.get((store.pk, name), 0)
-                        touched[change.pk].append(Touched(store, name in before, name in after, count))
+                        touched[change.pk].append(StoreImpact(store, name in before, name in after, count))
     return {pk: sorted(stores, key=lambda each: -each.calls) for pk, stores in touched.items()}
 
 
 @dataclass(frozen=True)
 class _Needs:
-    """What an operation asks of a connection. Many share a `key`, and are then worked out once a store."""
+    """The server and credentials that an operation needs. Those that share a `key` are checked once a store."""
 
     operation: Operation
     new_hosts: list[str]
@@ -80,7 +80,7 @@ def _offered(access: Access, needs: dict[str, _Needs], names: set[str], reachabl
 
 
 def _accepted(catalog: Catalog, changes: Sequence[Change]) -> Catalog:
-    """The catalog as accepting the changes would leave it."""
+    """Returns the catalog as it would be if the changes were accepted."""
     tools = dict(catalog.tools)
     for change in changes:
         tool = change.tool

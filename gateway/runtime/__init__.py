@@ -1,1 +1,1 @@
-"""A running pipeline, and the way into it from code that is not asynchronous."""
+"""Runs the call pipeline, and lets synchronous code use it."""

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class StoreScope:
-    """One store's way into a running pipeline. Use it from a thread that runs no event loop."""
+    """A running pipeline, as synchronous code uses it for one store. Use it from a thread with no event loop."""
 
     tenant: Tenant
     runtime: Runtime

@@ -1,1 +1,1 @@
-"""Work that runs by the clock."""
+"""Scheduled jobs, and the timer that runs them without Celery."""

@@ -25,7 +25,7 @@ def nightly(*, only_due: bool = False) -> None:
 
 @scopes_disabled()
 def tidy() -> None:
-    """Quick, and safe to run at any time."""
+    """Expires, recovers and prunes stored state. It is quick, and safe to run at any time."""
     fail_abandoned_runs()
     expire_and_recover()
     end_lost_access()
@@ -35,7 +35,7 @@ def tidy() -> None:
 
 
 def due_apis() -> list[Api]:
-    """Those that have not been imported since the last night's hour, however long ago that was missed."""
+    """Returns the APIs that missed last night's refresh."""
     night = last_night(timezone.now())
     return [api for api in refreshable() if api.created_at < night and not api.runs.filter(started_at__gte=night)]
 

@@ -1,1 +1,1 @@
-"""Finds tools by words."""
+"""Keyword search over a store's tools."""

@@ -1,4 +1,4 @@
-"""What `search_tools` and `describe_tool` answer."""
+"""Builds the answers of `search_tools` and `describe_tool`."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ _ROOM_OF_BEST, _ROOM_OF_OTHERS = (700, 14), (200, 8)
 
 
 def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
-    """The tenant's best tools for a query. Of those that repeat one operation, only the best is given."""
+    """Returns a store's best tools for a query. Of the tools that repeat one operation, only the best is kept."""
     if not query.strip() or len(query) > LONGEST_QUERY:
         raise ArgumentError(f"query: give a few words, such as `list orders`, in at most {LONGEST_QUERY} characters")
     hits = [
@@ -35,7 +35,7 @@ def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
 
 
 def _identity(tool: ServedTool) -> tuple[str, ...]:
-    """Returns what is equal for an operation that its source has in two documents."""
+    """Returns a key that is equal for an operation that its source has in two documents."""
     if not isinstance(operation := tool.definition, Operation):
         return (tool.name,)
     return tool.api, operation.route.method, shape(operation.server.url + operation.path), operation.title.lower()
@@ -46,7 +46,7 @@ def summaries(found: list[ServedTool]) -> dict[str, Any]:
 
 
 def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
-    """Enough to choose a tool, and to call a simple one."""
+    """Returns a search result, with enough detail to choose the tool and to call a simple one."""
     listed = describe(tool.api, tool.name, tool.definition)
     schema = listed["inputSchema"]
     required = schema.get("required", [])
@@ -66,7 +66,7 @@ def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
 
 
 def details(tool: ServedTool, argument: str) -> dict[str, Any]:
-    """The whole tool, or one argument of it with what the tool's own schema had no room for."""
+    """Returns a tool's whole description, or one argument with the parts that its listed schema left out."""
     definition = tool.definition
     if not argument:
         listed = describe(tool.api, tool.name, definition)
@@ -88,7 +88,7 @@ def details(tool: ServedTool, argument: str) -> dict[str, Any]:
 
 
 def _fields_within(tool: ServedTool, schema: Schema, depth: int) -> dict[str, list[Schema]]:
-    """An object's fields, also through arrays, maps and the forms of a union."""
+    """Returns an object's fields, looking also inside arrays, maps and a union's alternatives."""
     schema = tool.checker.resolve(schema)
     fields = {name: [field] for name, field in schema.get("properties", {}).items()}
     inner = [*schema.get("anyOf", []), schema.get("items"), schema.get("additionalProperties")] if depth < 4 else []
@@ -99,7 +99,7 @@ def _fields_within(tool: ServedTool, schema: Schema, depth: int) -> dict[str, li
 
 
 def _in_brief(field: Schema, required: bool, with_note: bool) -> str:
-    kind = field.get("type", "any")
+    kind: str = field.get("type", "any")
     if kind == "array":
         kind = f"{field['items'].get('type', 'any')}[]"
     if 0 < len(field.get("enum", ())) <= 8:

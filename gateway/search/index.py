@@ -43,8 +43,8 @@ _RERANKED = 60
 
 
 @dataclass(frozen=True)
-class _Wish:
-    """What a query asks for, as far as the order of its best matches goes."""
+class _Intent:
+    """The features of a query that reorder its best matches."""
 
     said: set[str]
     pairs: set[tuple[str, str]]
@@ -53,7 +53,7 @@ class _Wish:
 
 
 class Index:
-    """Holds no tenant's data: the caller says which tools may be found."""
+    """A search index of one API's tools. It holds no store's data: the caller says which tools may be found."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._tools = list(catalog.tools.values())
@@ -75,7 +75,7 @@ class Index:
         self._topics = [(topic_of(tool.definition.title), topic_of(_own_name(tool))) for tool in self._tools]
 
     def search(self, query: str, offered: Container[str]) -> list[tuple[float, ServedTool]]:
-        """The best offered tools with their scores, in no order."""
+        """Returns the best offered tools with their scores, in no order."""
         concepts = self._vocabulary.read(query, self._postings)
         scores: dict[int, float] = defaultdict(float)
         on_topic: set[int] = set()
@@ -89,13 +89,13 @@ class Index:
         visible = (number for number in on_topic if self._tools[number].name in offered)
         best = sorted(visible, key=lambda number: (-scores[number], number))[:_RERANKED]
         action = next((concept.action for concept in concepts if concept.action), "")
-        wish = _Wish(
+        intent = _Intent(
             said={term for concept in concepts for terms, _ in concept.readings for term in terms},
             pairs=set(pairwise(terms_of(query))),
             action=action,
             reads_one=action == "read" and not has_plural(query),
         )
-        return [(scores[number] * self._boost(number, wish), self._tools[number]) for number in best]
+        return [(scores[number] * self._boost(number, intent), self._tools[number]) for number in best]
 
     def _scores(self, concept: Concept) -> dict[int, float]:
         best: dict[int, float] = {}
@@ -111,12 +111,14 @@ class Index:
                     best[number] = score * weight
         return best
 
-    def _boost(self, number: int, wish: _Wish) -> float:
+    def _boost(self, number: int, intent: _Intent) -> float:
         definition = self._tools[number].definition
-        covered = max(self._weigh(topic & wish.said) / (self._weigh(topic) or 1) for topic in self._topics[number])
-        boost = 1 + _TITLE_COVERED * covered + _ADJACENT * len(wish.pairs.intersection(pairwise(self._titles[number])))
-        boost *= _fit(definition.verb, wish.action)
-        if wish.reads_one and definition.resource.rstrip("/").endswith("}"):
+        covered = max(self._weigh(topic & intent.said) / (self._weigh(topic) or 1) for topic in self._topics[number])
+        boost = (
+            1 + _TITLE_COVERED * covered + _ADJACENT * len(intent.pairs.intersection(pairwise(self._titles[number])))
+        )
+        boost *= _fit(definition.verb, intent.action)
+        if intent.reads_one and definition.resource.rstrip("/").endswith("}"):
             boost *= _ONE_RECORD
         return boost * (_CURATED if definition.sets else 1) * (_DEPRECATED if definition.deprecated else 1)
 
@@ -162,7 +164,7 @@ _indexes: WeakKeyDictionary[Catalog, Index] = WeakKeyDictionary()
 
 
 def index_of(catalog: Catalog) -> Index:
-    """One for each catalog, whatever the number of tenants. Building it takes a moment: do that off the event loop."""
+    """Returns a catalog's index, which all stores share. The first call builds it, so make it off the event loop."""
     if catalog not in _indexes:
         _indexes[catalog] = Index(catalog)
     return _indexes[catalog]

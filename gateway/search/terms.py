@@ -57,7 +57,7 @@ def action_term(action: str) -> str:
 
 
 def topic_of(title: str) -> set[str]:
-    """What a title is about: `order` for `Create or update order details`."""
+    """Returns the terms that a title is about: `order` for `Create or update order details`."""
     return {stem(word) for word in dropwhile(ACTIONS.__contains__, words_of(title))} - _VAGUE
 
 
@@ -85,7 +85,7 @@ class Vocabulary:
                     self._meanings.setdefault(key, []).extend(tuple(terms_of(meaning)) for meaning in meanings)
 
     def read(self, query: str, known: Mapping[str, object]) -> list[Concept]:
-        """`known` holds the index's terms: a word that no tool uses is surely meant as its synonym."""
+        """Returns a query's concepts. `known` has the index's terms: a word not in it must mean its synonym."""
         words, concepts = words_of(query), list[Concept]()
         phrase_readings: dict[int, list[tuple[str, ...]]] = {}
         for size in range(_LONGEST_PHRASE, 0, -1):
@@ -117,12 +117,12 @@ class Vocabulary:
 
 
 def _keys(words: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """A phrase's stems, read as English and as Portuguese."""
+    """Returns a phrase's stems, read as English and as Portuguese."""
     return tuple(map(stem, words)), ("pt", *(stem(_singular(word), "portuguese") for word in words))
 
 
 def _singular(word: str) -> str:
-    """Mends the Portuguese plurals that the stemmer misses once accents are gone: `promocoes`, `itens`."""
+    """Returns the singular of Portuguese plurals that the stemmer misses without accents: `promocoes`, `itens`."""
     if word.endswith("oes"):
         return word.removesuffix("oes") + "ao"
     return word.removesuffix("ns") + "m" if word.endswith("ens") else word

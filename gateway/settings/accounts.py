@@ -1,4 +1,4 @@
-"""How staff sign in."""
+"""Settings for staff sign-in."""
 
 ACCOUNT_APPS = ["allauth", "allauth.account", "allauth.mfa"]
 ACCOUNT_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]

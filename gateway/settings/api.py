@@ -1,4 +1,4 @@
-"""The management API."""
+"""Settings for the management API."""
 
 from gateway.environment import setting
 

@@ -1,4 +1,4 @@
-"""OAuth for stores' MCP URLs."""
+"""Settings for OAuth on stores' MCP URLs."""
 
 OAUTH_APPS = ["oauth2_provider", "gateway.oauth.apps.OAuthConfig"]
 OAUTH2_PROVIDER_APPLICATION_MODEL = "oauth2_provider.Application"

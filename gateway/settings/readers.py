@@ -21,7 +21,7 @@ def staleness(text: str) -> float:
 
 
 def proxies(text: str) -> list[str]:
-    """uvicorn would take a mistyped address for a name, and quietly trust nobody."""
+    """Returns the trusted proxies, checked: uvicorn would take a mistyped address for a name and trust nobody."""
     parts = [part.strip() for part in text.split(",") if part.strip()]
     return parts if parts == ["*"] else [str(ip_network(part, strict=False)) for part in parts]
 

@@ -1,1 +1,1 @@
-"""What a process holds in memory of each store."""
+"""Each store's configuration as a process holds it in memory, so that a call needs no query."""

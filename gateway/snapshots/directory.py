@@ -26,7 +26,7 @@ _BATCH = 100
 
 class Directory:
     def __init__(self, only: int | None = None) -> None:
-        """`only` is the id of the one store to load, for work outside the server."""
+        """Starts empty. `only` is the id of the one store to load, for work outside the server."""
         self._only = only
         self.tenants: dict[str, Snapshot] = {}
         # Each tenant's stamp and rows, so that a change to an API needs no query for each of its tenants.
@@ -38,7 +38,7 @@ class Directory:
 
     @property
     def age(self) -> float:
-        """For how many seconds a change, such as a revoked key, may have gone unseen."""
+        """Returns the seconds for which a change, such as a revoked key, may have gone unseen."""
         return time.monotonic() - self._confirmed
 
     def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
@@ -54,7 +54,7 @@ class Directory:
         self._confirmed = max(self._confirmed, began)
 
     async def catch_up(self) -> None:
-        """Brings the next poll forward and waits for it. All who ask meanwhile share it."""
+        """Brings the next poll forward and waits for it. Concurrent callers share that poll."""
         self._poll_wanted.set()
         await _wait(self._next_poll_done, _CATCH_UP_SECONDS)
 
@@ -90,7 +90,7 @@ class Directory:
         changed = [slug for slug, stamp in stamps.items() if slug not in self._rows or self._rows[slug][0] != stamp]
         for start in range(0, len(changed), _BATCH):
             for tenant in _read_tenants(changed[start : start + _BATCH]):
-                # If not, its API was added after this poll began, and the next one loads it.
+                # A store whose API was added after this poll began is left for the next poll.
                 if all(connection.api_id in current for connection in tenant.connections.all()):
                     self._rows[tenant.slug] = stamps[tenant.slug], tenant
                     self._rebuild(tenant, current)

@@ -1,4 +1,4 @@
-"""Tools as MCP clients see them."""
+"""Describes tools as MCP clients see them."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ def describe(api: str, name: str, definition: Definition) -> dict[str, Any]:
 
 
 def input_schema(definition: Definition) -> Schema:
-    """The advertised schema with the gateway's own arguments."""
+    """Returns a tool's advertised schema with the gateway's own arguments added."""
     schema = definition.advertised
     own = _SELECT if definition.risk == "read" else _PREVIEW
     if fields := definition.merged_arguments:
@@ -53,7 +53,7 @@ def _description(definition: Definition) -> str:
 
 
 def _optional(field: Schema) -> Schema:
-    """A field of a merged update: nothing in it is required, has a default, or is cleared by null."""
+    """Returns a field's schema for a merged update: nothing is required, has a default, or is cleared by null."""
     shown = {key: value for key, value in field.items() if key not in ("required", "default", "description")}
     description = field.get("description", "").replace("Required with any body field.", "").removesuffix("Nullable.")
     if description := description.strip():

@@ -1,4 +1,4 @@
-"""What a process knows of one tenant. A snapshot never changes; a newer one takes its place."""
+"""One store's snapshot: its settings, callers and offered tools. It never changes; a newer one replaces it."""
 
 import logging
 import math
@@ -48,7 +48,10 @@ class Caller:
 
 
 def counter_name(tenant_id: int, created_at: datetime, key_id: int | None = None) -> str:
-    """An id alone would meet the counters of another database that has used the same Redis."""
+    """Returns the name of a store's or key's quota counters.
+
+    It has the store's creation time, as an id alone could collide with another database that used the same Redis.
+    """
     return f"{tenant_id}-{created_at.timestamp():.3f}" + (f"-{key_id}" if key_id else "")
 
 
@@ -74,7 +77,7 @@ class Offer:
 
     @property
     def target(self) -> Target:
-        """Where an operation is sent, and with which credentials."""
+        """Returns where the tool's request is sent, and with which credentials."""
         return cast(Target, self.api.by_needs[self.api.catalog.needs[self.tool.name]])
 
 
@@ -105,14 +108,14 @@ class Snapshot:
 
     @property
     def searches(self) -> bool:
-        """Whether agents find its tools by search, and not in the listing."""
+        """Tells whether agents find the store's tools by search, and not in the listing."""
         if self.listing == Tenant.Listing.AUTO:
             return sum(len(api.offered) for api in self.apis.values()) > MOST_LISTED
         return self.listing == Tenant.Listing.SEARCH
 
     @cached_property
     def may_hold(self) -> bool:
-        """Whether any call could wait. An ordinary write does if it repeats another, or by one of its fields."""
+        """Tells whether any call could be held for approval. An ordinary write can be, as a repeat or by a field."""
         writes = (tool.definition for tool in self.tools() if tool.definition.risk != "read")
         allows = self.writes == Tenant.Writes.ALLOW
         return self.writes != Tenant.Writes.DENY and any(definition.money or not allows for definition in writes)
@@ -123,7 +126,7 @@ class Snapshot:
         return self.writes == Tenant.Writes.APPROVE and risk != "read"
 
     def seen_by(self, caller: Caller) -> "Snapshot":
-        """The tenant with only the tools that a narrowed caller may use."""
+        """Returns the snapshot with only the tools that a caller may use."""
         if not caller.read_only and caller.toolsets is None:
             return self
         key = caller.read_only, caller.may_use_restricted, caller.toolsets
@@ -140,7 +143,7 @@ class Snapshot:
 
 
 def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Snapshot | None) -> Snapshot:
-    """Makes no query, given a tenant with its tool sets, connections, live keys and valid grants prefetched."""
+    """Returns a store's snapshot, with no query if its tool sets, connections, keys and grants are prefetched."""
     apis = {}
     for connection in tenant.connections.all():
         try:
@@ -195,7 +198,7 @@ def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previou
 def _caller(tenant: Tenant, key: Key) -> Caller:
     limits = key.per_minute, key.per_day, key.concurrent
     expires = key.expires_at.timestamp() if key.expires_at else math.inf
-    operates: bool = key.operates  # type: ignore[attr-defined]  # an annotation: neither of its people is a viewer
+    operates: bool = vars(key)["operates"]  # annotated by the directory's query: neither of its people is a viewer
     return Caller(
         name=key.name,
         identity=f"key:{key.pk}",

@@ -1,1 +1,1 @@
-"""What an operator does to the stored data as a whole."""
+"""Database maintenance: migration, backup and rotation of the encryption key."""

@@ -82,7 +82,10 @@ def _migrations(alias: str) -> set[tuple[str, str]]:
 
 
 def _copy(model: type[Model]) -> int:
-    """Row for row. `dumpdata` and `loaddata` would round times, run signals and hold the call log in memory."""
+    """Copies a table from the backup, and returns the number of rows.
+
+    `dumpdata` and `loaddata` would round times, run signals and hold the call log in memory.
+    """
     columns, quote, count = model._meta.local_concrete_fields, connection.ops.quote_name, 0
     rows = model._base_manager.using(_SOURCE).order_by().values_list(*(column.attname for column in columns))
     statement = f"COPY {quote(model._meta.db_table)} ({', '.join(quote(str(c.column)) for c in columns)}) FROM STDIN"
@@ -99,7 +102,7 @@ def _copy(model: type[Model]) -> int:
 
 
 def _continue_ids(models: list[type[Model]]) -> None:
-    """From the last id given out, not the highest left: approvals name their callers by id, and outlive them."""
+    """Sets each id sequence past the last id ever used, as approvals name callers by id and outlive them."""
     with connections[_SOURCE].cursor() as cursor:
         cursor.execute("SELECT name, seq FROM sqlite_sequence")
         last = dict(cursor.fetchall())

@@ -23,7 +23,7 @@ class Rotation:
     unreadable: Counter[str] = field(default_factory=Counter)
 
     def renew(self, column: str, token: str) -> str:
-        """The same token if it is current, or if no key opens it."""
+        """Returns a token encrypted with the first key, or unchanged if it already is or no key opens it."""
         if not is_current(token):
             try:
                 token = encrypt(decrypt(token))
@@ -55,7 +55,7 @@ def encrypted_columns() -> list[tuple[type[Model], str]]:
 
 
 def _values(model: type[Model], name: str) -> Iterator[tuple[Any, str]]:
-    """In pages, as an open cursor would keep SQLite from writing once another process has."""
+    """Yields a column's values, in pages: an open cursor would keep SQLite from writing once another process has."""
     filled = model._base_manager.filter(**{f"{name}__gt": ""}).order_by("pk").values_list("pk", name)
     size = 1 if name == "encrypted_archive" else _PAGE  # an archive may be as large as a whole source
     page = list(filled[:size])
@@ -66,7 +66,7 @@ def _values(model: type[Model], name: str) -> Iterator[tuple[Any, str]]:
 
 @transaction.atomic
 def _rotate_authenticator(pk: int, rotation: Rotation) -> None:
-    """Under a lock: the same column records which recovery codes have been used."""
+    """Encrypts a two-factor secret again, under a lock, as its column also records used recovery codes."""
     row, column = Authenticator.objects.filter(pk=pk), f"{Authenticator._meta.db_table}.data"
     for data in row.select_for_update().values_list("data", flat=True):
         renewed: dict[str, Any] = {

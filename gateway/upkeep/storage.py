@@ -24,7 +24,7 @@ def prepare_storage() -> None:
     """Migrates an embedded database, and refuses one that is behind or that the encryption key does not open."""
     try:
         with ready_to_migrate():
-            if is_behind():
+            if has_pending_migrations():
                 if not settings.EMBEDDED:
                     raise ConfigError("The database is not up to date. Run: portaria migrate")
                 call_command(migrate.Command(), verbosity=0, interactive=False)
@@ -36,7 +36,7 @@ def prepare_storage() -> None:
 
 @contextmanager
 def ready_to_migrate() -> Iterator[None]:
-    """An embedded database's file is made private before SQLite opens it, and one process at a time migrates it."""
+    """Holds an embedded database's migration lock, and makes its file private before SQLite opens it."""
     if not settings.EMBEDDED:
         yield
         return
@@ -59,6 +59,6 @@ def check_encryption_key() -> None:
         decrypt(token)
 
 
-def is_behind(alias: str = DEFAULT_DB_ALIAS) -> bool:
+def has_pending_migrations(alias: str = DEFAULT_DB_ALIAS) -> bool:
     executor = MigrationExecutor(connections[alias])
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

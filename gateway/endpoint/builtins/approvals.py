@@ -1,4 +1,4 @@
-"""`check_approval`."""
+"""The built-in tool `check_approval`."""
 
 from django.db import Error as DatabaseError
 

@@ -1,4 +1,4 @@
-"""What a built-in tool is made of."""
+"""The definition of a built-in tool, and the checking of its arguments."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class BuiltInTool:
     open_world: bool = False
 
     def described(self) -> dict[str, Any]:
-        """Returns its entry in a listing."""
+        """Returns the tool's entry in a listing."""
         return {
             "name": self.name.value,
             "description": self.description,

@@ -1,4 +1,4 @@
-"""`search_tools` and `describe_tool`."""
+"""The built-in tools `search_tools` and `describe_tool`."""
 
 import asyncio
 

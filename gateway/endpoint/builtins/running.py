@@ -1,4 +1,4 @@
-"""`call_read_tool` and `call_write_tool`, which run a tool that is not listed."""
+"""The built-in tools `call_read_tool` and `call_write_tool`, which run a tool that is not listed."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ _ARGUMENTS: dict[str, Schema] = {
 
 
 async def _pass_on(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
-    """Runs the named tool. A call that gets that far is logged as that tool, and only so."""
+    """Runs the named tool. The log then has one row, under that tool's name."""
     given, name = call.arguments, call.arguments["name"].strip()
     if offer := call.tenant.offer(name):
         risk = offer.tool.definition.risk

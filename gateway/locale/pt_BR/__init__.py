@@ -1,0 +1,1 @@
+"""Brazilian Portuguese formats and translations."""

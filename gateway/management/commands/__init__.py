@@ -1,0 +1,1 @@
+"""The `portaria` subcommands, one a module."""

@@ -1,3 +1,5 @@
+"""`portaria apply`: applies a configuration file."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

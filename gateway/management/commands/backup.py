@@ -1,3 +1,5 @@
+"""`portaria backup`: copies the embedded database to a file."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""`portaria createsuperuser`: adds an administrator."""
+
 from typing import Any
 
 from django.contrib.auth.management.commands import createsuperuser

@@ -1,3 +1,5 @@
+"""`portaria demo`: serves two sample stores."""
+
 from argparse import ArgumentParser
 from contextlib import ExitStack, suppress
 from typing import Any

@@ -1,3 +1,5 @@
+"""`portaria export`: prints the configuration."""
+
 from typing import Any
 
 from gateway.management import base

@@ -1,3 +1,5 @@
+"""`portaria inspect`: shows the tools that a source would give."""
+
 import json
 from argparse import ArgumentParser
 from collections import Counter
@@ -19,21 +21,21 @@ class Command(base.Command):
         parser.add_argument("source", help="a URL, file, folder, .zip or .tar.gz")
         parser.add_argument("--pack", default="", help="compile it with this pack")
         parser.add_argument("--overlay", help="an OpenAPI Overlay file to apply")
-        parser.add_argument("--json", action="store_true", dest="json_text", help="print an array of MCP tools")
+        parser.add_argument("--json", action="store_true", dest="as_json", help="print an array of MCP tools")
 
-    def handle(self, *, source: str, pack: str, overlay: str | None, json_text: bool, **options: Any) -> None:
+    def handle(self, *, source: str, pack: str, overlay: str | None, as_json: bool, **options: Any) -> None:
         api = Api(slug=pack[:12] or "api", pack_name=pack, overlay=overlay_text(overlay, Path()))
         api.source = source
         compilation = fetch(api, self.progress()).compilation
         operations = [draft.finish(api.pack) for draft in compilation.drafts]
         tools = list(zip(name_operations(api, operations, set()), operations, strict=True))
-        if json_text:
+        if as_json:
             self.stdout.write(json.dumps([describe(api.slug, *tool) for tool in tools], ensure_ascii=False))
         else:
             for name, operation in tools:
                 restricted = " (restricted)" if operation.restricted else ""
                 self.stdout.write(f"{name:<46}  {operation.risk:<11}  {operation.route}{restricted}")
-        report = self.stderr if json_text else self.stdout
+        report = self.stderr if as_json else self.stdout
         for line in compilation.report:
             if line.status != "imported":
                 report.write(str(line))

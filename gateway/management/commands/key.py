@@ -1,3 +1,5 @@
+"""`portaria key`: creates or revokes a store's key."""
+
 from argparse import ArgumentParser
 from typing import Any
 

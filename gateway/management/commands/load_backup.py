@@ -1,3 +1,5 @@
+"""`portaria load_backup`: fills PostgreSQL from a backup of the embedded database."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

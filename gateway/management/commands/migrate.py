@@ -1,8 +1,10 @@
+"""`portaria migrate`: migrates the database and rebuilds outdated tools."""
+
 from typing import Any
 
 from django.core.management.commands import migrate
 
-from gateway.upkeep.storage import is_behind, ready_to_migrate
+from gateway.upkeep.storage import has_pending_migrations, ready_to_migrate
 from specs.refresh.rebuilding import rebuild_outdated
 
 
@@ -12,6 +14,6 @@ class Command(migrate.Command):
     def execute(self, *args: Any, **options: Any) -> Any:
         with ready_to_migrate():
             output = super().execute(*args, **options)
-        if not (options["plan"] or options["check_unapplied"] or is_behind()):
+        if not (options["plan"] or options["check_unapplied"] or has_pending_migrations()):
             rebuild_outdated()
         return output

@@ -1,3 +1,5 @@
+"""`portaria reencrypt`: encrypts the stored secrets again with the first key."""
+
 from typing import Any
 
 from common.encryption import WrongKey

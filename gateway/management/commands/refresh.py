@@ -1,3 +1,5 @@
+"""`portaria refresh`: imports APIs again from their sources."""
+
 from argparse import ArgumentParser
 from collections import Counter
 from typing import Any

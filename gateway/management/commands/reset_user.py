@@ -1,3 +1,5 @@
+"""`portaria reset_user`: lets a locked-out person sign in again."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`portaria serve`: runs the web server."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`portaria token`: creates a token for the management API."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from common.errors import ArgumentError
 from gateway.masking import MASK, Masker, SecretMask, holds_mask, real_arguments
-from gateway.masking.tokens import id_behind, token_for
+from gateway.masking.tokens import id_from_token, token_for
 from specs.compiler.operation import Body, Parameter, Style
 from tests.gateway.masking.support import CPF, EMAIL, masked, nested, operation
 from tests.support.documents import overlay, traits
@@ -51,7 +51,7 @@ def test_a_marked_id_becomes_a_token_whatever_it_holds():
 @given(st.text(min_size=1), st.integers(1, 10**6))
 def test_a_token_gives_its_id_back_in_its_own_store_only(real_id, store):
     token = token_for(real_id, store)
-    assert (id_behind(token, store), id_behind(token, store + 1)) == (real_id, None)
+    assert (id_from_token(token, store), id_from_token(token, store + 1)) == (real_id, None)
     assert holds_mask({"a": 1, "b": [token]}) == "b"
 
 

@@ -60,7 +60,11 @@ def _send(approval: Approval, scope: StoreScope, tenant: Snapshot | None) -> Res
         return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
     if (caller := _person_who_asked(approval) or _live_caller(tenant, approval.caller_identity)) is None:
         return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
-    clearance = Clearance(approval.call_uid, write.digest, write.changes, write.creates, write.corrects, approval.pk)
+    sent = approval.tenant.approvals.filter(pk__in=write.corrects, status__in=(Status.DONE, Status.UNKNOWN))
+    corrects = [
+        change for older in map(write_of, sent.order_by("decided_at")) if older for change in older.fields or []
+    ]
+    clearance = Clearance(approval.call_uid, write.digest, write.changes, write.creates, corrects, approval.pk)
     call = CallRequest(
         tenant.seen_by(caller), caller, approval.tool, load_arguments(write.arguments), clearance=clearance
     )

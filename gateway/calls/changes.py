@@ -1,6 +1,7 @@
 """A change to one field of a record, and how values are compared."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -93,3 +94,10 @@ def value_at(record: Any, path: Path) -> Any:
 def spelling(record: Record, name: str) -> str:
     """Returns a field's name as the record spells it: some upstreams answer `name` and document `Name`."""
     return name if name in record else next((key for key in record if key.lower() == name.lower()), name)
+
+
+def overlapping(ours: Iterable[Path], theirs: Iterable[Path]) -> list[Path]:
+    """Returns those of `theirs` that are one of `ours`, or hold one, or lie inside one."""
+    exact = set(ours)
+    holders = {path[:length] for path in exact for length in range(len(path))}
+    return [path for path in theirs if path in holders or any(path[:size] in exact for size in range(len(path) + 1))]

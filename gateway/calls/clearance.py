@@ -15,6 +15,6 @@ class Clearance:
     digest: str
     changes: list[FieldChange] | None = None  # each field must still hold its `before`; None if none were shown
     creates: bool = False
-    corrects: Sequence[list[FieldChange]] = ()  # the changes of older requests, which it may find carried out
+    corrects: Sequence[FieldChange] = ()  # what older requests have set since, by paths in the record
     approval_id: int | None = None
     restores: bool = False  # an undo: each field must still hold its `after`, and gets its `before` back

@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="approval",
             name="overtaken_by",
-            field=models.UUIDField(null=True),
+            field=models.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="approval",

@@ -42,7 +42,7 @@ class Approval(models.Model):
     call_uid = models.UUIDField(null=True)  # of the log row of the call that carried it out
     subject = models.CharField(max_length=64, blank=True, db_index=True)  # a keyed digest of its record, or its action
     replaced_by = models.UUIDField(null=True)  # its caller's newer request or call
-    overtaken_by = models.UUIDField(null=True)  # anyone's newer call that set the same fields
+    overtaken_by = models.JSONField(default=list)  # anyone's newer calls that set the same fields
     repeats = models.UUIDField(null=True)  # the earlier call that its approver is warned of
 
     objects = InScope()

@@ -99,7 +99,7 @@ class Merge(Record, frozen=True, kw_only=True):
 class RecordKey(Record, frozen=True, kw_only=True):
     """Which record a write sets. Both templates name the write's parameters and body fields."""
 
-    key: str
+    key: tuple[str, ...]  # the first whose values the call gives
     part: str = ""  # where the write's body sits in the record, as a path with slashes
     any_case: bool = False
 

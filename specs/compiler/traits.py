@@ -8,6 +8,7 @@ import pydantic
 from specs.compiler.definition import DestructiveField, MoneyUnit, Risk
 from specs.compiler.expressions import Expression
 from specs.compiler.operation import Merge, Operation, RecordKey
+from specs.compiler.overlay import OneOrMore
 from specs.compiler.pacing import Limits, paces_under
 from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict
@@ -51,14 +52,14 @@ class MergeRule(Strict):
 
 
 class RecordRule(Strict):
-    key: str = pydantic.Field(min_length=1)
+    key: OneOrMore = pydantic.Field(min_length=1)
     part: str = ""
     any_case: bool = False
 
     @pydantic.model_validator(mode="before")
     @classmethod
     def _from_key(cls, value: Any) -> Any:
-        return {"key": value} if isinstance(value, str) else value
+        return {"key": value} if isinstance(value, str | list) else value
 
 
 class RiskyField(Strict):
@@ -98,7 +99,7 @@ class Traits(Strict):
         if self.merge:
             changes["merge"] = msgspec.convert(self.merge.model_dump(), Merge)
         if self.record:
-            changes["record"] = RecordKey(**self.record.model_dump())
+            changes["record"] = msgspec.convert(self.record.model_dump(), RecordKey)
         if self.money:
             changes["money"] = operation.money | self.money
         if self.paging:

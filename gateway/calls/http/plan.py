@@ -5,7 +5,7 @@ from typing import Any
 
 from common.json import dump_json, load_arguments
 from common.network.client import Reply
-from gateway.calls.changes import normal
+from gateway.calls.changes import Path, identity_of, normal
 from gateway.calls.http.exchange import exchange
 from gateway.calls.http.replies import Reader
 from gateway.calls.http.routes import operations_reached
@@ -14,6 +14,7 @@ from gateway.calls.results.answers import Answer
 from gateway.calls.sending import Sender, worked_out
 from gateway.masking import MASK, Masker, holds_mask
 from specs.compiler.operation import Operation
+from specs.compiler.routes import PLACEHOLDER
 from specs.outbound.upstream import build_request
 from specs.wire.request import NO_BODY, Prepared, body_of, prepare
 
@@ -81,6 +82,19 @@ class HttpPlan(Plan):
         """Returns the value of the parameter or body field that has this name on the wire, or None."""
         values = (value for each, value in self.arguments.items() if self.operation.place_of(each).path == (name,))
         return next((value for value in values if value is not None), None)
+
+    def filled(self, template: str) -> str | None:
+        """Returns a template with the call's values for the names in its braces, or None if it lacks one."""
+        values = {name: self.value_named(name) for name in PLACEHOLDER.findall(template)}
+        if any(value in (None, "") for value in values.values()):
+            return None
+        return PLACEHOLDER.sub(lambda name: identity_of(values[name[1]]), template)
+
+    @property
+    def record_part(self) -> Path:
+        """Where its body sits in the record that it sets."""
+        record = self.operation.record
+        return tuple(filter(None, (self.filled(record.part) or "").split("/"))) if record else ()
 
     def send_instead(self, body: Any, etag: str) -> None:
         """Replaces the request's body, to be written only over the version that `etag` names, if it names one."""

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
+from common.errors import ArgumentError
 from common.network.client import Reply
 from gateway.calls.changes import ABSENT, Record, identity_of, value_at
 from gateway.calls.http.exchange import exchange
@@ -127,7 +128,12 @@ def _record_in(value: Any, plan: HttpPlan, merge: Merge) -> Record | list[Any] |
     if merge.find:
         wanted = {(name,): identity_of(plan.value_named(name)) for name in merge.find}
         found = (each for each in value if all(identity_of(value_at(each, k)) == v for k, v in wanted.items()))
-        if (value := next(found, None)) is None:  # its parent exists, so the write adds it
+        entries, value = value, next(found, None)
+        if value is None and entries and not merge.creates:
+            raise ArgumentError(
+                f"{', '.join(merge.find)}: the upstream lists no such record. Read it for those that exist"
+            )
+        if value is None:
             return None
     if merge.fields:
         renamed = {name: value_at(value, tuple(source.split("."))) for name, source in merge.fields.items()}

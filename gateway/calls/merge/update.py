@@ -6,7 +6,7 @@ from typing import Any
 from common.errors import ArgumentError
 from common.network.client import Reply
 from gateway.calls.body_fields import check_edit
-from gateway.calls.changes import ABSENT, Edit, FieldChange, Merged, Path, Record, same, value_at
+from gateway.calls.changes import ABSENT, Edit, FieldChange, Merged, Path, Record, overlapping, same, value_at
 from gateway.calls.clearance import Clearance
 from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.entries import by_entry, by_key, entry_edits, merge_entries
@@ -54,14 +54,17 @@ def _merge(plan: HttpPlan, stored: Stored, clearance: Clearance | None) -> None:
     assert merge
     plan.creates = stored.value is None
     record = by_key(stored.value or [], merge) if merge.entry_key else stored.value or {}
-    if clearance and clearance.changes is not None:
-        _check_unchanged(clearance, plan, record, merge)
+    corrected = _check_unchanged(clearance, plan, record, merge) if clearance and clearance.changes is not None else {}
     if plan.creates:
         try:
             plan.offer.tool.checker.check(plan.arguments)
         except ArgumentError as error:
             raise ArgumentError(f"There is no such record yet, and a new one needs more.\n{error}") from None
-    merged = _restored(clearance, record, merge) if clearance and clearance.restores else _edited(plan, record, stored)
+    merged = (
+        _restored(clearance, record, merge)
+        if clearance and clearance.restores
+        else _edited(plan, record, stored, corrected)
+    )
     shown = clearance.changes if clearance and not clearance.restores else None
     if shown is not None and not _was_shown(single_changes(merged.changes, merge), single_changes(shown, merge)):
         raise Stop(Outcome.CHANGED, "Nothing was sent: it would no longer make the changes that were shown.")
@@ -70,11 +73,13 @@ def _merge(plan: HttpPlan, stored: Stored, clearance: Clearance | None) -> None:
     plan.send_instead(merged.body, stored.etag)
 
 
-def _edited(plan: HttpPlan, record: dict[Any, Any], stored: Stored) -> Merged:
+def _edited(plan: HttpPlan, record: dict[Any, Any], stored: Stored, corrected: dict[Path, Any]) -> Merged:
     merge, body = plan.operation.usable_merge, plan.operation.body
     assert merge and body
     if merge.entry_key:
-        return merge_entries(record, entry_edits([] if plan.body is NO_BODY else plan.body, record, merge), merge)
+        entries = entry_edits([] if plan.body is NO_BODY else plan.body, record, merge)
+        # A corrected entry becomes what was shown, with nothing of the mistake merged into it.
+        return merge_entries(record, [(key, corrected.get(key, entry)) for key, entry in entries], merge)
     given: Record = {} if plan.body is NO_BODY else plan.body
     # The fields that found the record are no change to it, and keep its spelling.
     given = {name: value for name, value in given.items() if name not in stored.identifiers or name not in record}
@@ -101,33 +106,44 @@ def _was_shown(changes: Sequence[FieldChange], shown: Sequence[FieldChange]) -> 
     )
 
 
-def _check_unchanged(clearance: Clearance, plan: HttpPlan, record: dict[Any, Any], merge: Merge) -> None:
-    """Refuses the write unless each field holds what was shown, or what a request that it corrects has set since."""
-    corrected = [single_changes(changes, merge) for changes in clearance.corrects]
-    if plan.creates != clearance.creates and not (clearance.creates and corrected):
+def _check_unchanged(clearance: Clearance, plan: HttpPlan, record: dict[Any, Any], merge: Merge) -> dict[Path, Any]:
+    """Refuses the write unless each field holds what was shown, or what a request that it corrects has set since.
+
+    Returns the values shown for the fields that such a request has set.
+    """
+    if plan.creates != clearance.creates and not clearance.corrects:
         raise Stop(Outcome.CHANGED, f"Nothing was sent: the record has been {_fate(plan.creates)} since.")
 
     def stored_at(path: Path) -> Any:
         return record.get(path, ABSENT) if merge.entry_key else value_at(record, path)
 
-    def holds_after(change: FieldChange) -> bool:
-        value = stored_at(change.path)
+    def holds_after(path: Path, change: FieldChange) -> bool:
+        value = stored_at(path)
         if change.before is ABSENT and isinstance(value, dict) and isinstance(change.after, dict):
             value = {name: value.get(name) for name in change.after}  # upstreams fill in what a new entry left out
         return change.derived or same(value, change.after)
 
-    set_since = {change.path for changes in corrected if all(map(holds_after, changes)) for change in changes}
+    shown, part = single_changes(clearance.changes or [], merge), plan.record_part
+    older = {change.path: change for change in clearance.corrects}
+    touched = set(overlapping(older, (part + change.path for change in shown)))
+    corrected = {
+        change.path: change.after
+        for change in shown
+        # Where the older one set a whole list and this one an entry, or the reverse, the two cannot be compared.
+        if (path := part + change.path) in touched and (path not in older or holds_after(change.path, older[path]))
+    }
     moved = [
         change.path
-        for change in single_changes(clearance.changes or [], merge)
-        if not (holds_after(change) if clearance.restores else same(stored_at(change.path), change.before))
-        and change.path not in set_since
+        for change in shown
+        if not (holds_after(change.path, change) if clearance.restores else same(stored_at(change.path), change.before))
+        and change.path not in corrected
     ]
     if moved and merge.entry_key:  # an entry's key may be a masked value
         raise Stop(Outcome.CHANGED, f"Nothing was sent: {len(moved):,} of the entries that it sets have changed since.")
     if moved:
         names = ", ".join(".".join(path) for path in moved)[:200]
         raise Stop(Outcome.CHANGED, f"Nothing was sent: these fields have changed since: {names}.")
+    return corrected
 
 
 def _fate(missing: bool) -> str:

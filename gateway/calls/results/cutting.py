@@ -44,7 +44,7 @@ class Cutter:
         return items[:kept] if kept or not shown else [self.fit(items[0], room - 2, f"{path}[0]")]
 
     def _object(self, fields: dict[str, Any], room: int, path: str) -> dict[str, Any]:
-        """Small fields, such as totals and paging, stay whole. The large ones share what room is left."""
+        """Returns an object whose small fields, such as totals, stay whole. The large ones share what room is left."""
         sizes = {name: len(json_text(value)) for name, value in fields.items()}
         names, left, reserved = [], room - 1, 0
         for name in fields:

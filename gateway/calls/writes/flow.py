@@ -23,14 +23,14 @@ from gateway.calls.plans import Plan
 from gateway.calls.results.answers import Answer
 from gateway.calls.sending import Sender, worked_out
 from gateway.calls.writes.holding import held_write, hold
-from gateway.calls.writes.intents import Intent, fields_set, intent_of
+from gateway.calls.writes.intents import Intent, fields_given, fields_set, intent_of
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
 from gateway.calls.writes.previews import kept_for_staff, preview, shown_changes
 from gateway.calls.writes.repeats import Repeat, find_repeat, repeat_waits
 from gateway.calls.writes.risk import risky_fields
 from gateway.calls.writes.stored import BeforeImage
 from gateway.models import Approval, Call, Outcome
-from gateway.outcomes import Result, Stop
+from gateway.outcomes import Result, Stop, with_notes
 from gateway.snapshots.store import Caller
 from tenants.models import Tenant
 
@@ -77,10 +77,14 @@ class Write:
             if waits and clearance is None:
                 write = await worked_out(plan.size, held_write, plan, intent)
                 return await self._stored(hold, self.caller, plan, intent, write, repeat)
-            return await self._send(intent, repeat)
+            try:
+                return await self._send(intent, repeat)
+            except Stop as stop:  # its caller must still hear of the requests that it replaced
+                stop.result.blocks = with_notes(stop.result.blocks[0], plan.notes)
+                raise
 
     def _turn(self, intent: Intent) -> AbstractAsyncContextManager[None]:
-        """Two merges of one record would undo each other's fields, and two equal refunds miss each other's row."""
+        """Returns the write's turn. Without it, two merges would undo each other, and two equal refunds both pass."""
         plan = self.plan
         if intent.record or repeat_waits(plan, intent) or plan.tenant.needs_approval("destructive"):
             return self.sender.quotas.one_at_a_time(
@@ -120,12 +124,12 @@ class Write:
             _check_still_wanted(Approval.objects.get(pk=self.clearance.approval_id), repeat)
             requests = requests.filter(pk__lt=self.clearance.approval_id)
         insert_row(entry)
-        if not intent.sets or not (rivals := rivals_among(requests, fields_set(plan))):
+        if not intent.sets or not (rivals := rivals_among(requests, fields := fields_set(plan))):
             return []
         # An unapproved merge that only repeats a stored value must not end what someone else has asked for.
-        if self.clearance or plan.changes is None:
-            requests.filter(pk__in=[rival.approval.pk for rival in rivals]).update(overtaken_by=entry.uid)
-        return replace_own(rivals, self.caller.identity, entry.uid)
+        for rival in rivals if self.clearance or plan.changes is None else ():
+            requests.filter(pk=rival.approval.pk).update(overtaken_by=[*rival.approval.overtaken_by, str(entry.uid)])
+        return replace_own(rivals, self.caller.identity, entry.uid, fields_given(plan, fields))
 
     async def _stored(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         try:
@@ -150,7 +154,7 @@ def _check_still_wanted(approval: Approval, repeat: Repeat | None) -> None:
     if approval.replaced_by:
         raise Stop(Outcome.CHANGED, "Nothing was sent: whoever asked has asked for other values since.")
     sent = Call.objects.filter(outcome__in=(Outcome.OK, Outcome.SENDING, Outcome.UNKNOWN))
-    if approval.overtaken_by and sent.filter(uid=approval.overtaken_by).exists():
+    if approval.overtaken_by and sent.filter(uid__in=approval.overtaken_by).exists():
         raise Stop(Outcome.CHANGED, "Nothing was sent: a newer write has set the same fields since.")
     if repeat and repeat.uid != approval.repeats:
         raise Repeated(repeat)

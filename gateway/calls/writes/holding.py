@@ -15,7 +15,7 @@ from django.utils.crypto import salted_hmac
 from common.json import dump_json
 from common.notices import notify, superusers
 from gateway.calls.plans import Plan
-from gateway.calls.writes.intents import Intent, fields_set
+from gateway.calls.writes.intents import Intent, fields_given, fields_set
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
 from gateway.calls.writes.previews import kept_for_staff, shown_changes
 from gateway.calls.writes.repeats import Repeat
@@ -31,13 +31,16 @@ MOST_PENDING = 500  # for one store
 
 
 def held_write(plan: Plan, intent: Intent) -> HeldWrite:
+    fields = fields_set(plan) if intent.sets else None
     return HeldWrite(
         arguments=dump_json(plan.as_given()).decode(),
         digest=plan.digest(with_credentials=True),
         creates=plan.creates,
         changes=plan.changes,
         shown=kept_for_staff(plan, partial(_shown, plan)),
-        fields=fields_set(plan) if intent.sets else None,
+        fields=fields,
+        given=fields_given(plan, fields) if fields else [],
+        deletes=plan.definition.verb == "DELETE",
         risky_fields=plan.risky_fields,
     )
 
@@ -62,19 +65,19 @@ def hold(caller: Caller, plan: Plan, intent: Intent, write: HeldWrite, repeat: R
     notes = [f"It waits because it changes {', '.join(plan.risky_fields)}."] if plan.risky_fields else []
     notes += [f"{repeat} Whoever decides is told so."] if repeat else []
     requests = open_requests(store)
-    if same := requests.filter(fingerprint=fingerprint).first():
-        if same.status == Status.RUNNING or _has_same_changes(same, write):
-            return _answer(same, notes)
-        # The record has changed since, so the older one could only fail.
-        requests.filter(pk=same.pk, status=Status.PENDING).update(status=Status.REPLACED, replaced_by=approval.uid)
     rivals = rivals_among(requests.filter(subject=intent.subject), write.fields or [])
-    notes += replace_own(rivals, caller.identity, approval.uid)
-    if any(rival.approval.caller_identity != caller.identity for rival in rivals):
-        notes.append("Someone else's older request sets the same fields. Whoever decides is told so.")
+    if same := requests.filter(fingerprint=fingerprint).first():
+        is_latest = all(rival.approval.pk <= same.pk for rival in rivals) and not same.overtaken_by
+        if same.status == Status.RUNNING or (is_latest and _has_same_changes(same, write)):
+            return _answer(same, notes)
+        # The record has changed since, or someone has asked for another value, so the older one would not win.
+        requests.filter(pk=same.pk, status=Status.PENDING).update(status=Status.REPLACED, replaced_by=approval.uid)
+    notes += replace_own(rivals, caller.identity, approval.uid, write.given)
+    if corrects := list(requests.filter(pk__in=[rival.approval.pk for rival in rivals]).values_list("pk", flat=True)):
+        notes.append("An older request that still waits sets the same fields. Whoever decides is told so.")
     if requests.count() >= MOST_PENDING:
         message = f"This write needs approval, and {MOST_PENDING} others wait already. Nothing was sent or stored."
         raise Stop(Outcome.REFUSED, message)
-    corrects = [rival.write.changes for rival in rivals if rival.approval.tool == name and rival.write.changes]
     approval.encrypted_request = msgspec.structs.replace(write, corrects=corrects).encrypted()
     approval.save()
     _notify_deciders(approval, plan.tenant.slug)

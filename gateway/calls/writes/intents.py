@@ -1,19 +1,19 @@
 """Says what a write is about: some fields of a record that it sets, or an action such as a refund."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from django.utils.crypto import salted_hmac
 
-from gateway.calls.changes import Path, identity_of
+from gateway.calls.changes import FieldChange, Path, identity_of
 from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.reading import arguments_for, read_of
 from gateway.calls.merge.update import single_changes
 from gateway.calls.plans import Plan
-from specs.compiler.operation import RecordKey
-from specs.compiler.routes import PLACEHOLDER
+from specs.compiler.operation import Operation
+from specs.wire.request import NO_BODY, Prepared, prepare
 
 _IDENTIFIER = re.compile(r"(^|_)id$|Id$|ID$")
 _DIRECTIONS = ("type", "kind", "operation")  # the fields that tell a credit from a debit
@@ -21,7 +21,7 @@ _DIRECTIONS = ("type", "kind", "operation")  # the fields that tell a credit fro
 
 @dataclass(frozen=True)
 class Intent:
-    """Both digests are keyed, so they can be stored and compared without showing an argument."""
+    """A write's record and identity, as keyed digests that can be stored without showing an argument."""
 
     record: str  # empty where the write names none
     fingerprint: str  # equal for writes that would do the same thing twice
@@ -36,30 +36,31 @@ class Intent:
 def intent_of(plan: Plan) -> Intent:
     """Returns a write's intent, from its arguments alone."""
     definition, record = plan.definition, _record_of(plan) if isinstance(plan, HttpPlan) else None
-    sets = record is not None and definition.verb != "DELETE" and definition.idempotent is not False
+    sets = record is not None and definition.idempotent is not False
     fingerprint = _digest(plan, f"{plan.offer.tool.name} {identity_of(_essence(plan))}")
     return Intent("" if record is None else _digest(plan, record), fingerprint, sets)
 
 
-def fields_set(plan: Plan) -> list[Path]:
-    """Returns the paths in its record that a write sets. Call it once a merged update has read the record."""
+def fields_set(plan: Plan) -> list[FieldChange]:
+    """Returns what a write sets, by paths in its record. Call it once a merged update has read the record.
+
+    A value that cannot be compared with a later read of the record is marked as derived.
+    """
     assert isinstance(plan, HttpPlan)  # any other kind of write is an action
-    operation = plan.operation
-    part = tuple(filter(None, (_filled(operation.record.part, plan) or "").split("/"))) if operation.record else ()
-    if operation.usable_merge:
-        return [part + change.path for change in single_changes(plan.changes or [], operation.usable_merge)]
-    if operation.route.method == "PATCH" and isinstance(plan.body, dict):
-        return [(*part, name) for name in plan.body]
-    return [part]
+    operation, part = plan.operation, plan.record_part
+    if merge := operation.usable_merge:
+        changes = single_changes(plan.changes or [], merge)
+        return [msgspec.structs.replace(change, path=part + change.path) for change in changes]
+    if operation.verb == "PATCH" and isinstance(plan.body, dict):
+        return [FieldChange((*part, name), derived=True) for name in plan.body]
+    return [FieldChange(part, derived=True)]
 
 
-def overlapping(ours: Sequence[Path], theirs: Sequence[Path]) -> list[Path]:
-    """Returns those of `theirs` that are one of `ours`, or hold one, or lie inside one."""
-    exact = set(ours)
-    holders = {path[:length] for path in ours for length in range(len(path))}
-    return [
-        path for path in theirs if path in holders or any(path[:length] in exact for length in range(len(path) + 1))
-    ]
+def fields_given(plan: Plan, fields: list[FieldChange]) -> list[Path]:
+    """Returns those of the fields that the caller asked for, and not only ones that depend on them."""
+    merge = plan.offer.tool.operation.usable_merge
+    linked = {(name,) for name in merge.among if not plan.values_at(name)} if merge else set()
+    return [change.path for change in fields if change.path not in linked]
 
 
 def _essence(plan: Plan) -> Any:
@@ -67,7 +68,7 @@ def _essence(plan: Plan) -> Any:
     amounts = {name: values for name in plan.definition.money if any(values := plan.values_at(name))}
     in_path = {name: value for name, value in plan.arguments.items() if plan.definition.place_of(name).in_path}
     if amounts and in_path:
-        return [in_path, amounts, [plan.values_at(name) for name in _DIRECTIONS]]
+        return [identity_of(in_path).casefold(), amounts, [plan.values_at(name) for name in _DIRECTIONS]]
     return plan.as_given()
 
 
@@ -75,14 +76,17 @@ def _record_of(plan: HttpPlan) -> str | None:
     """Returns the record that the pack names, or else the one that a merge reads, or else the one at the URL."""
     operation = plan.operation
     if operation.record:
-        return _named(operation.record, plan)
+        key = next(filter(None, map(plan.filled, operation.record.key)), None)
+        return key.casefold() if key and operation.record.any_case else key
     if operation.usable_merge and (read := read_of(plan.offer)):
         given = arguments_for(plan, read.operation)
         if any(given.get(name, "") is None for name in read.operation.schema["required"]):
             return None
-        found = [plan.value_named(name) for name in operation.usable_merge.find]
-        return f"{read.name} {identity_of(given)} {identity_of(found)}"
-    url, method = f"{operation.server.url} {plan.prepared.path}?{plan.prepared.query}", operation.route.method
+        request = prepare(read.operation, given, plan.offer.api.upstream.access.variables, NO_BODY)
+        return _url(operation, request) + "".join(
+            f" {plan.filled(f'{{{name}}}')}" for name in operation.usable_merge.find
+        )
+    url, method = _url(operation, plan.prepared), operation.verb
     if "{" not in operation.path or method not in ("PUT", "PATCH", "DELETE") or isinstance(plan.body, list):
         return None
     if operation.path.endswith("}"):
@@ -99,17 +103,8 @@ def _qualifiers(body: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _named(record: RecordKey, plan: HttpPlan) -> str | None:
-    key = _filled(record.key, plan)
-    return key.casefold() if key and record.any_case else key
-
-
-def _filled(template: str, plan: HttpPlan) -> str | None:
-    """Returns None if the call lacks one of the template's values, as it does when it creates the record."""
-    values = {name: plan.value_named(name) for name in PLACEHOLDER.findall(template)}
-    if any(value in (None, "") for value in values.values()):
-        return None
-    return PLACEHOLDER.sub(lambda name: identity_of(values[name[1]]), template)
+def _url(operation: Operation, request: Prepared) -> str:
+    return f"{operation.server.url} {request.path}?{request.query}"
 
 
 def _digest(plan: Plan, text: str) -> str:

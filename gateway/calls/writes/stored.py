@@ -39,8 +39,10 @@ class HeldWrite(Encrypted, frozen=True, kw_only=True):
     creates: bool
     changes: list[FieldChange] | None
     shown: ForStaff  # its `arguments`, `request` and `changes`
-    fields: list[Path] | None = None  # that it sets in its record; None for an action
-    corrects: list[list[FieldChange]] = []  # the changes of the older requests that set some of them too
+    fields: list[FieldChange] | None = None  # that it sets, by paths in its record; None for an action
+    given: list[Path] = []  # those of them that its caller asked for
+    deletes: bool = False
+    corrects: list[int] = []  # the older requests that set some of them too
     risky_fields: list[str] = []
 
 

@@ -14,7 +14,7 @@ from tenants.models import Key, Membership, Role, Tenant
 from tenants.staff.keys import revoke_key
 from tenants.stores.lifecycle import close_tenant
 from tests.gateway.writes.shop import held
-from tests.support.upstream import Answer
+from tests.support.upstream import HANG_UP, Answer
 
 Status = Approval.Status
 
@@ -172,3 +172,36 @@ def test_the_review_page_names_the_other_request(ask, world, boss, client):
     for shown, other, words in [(replaced, older, "corrected"), (older, newer, "newer"), (newer, older, "older")]:
         page = client.get(shown.get_absolute_url()).text
         assert (other.get_absolute_url() in page, words in page) == (True, True)
+
+
+def test_a_price_that_is_dropped_for_its_cost_is_named(ask):
+    ask("shop_update_price", id=1, base=500)
+
+    assert "also set base:" in ask("shop_update_price", id=1, cost=20).told
+
+
+def test_a_failed_write_does_not_make_an_older_request_the_latest_again(ask, world, shop, boss):
+    older, other = ask("shop_set_label", id=1, text="One"), world.agent()
+    approve(ask("shop_set_label", other, id=1, text="Two"), actor=boss)
+    shop.before_write = lambda: Answer(status=400)
+    approve(ask("shop_set_label", other, id=1, text="Three"), actor=boss)
+
+    assert (approve(older, actor=boss).outcome, len(shop.writes)) == (Outcome.CHANGED, 2)
+
+
+@pytest.mark.parametrize("order", ["pk", "-pk"])
+def test_asking_again_after_someone_else_is_the_latest_intent(ask, world, agent, shop, boss, order):
+    for caller, name in ((agent, "Pot"), (world.agent(), "Pan"), (agent, "Pot")):
+        ask("shop_update_item", caller, id=1, name=name)
+
+    approve_all(boss, order)
+
+    assert shop.item["name"] == "Pot"
+
+
+def test_a_write_that_is_cut_off_still_names_the_request_that_it_replaced(ask, world, agent, shop):
+    ask("shop_update_item", id=1, name="Pot", description="Small")
+    world.change_store(writes="allow")
+    shop.before_write = lambda: HANG_UP
+
+    assert "also set description" in agent.call("shop_update_item", id=1, name="Pan").text

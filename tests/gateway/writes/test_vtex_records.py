@@ -49,6 +49,7 @@ def description():
         "PUT /pricing/prices/{itemId}": fields(basePrice=NUMBER, costPrice=NUMBER, markup=NUMBER, fixedPrices=entries),
         "GET /pricing/prices/{itemId}/fixed": None,
         "PATCH /pricing/prices/{itemId}/fixed": entries,
+        "DELETE /pricing/prices/{itemId}/fixed/{priceTableId}": None,
         "GET /api/catalog/pvt/stockkeepingunit/{skuId}": None,
         "PUT /api/catalog/pvt/stockkeepingunit/{skuId}": fields(
             Name=TEXT, IsActive=FLAG, ActivateIfPossible=FLAG, RewardValue=NUMBER
@@ -203,3 +204,35 @@ def test_a_sku_that_is_switched_off_stays_off(change, shop):
 
     assert shop.records[SKU] == RECORDS[SKU] | {"IsActive": False, "ActivateIfPossible": False}
     assert (undo(), shop.records) == (Outcome.OK, RECORDS)
+
+
+def test_stock_for_a_warehouse_that_does_not_exist_is_not_put_to_a_person(agent):
+    assert "no such record" in agent.call("vtex_set_sku_stock", skuId=7, warehouseId="nope", quantity=1).text
+
+
+def test_a_corrected_new_promotion_is_created_once(agent):
+    mistake = held(agent.call("vtex_save_promotion", name="Black Friday", type="combo"))
+
+    assert str(mistake.uid) in held(agent.call("vtex_save_promotion", name="Black Friday", type="regular")).told
+
+
+def test_a_deletion_replaces_a_waiting_price_but_is_not_replaced_by_one(agent):
+    add = {"itemId": 7, "body": [{"tradePolicyId": "2", "minQuantity": 1, "value": 1.99}]}
+    held(agent.call("vtex_update_fixed_prices", **add))
+    held(agent.call("vtex_delete_fixed_prices_in_table", itemId=7, priceTableId="2"))
+    held(agent.call("vtex_update_fixed_prices", **add))
+
+    assert list(Approval.objects.order_by("pk").values_list("status", flat=True)) == ["replaced", "pending", "pending"]
+
+
+@pytest.mark.parametrize("whole_first", [True, False])
+def test_a_correction_through_another_url_wins_over_a_mistake_that_was_sent(world, agent, shop, boss, whole_first):
+    def ask(caller, whole, value):
+        entries = [{"tradePolicyId": "2", "minQuantity": 1, "value": value}]
+        tool, given = ("vtex_set_price", "fixedPrices") if whole else ("vtex_update_fixed_prices", "body")
+        return held(caller.call(tool, itemId=7, **{given: entries}))
+
+    for approval in (ask(agent, whole_first, 1.99), ask(world.agent(), not whole_first, 199)):
+        approve(approval, actor=boss)
+
+    assert shop.records[PRICE]["fixedPrices"][-1]["value"] == 199

@@ -6,8 +6,10 @@
     - PATCH /api/logistics/pvt/inventory/skus/{skuId}/warehouses/{warehouseId}/*
   record: stock/{skuId}/{warehouseId}
 
-- match: ["DELETE /pricing/prices/{itemId}", "DELETE /pricing/prices/{itemId}/fixed/{priceTableId}"]
+- match: DELETE /pricing/prices/{itemId}
   record: price/{itemId}
+- match: DELETE /pricing/prices/{itemId}/fixed/{priceTableId}
+  record: {key: "price/{itemId}", part: "fixedPrices/{priceTableId}"}
 
 - match: POST /api/rnb/pvt/coupon
   record: {key: "coupon/{couponCode}", any_case: true}
@@ -15,7 +17,7 @@
   record: {key: "coupon/{couponCode}", part: isArchived, any_case: true}
 
 - match: POST /api/rnb/pvt/calculatorconfiguration
-  record: {key: "promotion/{idCalculatorConfiguration}", any_case: true}
+  record: {key: ["promotion/{idCalculatorConfiguration}", "new promotion/{name}"], any_case: true}
 - match:
     - POST /api/rnb/pvt/archive/calculatorConfiguration/{idCalculatorConfiguration}
     - POST /api/rnb/pvt/unarchive/calculatorConfiguration/{idCalculatorConfiguration}

@@ -1,3 +1,5 @@
+"""The tenants app, which connects its signal handlers at startup."""
+
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 

@@ -1,1 +1,1 @@
-"""Who may do what in which store."""
+"""Roles, the tenant scope, and the checks that come before a change to a store."""

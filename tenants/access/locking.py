@@ -9,7 +9,7 @@ from tenants.models import Role, Tenant
 
 
 def open_tenant(tenant: Tenant, actor: Actor, role: Role) -> Tenant:
-    """The tenant, locked for a change that takes `role`. A closed one takes none."""
+    """Returns the store locked for a change, or raises if the actor lacks `role` or the store is closed."""
     require_role(actor, tenant, role)
     tenant = tenant.locked()
     refuse_if_closed(tenant)

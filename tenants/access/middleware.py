@@ -1,3 +1,5 @@
+"""Opens the tenant scope for a request."""
+
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
@@ -11,7 +13,7 @@ View = Callable[[HttpRequest], HttpResponse]
 
 
 def scope_of(user: Any) -> AbstractContextManager[None]:
-    """Every store for a superuser, a person's own stores for staff, and none for anyone else."""
+    """Returns a user's tenant scope: all stores for a superuser, their own for staff, and none for others."""
     if user.is_superuser:
         return scope(tenant=None)
     return scope(tenant=list(roles_of(user)) if user.is_authenticated else [])
@@ -24,7 +26,7 @@ def widen_scope(tenant_id: int) -> None:
 
 
 def tenant_scope(get_response: View) -> View:
-    """Opens the tenant scope once for a request."""
+    """Returns middleware that runs each request in its user's tenant scope."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         with scope_of(request.user):

@@ -1,4 +1,4 @@
-"""Who may do what in which store.
+"""Checks a person's role in a store.
 
 A viewer sees. An operator also chooses tools, makes keys, uses the playground and decides approvals. An owner
 also sets credentials, policies, quotas and staff, enables restricted tools, and suspends or closes the store.
@@ -16,13 +16,13 @@ from tenants.models import Membership, Role, Tenant
 
 @scopes_disabled()
 def roles_of(user: User) -> dict[int, Role]:
-    """By tenant id. Empty for a superuser with no membership."""
+    """Returns a person's roles by tenant id. A superuser with no membership has none."""
     rows = Membership.objects.filter(user=user, user__is_active=True).values_list("tenant_id", "role")
     return {tenant_id: Role(role) for tenant_id, role in rows}
 
 
 def stores_of(user: User, role: int = Role.VIEWER) -> QuerySet[Tenant]:
-    """The stores in which a person has at least `role`. Every list of stores starts here."""
+    """Returns the stores in which a person has at least `role`. Every list of stores starts here."""
     if user.is_superuser:
         return Tenant.objects.all()
     return Tenant.objects.filter(memberships__user=user, memberships__role__gte=role)
@@ -35,7 +35,7 @@ def has_role(actor: Actor, tenant: Tenant, role: int) -> bool:
 
 
 def holds_role(person: str, role: Role) -> Q:
-    """Matches the rows whose `person` has at least `role` in the row's own store."""
+    """Returns a filter for the rows whose `person` field names someone with at least `role` in the row's store."""
     member = Exists(Membership.objects.filter(tenant=OuterRef("tenant"), user=OuterRef(person), role__gte=role))
     return Q(**{f"{person}__is_active": True}) & (Q(**{f"{person}__is_superuser": True}) | Q(member))
 

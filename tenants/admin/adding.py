@@ -17,7 +17,7 @@ from tenants.access.roles import may_add_stores
 from tenants.admin.clients import client_snippets
 from tenants.admin.connection_form import ConnectionForm
 from tenants.admin.fields import ToolSetsField
-from tenants.admin.form_state import seal, unseal
+from tenants.admin.form_state import decrypt_state, encrypt_state
 from tenants.admin.new_store_form import NewStoreForm
 from tenants.models import Connection, Tenant
 from tenants.staff.keys import create_key
@@ -51,7 +51,7 @@ class StoreForm(NewStoreForm):
 
 @dataclass(frozen=True)
 class Choice:
-    """A box on the tools screen, with what ticking it needs upstream."""
+    """A checkbox on the tools screen, with the upstream permissions that its tools need."""
 
     field: str
     value: str
@@ -78,8 +78,10 @@ class ToolsForm(forms.Form):
 
     def choices(self, catalog: Catalog) -> list[Choice]:
         def choice(field: str, value: str, title: Any, summary: Any, ticked: bool, names: set[str]) -> Choice:
-            silent = sum(not catalog.tools[name].definition.permissions for name in names)
-            return Choice(field, value, title, summary, ticked, len(names), permissions_for(names, catalog), silent)
+            undocumented = sum(not catalog.tools[name].definition.permissions for name in names)
+            return Choice(
+                field, value, title, summary, ticked, len(names), permissions_for(names, catalog), undocumented
+            )
 
         ticked, found = set(map(str, self["toolsets"].value() or ())), []
         for each in self.fields["toolsets"].queryset:  # type: ignore[attr-defined]
@@ -104,10 +106,10 @@ def add_store(request: HttpRequest) -> HttpResponse:
 
 
 class _Flow:
-    """Each request checks the earlier screens again, from the sealed draft, and stops at the first unfinished one."""
+    """One request of the flow. It validates the earlier steps again, and shows the first unfinished one."""
 
     def __init__(self, request: HttpRequest) -> None:
-        self.request, self.user, self.draft = request, user_of(request), unseal(request)
+        self.request, self.user, self.draft = request, user_of(request), decrypt_state(request)
         self.step, self.action = request.POST.get("step"), request.POST.get("action")
 
     def respond(self) -> HttpResponse:
@@ -139,17 +141,17 @@ class _Flow:
             return self._show("store", form=store)
         if not form.is_valid():
             return self._show("connection", form=form, api=api)
-        verdict = None
+        result = None
         if self.step == "connection" and self.action != "anyway":
-            [verdict] = probe([form.connection])
-            if verdict.is_bad or self.action == "test":
-                return self._show("connection", form=form, api=api, verdict=verdict)
+            [result] = probe([form.connection])
+            if result.is_bad or self.action == "test":
+                return self._show("connection", form=form, api=api, result=result)
         if self.step == "tools":
             self.draft["tools"] = {name: self.request.POST.get(name, "") for name in ToolsForm.base_fields}
             self.draft["tools"]["toolsets"] = self.request.POST.getlist("toolsets")
             if self.action == "back":
                 return self._show("connection", form=form, api=api)
-        return self._choose_tools(store, form, verdict=verdict)
+        return self._choose_tools(store, form, result=result)
 
     def _choose_tools(self, store: StoreForm, connection: ConnectionForm, **context: Any) -> HttpResponse:
         api, source = store.cleaned_data["api"], store.cleaned_data.get("source")
@@ -180,5 +182,5 @@ class _Flow:
 
     def _show(self, step: str, **context: Any) -> HttpResponse:
         context |= {"step": step, "steps": _STEPS.items(), "name": self.draft.get("store", {}).get("name")}
-        sealed = "" if step == "done" else seal(self.request, self.draft)
-        return show(self.request, f"tenants/add/{step}.html", _("Add a store"), sealed=sealed, **context)
+        form_state = "" if step == "done" else encrypt_state(self.request, self.draft)
+        return show(self.request, f"tenants/add/{step}.html", _("Add a store"), form_state=form_state, **context)

@@ -19,7 +19,7 @@ class Argument:
 
 
 def arguments_of(schema: Schema) -> list[Argument]:
-    """The fields of an advertised schema, or of the items of a list; the required ones first."""
+    """Returns the fields of an advertised schema, or of a list's items, with the required ones first."""
     required = schema.get("required", [])
     found = [
         Argument(

@@ -44,7 +44,7 @@ class AuditEntryAdmin(ReadOnly):
     in_menu = False  # it is listed beside the call log
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
-        """An entry with no store is about what stores share, and is for superusers."""
+        """Returns the entries of the user's stores. Only superusers see entries that name no store."""
         if request.user.is_superuser:
             return AuditEntry.objects.all()
         return AuditEntry.objects.filter(tenant_slug__in=stores_of(user_of(request)).values("slug"))
@@ -68,5 +68,5 @@ class AuditEntryAdmin(ReadOnly):
             raise Http404
         if request.method == "POST":
             raise PermissionDenied
-        told = describe_entry(entry, str(Tenant.objects.filter(slug=entry.tenant_slug).first() or ""))
-        return show(request, "tenants/audit/audit_entry.html", told.action, told=told)
+        described = describe_entry(entry, str(Tenant.objects.filter(slug=entry.tenant_slug).first() or ""))
+        return show(request, "tenants/audit/audit_entry.html", described.action, described=described)

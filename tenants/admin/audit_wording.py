@@ -98,13 +98,17 @@ _NAME_LISTS = ("credentials", "fields", "narrowed_to", "tools")  # two names in 
 
 @dataclass(frozen=True)
 class Line:
+    """One detail of an audit entry, with its earlier value if it changed."""
+
     label: Any
     value: str
     before: str | None = None
 
 
 @dataclass(frozen=True)
-class Told:
+class EntryDescription:
+    """An audit entry with its action and details in the reader's language."""
+
     entry: AuditEntry
     action: Any
     lines: list[Line]
@@ -115,15 +119,15 @@ class Told:
         return actor_name(self.entry.actor)
 
 
-def describe_entry(entry: AuditEntry, store: str = "") -> Told:
-    """An action or a detail with no wording here is shown by its stored name."""
+def describe_entry(entry: AuditEntry, store: str = "") -> EntryDescription:
+    """Returns an audit entry in plain words. An unknown action or detail is shown by its stored name."""
     lines = [
         line
         for name, value in entry.details.items()
         if value not in ("", None, [])
         for line in _lines(entry.action, name, value)
     ]
-    return Told(entry, ACTIONS.get(entry.action, entry.action), lines, store)
+    return EntryDescription(entry, ACTIONS.get(entry.action, entry.action), lines, store)
 
 
 def _lines(action: str, name: str, value: Any) -> list[Line]:

@@ -21,7 +21,7 @@ from tenants.access.roles import stores_of
 from tenants.admin.fields import LinesField, ToolSetsField, WholeNumberField
 from tenants.models import Role, Tenant, ToolSet
 from tenants.staff.memberships import colleagues_of
-from tenants.stores.bulk import Edit, change_stores, preview
+from tenants.stores.bulk import StoreChange, change_stores, preview
 from tenants.tools.selection import clean_selectors
 
 _KEEP = ("", _("Leave as it is"))
@@ -77,9 +77,9 @@ class BulkForm(forms.Form):
         except ConfigError as error:
             add_error(self, error)
 
-    def edit(self) -> Edit:
+    def edit(self) -> StoreChange:
         data = self.cleaned_data
-        return Edit(
+        return StoreChange(
             add_toolsets=list(data["add_toolsets"]),
             remove_toolsets=list(data["remove_toolsets"]),
             enable=data["enable"],
@@ -143,9 +143,11 @@ def _joined(cells: set[tuple[int, int]]) -> str:
     return " ".join(f"{store}:{toolset}" for store, toolset in sorted(cells))
 
 
-def _matrix_edits(added: set[tuple[int, int]], removed: set[tuple[int, int]], known: list[ToolSet]) -> dict[int, Edit]:
+def _matrix_edits(
+    added: set[tuple[int, int]], removed: set[tuple[int, int]], known: list[ToolSet]
+) -> dict[int, StoreChange]:
     return {
-        store: Edit(
+        store: StoreChange(
             add_toolsets=[toolset for toolset in known if (store, toolset.pk) in added],
             remove_toolsets=[toolset for toolset in known if (store, toolset.pk) in removed],
         )
@@ -153,10 +155,12 @@ def _matrix_edits(added: set[tuple[int, int]], removed: set[tuple[int, int]], kn
     }
 
 
-def _confirm(request: HttpRequest, edits: Mapping[int, Edit], carried: list[tuple[str, str]]) -> HttpResponse | None:
-    """The summary page, or None once the person has confirmed it and the edits are made."""
-    effects, error = preview(edits, actor=user_of(request)), ""
-    problems = [effect for effect in effects if effect.problem]
+def _confirm(
+    request: HttpRequest, edits: Mapping[int, StoreChange], carried: list[tuple[str, str]]
+) -> HttpResponse | None:
+    """Returns the summary page, or applies the edits and returns None once the person has confirmed them."""
+    previews, error = preview(edits, actor=user_of(request)), ""
+    problems = [each for each in previews if each.problem]
     if request.POST.get("action") == "apply" and not problems:
         try:
             count = change_stores(edits, actor=user_of(request))
@@ -166,8 +170,8 @@ def _confirm(request: HttpRequest, edits: Mapping[int, Edit], carried: list[tupl
         except ConfigError as refusal:
             error = str(refusal)
     groups = defaultdict(list)
-    for effect in (effect for effect in effects if not effect.problem):
-        groups[tuple(effect.lines)].append(effect.store)
+    for each in (each for each in previews if not each.problem):
+        groups[tuple(each.lines)].append(each.store)
     unchanged = groups.pop((), [])
     context = {"groups": list(groups.items()), "unchanged": unchanged, "problems": problems, "error": error}
     count = sum(map(len, groups.values()))

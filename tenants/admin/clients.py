@@ -1,4 +1,4 @@
-"""What to paste into each MCP client. templates/tenants/key_secret.html shows it."""
+"""Builds the configuration snippets that connect each MCP client to a store."""
 
 import json
 import shlex

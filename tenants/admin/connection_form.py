@@ -18,9 +18,9 @@ _SETTINGS = ("paced", "base_url", "send_to")
 
 
 class ConnectionForm(forms.Form):
-    """Once valid, `connection` has the change, unsaved, and `values` is what `save_connection` takes.
+    """A connection's form. Once valid, `connection` has the unsaved change, and `values` suits `save_connection`.
 
-    No secret goes back to the browser. The page carries `typed` in a sealed field, and gives it back as `earlier`.
+    No secret goes back to the browser. The page carries `typed` in its encrypted form state, and gives it back as `earlier`.
     """
 
     def __init__(self, connection: Connection, data: Mapping[str, Any] | None, earlier: Mapping[str, str]) -> None:

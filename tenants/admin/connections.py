@@ -9,11 +9,11 @@ from common.admin.pages import add_error, user_of
 from common.errors import PortariaError
 from specs.models import Api
 from tenants.admin.connection_form import ConnectionForm
-from tenants.admin.form_state import seal, unseal
+from tenants.admin.form_state import decrypt_state, encrypt_state
 from tenants.admin.overview import back_with_error, while_open
 from tenants.admin.pages import show_store, store_page
 from tenants.models import Connection, Role, Tenant
-from tenants.stores.connection_tests import note_verdict, probe, probe_stored
+from tenants.stores.connection_tests import probe, probe_stored, record_probe
 from tenants.stores.connections import delete_connection, save_connection
 
 _LEVELS = {"ok": messages.SUCCESS, "warn": messages.WARNING, "bad": messages.ERROR}
@@ -24,19 +24,24 @@ _LEVELS = {"ok": messages.SUCCESS, "warn": messages.WARNING, "bad": messages.ERR
 def edit(request: HttpRequest, store: Tenant, api_slug: str) -> HttpResponse:
     api = get_object_or_404(Api, slug=api_slug)
     connection = store.connections.filter(api=api).first() or Connection(tenant=store, api=api)
-    form = ConnectionForm(connection, request.POST if request.method == "POST" else None, unseal(request))
-    verdict, action = None, request.POST.get("action")
+    form = ConnectionForm(connection, request.POST if request.method == "POST" else None, decrypt_state(request))
+    result, action = None, request.POST.get("action")
     if form.is_valid():
         try:
-            [verdict] = probe([form.connection])
-            if action == "anyway" or (action != "test" and not verdict.is_bad):
-                note_verdict(save_connection(store, api, form.values, actor=user_of(request)), verdict)
-                messages.add_message(request, _LEVELS[verdict.tone], f"{_('Saved.')} {verdict.message}")
+            [result] = probe([form.connection])
+            if action == "anyway" or (action != "test" and not result.is_bad):
+                record_probe(save_connection(store, api, form.values, actor=user_of(request)), result)
+                messages.add_message(request, _LEVELS[result.tone], f"{_('Saved.')} {result.message}")
                 return redirect("admin:store", store.pk)
         except PortariaError as error:
             add_error(form, error)
     title = _("Connection to %(api)s") % {"api": api}
-    context = {"form": form, "verdict": verdict, "sealed": seal(request, form.typed), "connection": connection}
+    context = {
+        "form": form,
+        "result": result,
+        "form_state": encrypt_state(request, form.typed),
+        "connection": connection,
+    }
     return show_store(request, store, "tenants/connection.html", title, "overview", **context)
 
 
@@ -45,8 +50,8 @@ def edit(request: HttpRequest, store: Tenant, api_slug: str) -> HttpResponse:
 def test(request: HttpRequest, store: Tenant, api_slug: str) -> HttpResponse:
     connection = get_object_or_404(store.connections.all(), api__slug=api_slug)
     if request.method == "POST":
-        verdict = probe_stored(connection, actor=user_of(request))
-        messages.add_message(request, _LEVELS[verdict.tone], verdict.message)
+        result = probe_stored(connection, actor=user_of(request))
+        messages.add_message(request, _LEVELS[result.tone], result.message)
     return redirect("admin:store", store.pk)
 
 

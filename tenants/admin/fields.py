@@ -1,4 +1,4 @@
-"""Form parts for the admin."""
+"""Form fields that the admin's pages share."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +20,7 @@ _PART_LABELS = {
 
 
 class LinesField(forms.CharField):
-    """A list of texts, one a line."""
+    """A text area that holds a list of strings, one a line."""
 
     widget = forms.Textarea(attrs={"rows": 4, "spellcheck": "false"})
 
@@ -59,7 +59,7 @@ class ToolSetsField(forms.ModelMultipleChoiceField):
 
 
 def connection_fields(catalog: Catalog, variables: Mapping[str, str], stored: list[str]) -> dict[str, forms.Field]:
-    """A field for each variable and credential of an API. A stored secret is never sent to the browser."""
+    """Returns a form field for each variable and credential of an API. No stored secret is put in one."""
     fields: dict[str, forms.Field] = {}
     for name, default in catalog.variables.items():
         wording = _wording(name, catalog.pack.variables.get(name))

@@ -11,13 +11,14 @@ from common.encryption import WrongKey, decrypt, encrypt_json
 _SECONDS = 2 * 3600
 
 
-def seal(request: HttpRequest, content: dict[str, Any]) -> str:
+def encrypt_state(request: HttpRequest, content: dict[str, Any]) -> str:
+    """Returns form state encrypted for a hidden field, valid for this person and page for two hours."""
     return encrypt_json([request.user.pk, request.path, time.time() + _SECONDS, content])
 
 
-def unseal(request: HttpRequest) -> dict[str, Any]:
-    """What the posted `sealed` field holds. Empty if it is old, or was made for another person or page."""
-    token = request.POST.get("sealed", "")
+def decrypt_state(request: HttpRequest) -> dict[str, Any]:
+    """Returns the posted form state, or an empty dict if it has expired or is another person's or page's."""
+    token = request.POST.get("form_state", "")
     try:
         opened = json.loads(decrypt(token)) if token and token.isascii() else None
     except (WrongKey, ValueError):

@@ -1,4 +1,4 @@
-"""What the call log and the audit trail share: a filter form, and pages that need no count."""
+"""The filter form and paging that the call log and the audit trail share."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -18,7 +18,7 @@ PAGE_ROWS = 50
 
 
 def newest_first(rows: QuerySet[Any], older_than: Any = None) -> QuerySet[Any]:
-    """Going on from a row, not an offset, costs the same on every page and repeats nothing as rows arrive."""
+    """Returns rows newest first, after `older_than`. Unlike an offset, that repeats nothing as rows arrive."""
     if older_than:
         rows = rows.filter(at__lte=older_than.at).exclude(at=older_than.at, pk__gte=older_than.id)
     return rows.order_by("-at", "-pk")
@@ -44,7 +44,7 @@ class StoreChoice(forms.ChoiceField):
 
 
 class LogFilter(forms.Form):
-    """A field named in `exact` filters the column of that name."""
+    """The filter form of a log. A field named in `exact` filters the column of that name."""
 
     exact: tuple[str, ...] = ()
 
@@ -67,7 +67,7 @@ class LogFilter(forms.Form):
             self.add_error("until", _("Choose a day that is not before the first."))
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        """Call it on a valid form."""
+        """Returns the rows that match the form, which must be valid."""
         given = self.cleaned_data
         rows = rows.filter(**{name: given[name] for name in self.exact if given[name]})
         for name, lookup, moment in (("since", "at__gte", time.min), ("until", "at__lte", time.max)):

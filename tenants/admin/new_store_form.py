@@ -1,4 +1,4 @@
-"""What the guided flow and the CSV page both ask."""
+"""The fields that the guided flow and the CSV page share."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from tenants.models import Tenant
 
 
 class NewStoreForm(forms.Form):
-    """The API to connect, and one of the person's stores to copy, if they have any."""
+    """A form that asks for the API to connect, and for a store to copy if the person has any."""
 
     source_help: Any
 

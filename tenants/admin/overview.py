@@ -1,4 +1,4 @@
-"""A store's first page, and the changes in its life that start there."""
+"""A store's Overview tab, and the pages that suspend, close and copy a store."""
 
 from functools import wraps
 from typing import Any
@@ -28,7 +28,7 @@ from tenants.tools.selection import access_of, explain_gaps, selected
 
 
 def back_with_error(view: StoreView) -> StoreView:
-    """For a change that has no form: a refusal shows on the overview."""
+    """Wraps a view that has no form, so that its errors show on the store's overview."""
 
     @wraps(view)
     def guarded(request: HttpRequest, store: Tenant, **arguments: Any) -> HttpResponse:
@@ -42,6 +42,8 @@ def back_with_error(view: StoreView) -> StoreView:
 
 
 def while_open(view: StoreView) -> StoreView:
+    """Wraps a view so that a closed store redirects to its overview."""
+
     @wraps(view)
     def guarded(request: HttpRequest, store: Tenant, **arguments: Any) -> HttpResponse:
         if store.status == Tenant.Status.CLOSED:

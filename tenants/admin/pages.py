@@ -34,7 +34,7 @@ def store_page(
 
 
 def store_context(request: HttpRequest, store: Tenant, tab: str) -> dict[str, Any]:
-    """What templates/tenants/store_header.html needs."""
+    """Returns the context of templates/tenants/store_header.html."""
     is_open, user = store.status != Tenant.Status.CLOSED, user_of(request)
     return {
         "store": store,
@@ -47,5 +47,5 @@ def store_context(request: HttpRequest, store: Tenant, tab: str) -> dict[str, An
 def show_store(
     request: HttpRequest, store: Tenant, template: str, title: object, tab: str, **context: Any
 ) -> TemplateResponse:
-    """For a template that extends tenants/store_page.html."""
+    """Renders a template that extends tenants/store_page.html."""
     return show(request, template, title, **store_context(request, store, tab), **context)

@@ -1,4 +1,4 @@
-"""Everyone who can sign in, for superusers."""
+"""The list of people and each person's page, for superusers."""
 
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The base admin of models that hold lists of selectors."""
+
 from typing import Any
 
 from django.db import models

@@ -19,7 +19,7 @@ from common.spreadsheet import MOST_BYTES
 from specs.catalog.tools import catalog_of
 from specs.models import Api
 from tenants.access.roles import may_add_stores
-from tenants.admin.form_state import seal, unseal
+from tenants.admin.form_state import decrypt_state, encrypt_state
 from tenants.admin.new_store_form import NewStoreForm
 from tenants.stores.connection_tests import probe
 from tenants.stores.csv_import import Sheet, read_sheet, template_headings
@@ -32,7 +32,7 @@ class SheetForm(NewStoreForm):
     file = forms.FileField(label=_("CSV file"), required=False, widget=forms.FileInput({"accept": ".csv,.tsv,.txt"}))
 
 
-def _adder(request: HttpRequest) -> User:
+def _require_may_add(request: HttpRequest) -> User:
     if not may_add_stores(user_of(request)):
         raise PermissionDenied
     return user_of(request)
@@ -40,13 +40,13 @@ def _adder(request: HttpRequest) -> User:
 
 @page("tenants/tenant/csv/", "store_csv")
 def from_csv(request: HttpRequest) -> HttpResponse:
-    user, title, apis = _adder(request), _("Add stores from a CSV file"), list(Api.objects.all())
+    user, title, apis = _require_may_add(request), _("Add stores from a CSV file"), list(Api.objects.all())
     if not apis:
         return show(request, "tenants/add/no_api.html", title)
     # The confirmation applies the file and choices that were previewed, whatever the form above it says now.
-    draft, preview = unseal(request), dict[str, Any]()
+    draft, preview = decrypt_state(request), dict[str, Any]()
     form = SheetForm(user, draft or request.POST, request.FILES) if request.method == "POST" else SheetForm(user)
-    if "sealed" in request.POST and not draft:
+    if "form_state" in request.POST and not draft:
         messages.warning(request, _("The preview was open for too long. Choose the file again."))
         return redirect("admin:store_csv")
     if form.is_valid():
@@ -66,9 +66,9 @@ def from_csv(request: HttpRequest) -> HttpResponse:
                 messages.success(request, message % {"count": count})
                 return redirect("admin:tenants_tenant_changelist")
             preview = _preview(sheet)
-            if sheet.is_sound:
+            if sheet.is_valid:
                 draft = {"api": api.pk, "source": source and source.pk, "passed": not preview["failed"]}
-                preview["sealed"] = seal(request, draft | {"data": base64.b64encode(data).decode()})
+                preview["form_state"] = encrypt_state(request, draft | {"data": base64.b64encode(data).decode()})
         except PortariaError as error:
             form.add_error("file", str(error))
     return show(request, "tenants/csv.html", title, form=form, apis=apis, **preview)
@@ -76,17 +76,17 @@ def from_csv(request: HttpRequest) -> HttpResponse:
 
 def _preview(sheet: Sheet) -> dict[str, Any]:
     testable = {line.number: line.connection for line in sheet.lines if line.connection}
-    verdicts = dict(zip(testable, probe(list(testable.values())), strict=True))
+    results = dict(zip(testable, probe(list(testable.values())), strict=True))
     return {
         "sheet": sheet,
-        "rows": [(line, verdicts.get(line.number)) for line in sheet.lines],
-        "failed": sum(verdict.is_bad for verdict in verdicts.values()),
+        "rows": [(line, results.get(line.number)) for line in sheet.lines],
+        "failed": sum(result.is_bad for result in results.values()),
     }
 
 
 @page("tenants/tenant/csv/<slug:api_slug>/template/", "store_csv_template")
 def template(request: HttpRequest, api_slug: str) -> HttpResponse:
-    _adder(request)
+    _require_may_add(request)
     api = get_object_or_404(Api, slug=api_slug)
     disposition = {"Content-Disposition": f'attachment; filename="stores-{api.slug}.csv"'}
     response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8", headers=disposition)

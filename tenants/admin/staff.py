@@ -42,7 +42,7 @@ class ColleagueForm(RoleForm):
 
 @store_page("staff/", "store_staff")
 def staff(request: HttpRequest, store: Tenant) -> HttpResponse:
-    """A POST adds a colleague."""
+    """Shows a store's staff, and adds a colleague on POST."""
     form = ColleagueForm(request.POST if request.method == "POST" else None, store, user_of(request))
     if form.is_valid():
         try:

@@ -1,4 +1,4 @@
-"""Only a staff token opens the management API: a session would need CSRF checks, and a key is an agent's."""
+"""Authenticates the management API by staff token only: a session would need CSRF checks, and keys are for agents."""
 
 from typing import Any
 

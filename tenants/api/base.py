@@ -1,4 +1,4 @@
-"""Endpoints that read what stores own."""
+"""The base view, permissions and fields of the endpoints for stores."""
 
 from contextlib import ExitStack
 from functools import cached_property

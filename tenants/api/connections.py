@@ -1,16 +1,16 @@
-"""A store's connections. Credentials go in and never come out."""
+"""Endpoints for a store's connections. Credentials are write-only."""
 
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from common.api.base import StrictModel, Values, operation, texts
 from specs.models import Api
 from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint
 from tenants.models import Connection
-from tenants.stores.connection_tests import Verdict, probe_stored
+from tenants.stores.connection_tests import ProbeResult, probe_stored
 from tenants.stores.connections import delete_connection, save_connection
 
 
@@ -42,7 +42,8 @@ class ConnectionSerializer(StrictModel):
         fields = ["api", "variables", "credentials", "credential_names", "paced", "base_url", "send_to", "rejected_at"]
 
 
-class VerdictSerializer(serializers.Serializer):
+@extend_schema_serializer(component_name="Verdict")  # generated clients know it by this name
+class ProbeResultSerializer(serializers.Serializer):
     state = serializers.ChoiceField(["works", "untested", "rejected", "failed"])
     message = serializers.CharField()
 
@@ -68,7 +69,7 @@ class Connections(ScopedEndpoint):
         secret_fields=["credentials"],
     )
     def save_connection(self, values: Values) -> Connection:
-        """Saves it without testing it, and keeps what you leave out.
+        """Saves the connection without testing it, and keeps what you leave out.
 
         A change to `variables`, `base_url` or `send_to` needs the stored credentials again.
         """
@@ -76,11 +77,11 @@ class Connections(ScopedEndpoint):
 
     @operation("Remove a connection", OWNER)
     def delete_connection(self) -> None:
-        """Destroys its credentials. The store stops offering that API's tools."""
+        """Destroys the connection's credentials. The store stops offering that API's tools."""
         delete_connection(self._connection(), actor=self.actor)
 
-    @operation("Test a connection", OPERATOR, gives=VerdictSerializer)
-    def test_connection(self) -> Verdict:
+    @operation("Test a connection", OPERATOR, gives=ProbeResultSerializer)
+    def test_connection(self) -> ProbeResult:
         """Signs in to the upstream, or makes a harmless read, with the stored credentials."""
         return probe_stored(self._connection(), actor=self.actor)
 

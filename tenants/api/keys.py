@@ -1,4 +1,4 @@
-"""The keys that a store's agents present."""
+"""Endpoints that list, create and revoke a store's keys."""
 
 from typing import Any
 
@@ -83,7 +83,7 @@ class Keys(ScopedEndpoint):
 
     @operation("Revoke a key", OPERATOR)
     def revoke_key(self) -> None:
-        """It stops working within 2 seconds."""
+        """Revokes a key, which stops working within 2 seconds."""
         revoke_key(self._key(), actor=self.actor)
 
     def _key(self) -> Key:

@@ -1,4 +1,4 @@
-"""Which tools a store has, and switching many at once."""
+"""Endpoints that list, switch and pin a store's tools."""
 
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,7 @@ from specs.catalog.tools import catalogs
 from specs.models import Tool
 from tenants.access.roles import require_role
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames
-from tenants.stores.bulk import Edit, change_stores
+from tenants.stores.bulk import StoreChange, change_stores
 from tenants.stores.tool_switches import SwitchResult, pin_tools, switch_tools
 from tenants.tools.selection import availability, clean_selectors, selected, why_unavailable
 
@@ -72,25 +72,25 @@ class Selection(ScopedEndpoint):
 
     @operation("List a store's tools", VIEWER, lists=SelectedToolSerializer)
     def list_tenant_tools(self) -> Any:
-        """The tools that it has switched on, and whether its connections can offer each."""
+        """Lists the tools that the store has switched on, and whether its connections can offer each."""
         names = [name for catalog in catalogs().values() for name in selected(self.store, catalog)]
         return serving_tools().filter(name__in=names)
 
     @operation("Switch a store's tools on or off", OPERATOR, takes=SwitchSerializer, gives=SwitchedSerializer)
     def switch_tools(self, values: Values) -> SwitchResult:
-        """Leaves its other tools as they are. Switching a restricted tool on takes an owner."""
+        """Switches the given tools only. Switching a restricted tool on takes an owner."""
         return switch_tools(self.store, **values, actor=self.actor)
 
     @operation("Pin or unpin a store's tools", OPERATOR, takes=SwitchSerializer, gives=SwitchedSerializer)
     def pin_tools(self, values: Values) -> SwitchResult:
-        """A pinned tool stays in the listing when agents must search for the others."""
+        """Pins or unpins tools. A pinned tool stays in the listing when agents must search for the others."""
         return pin_tools(self.store, **values, actor=self.actor)
 
     @operation("Change the tools of many stores", STAFF, takes=BulkEditSerializer, gives=BulkResultSerializer)
     def change_tools_in_bulk(self, values: Values) -> Values:
         """Changes all of the stores or none. You must be an operator or owner of each."""
         stores = [self.store_named(slug) for slug in set(values.pop("tenants"))]
-        edit = Edit(**clean_selectors(values, "enable", "disable"))
+        edit = StoreChange(**clean_selectors(values, "enable", "disable"))
         for store in stores:
             require_role(self.actor, store, edit.least_role)
         return {"changed": change_stores({store.pk: edit for store in stores}, actor=self.actor)}

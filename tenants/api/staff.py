@@ -1,4 +1,4 @@
-"""Who you are, a store's staff, and invitations to join it."""
+"""Endpoints for the caller, a store's staff and its invitations."""
 
 from typing import Any
 
@@ -53,7 +53,7 @@ class Staff(ScopedEndpoint):
 
     @operation("Get who you are", STAFF, gives=CallerSerializer)
     def get_me(self) -> Values:
-        """The owner of this token, and when it expires."""
+        """Returns the owner of this token, and when the token expires."""
         return {"token": self.request.auth, "may_add_stores": may_add_stores(self.actor)}
 
     @operation("List a store's staff", VIEWER, lists=MemberSerializer)
@@ -69,7 +69,7 @@ class Staff(ScopedEndpoint):
 
     @operation("Remove a person from a store", OWNER)
     def remove_staff(self) -> None:
-        """Their keys to it end too, with those that they made and the invitations to or from them."""
+        """Removes a person, and ends their keys to the store, those they made, and invitations to or from them."""
         membership = get_object_or_404(self.store.memberships.all(), user__username=self.kwargs["username"])
         set_role(self.store, membership.user, None, actor=self.actor)
 

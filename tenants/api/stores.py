@@ -1,4 +1,4 @@
-"""Stores, which the API calls tenants as the configuration file does."""
+"""Endpoints for stores, which the API calls tenants as the configuration file does."""
 
 from typing import Any
 
@@ -62,12 +62,12 @@ class Tenants(ScopedEndpoint):
 
     @operation("List stores", STAFF, lists=TenantSerializer)
     def list_tenants(self) -> Any:
-        """The stores in which you have a role."""
+        """Lists the stores in which you have a role."""
         return stores_of(self.actor).prefetch_related("toolsets")
 
     @operation("Add a store", ADDER, takes=TenantSerializer, gives=TenantSerializer, status=201)
     def add_tenant(self, values: Values) -> Tenant:
-        """You become its owner. To serve an agent it also needs a connection, tools and a key."""
+        """Adds a store, with you as its owner. To serve an agent it also needs a connection, tools and a key."""
         return save_tenant(Tenant(), values, actor=self.actor)
 
     @operation("Get a store", VIEWER, gives=TenantSerializer)
@@ -76,7 +76,7 @@ class Tenants(ScopedEndpoint):
 
     @operation("Change a store", OPERATOR, takes=TenantChangeSerializer, gives=TenantSerializer)
     def update_tenant(self, values: Values) -> Tenant:
-        """Changes its settings, quota or tools. A list replaces the stored one.
+        """Changes a store's settings, quota or tools. A list replaces the stored one.
 
         All but `toolsets`, `enable`, `disable`, `pinned` and `listing` take an owner.
         """
@@ -84,7 +84,7 @@ class Tenants(ScopedEndpoint):
 
     @operation("Suspend a store", OWNER, gives=TenantSerializer)
     def suspend_tenant(self) -> Tenant:
-        """It answers no agent, and keeps all that it has."""
+        """Suspends a store, which then answers no agent and keeps its data."""
         return suspend_tenant(self.store, True, actor=self.actor)
 
     @operation("Resume a suspended store", OWNER, gives=TenantSerializer)
@@ -93,7 +93,7 @@ class Tenants(ScopedEndpoint):
 
     @operation("Close a store for good", OWNER, takes=ClosingSerializer)
     def close_tenant(self, values: Values) -> None:
-        """Destroys its credentials and keys. Its log stays, and its slug is never used again."""
+        """Destroys a store's credentials and keys. Its log stays, and its slug is never used again."""
         if values["confirm"] != self.store.slug:
             raise ConfigError("That is not this store's slug, so nothing was closed.", field="confirm")
         close_tenant(self.store, actor=self.actor)

@@ -1,4 +1,4 @@
-"""Tool sets. Their URLs hold an id, as the name of a pack's set has a slash."""
+"""Endpoints for tool sets. Their URLs hold an id, as the name of a pack's set has a slash."""
 
 from typing import Any
 
@@ -71,12 +71,12 @@ class ToolSets(ScopedEndpoint):
 
     @operation("Change a tool set", SUPERUSER, takes=ToolSetSerializer, gives=ToolSetDetailSerializer)
     def update_toolset(self, values: Values) -> ToolSet:
-        """A list replaces the stored one, in every store that uses the set."""
+        """Changes a tool set, for every store that uses it. A list replaces the stored one."""
         return save_toolset(self._toolset(), values, actor=self.actor)
 
     @operation("Delete a tool set", SUPERUSER)
     def delete_toolset(self) -> None:
-        """Stores and keys lose the tools that they had only through it."""
+        """Deletes a tool set. Stores and keys lose the tools that they had only through it."""
         delete_toolset(self._toolset(), actor=self.actor)
 
     @operation("Copy a tool set", SUPERUSER, takes=ToolSetCopySerializer, gives=ToolSetDetailSerializer, status=201)

@@ -28,7 +28,7 @@ from tenants.tools.toolsets import save_toolset
 
 
 def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) -> list[str]:
-    """Returns what to tell the user."""
+    """Applies a configuration file in one transaction, and returns the lines to show the user."""
     require_superuser(actor)
     config, notes = read_config(path), []
     stored = {api.slug: api for api in Api.objects.all()}
@@ -46,7 +46,7 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
                 if slug in imports:
                     stored[slug] = add_api(*imports[slug], actor=actor)
                     notes.append(_imported(stored[slug]))
-                # A new API too: importing fills an empty `hosts`, which applying again would empty.
+                # A new API is compared too: its import fills an empty `hosts`, and a second apply would differ.
                 if _holds(stored[slug], values[slug]):
                     continue
                 if waiting := change_api(stored[slug], values[slug], actor=actor) & {"source", "overlay"}:
@@ -70,7 +70,7 @@ def _holds(row: Model, values: dict[str, Any]) -> bool:
 
 @contextmanager
 def _at(path: Path, *place: str) -> Iterator[None]:
-    """Says where in the file an error's cause is."""
+    """Prefixes an error raised in the block with its place in the file."""
     try:
         yield
     except PortariaError as error:
@@ -96,7 +96,7 @@ def _named(name: str, folder: Path) -> Path:
 
 
 def _absolute(path: Path) -> str:
-    """Links stay, so that a refresh follows one that has been pointed elsewhere, unless a `..` climbs out of one."""
+    """Returns an absolute path. Symlinks stay, for a refresh to follow, unless a `..` climbs out of one."""
     plain, real = os.path.normpath(path.absolute()), os.path.realpath(path)
     return plain if os.path.realpath(plain) == real else real
 
@@ -131,7 +131,7 @@ def _draft_early(path: Path, config: Config) -> dict[str, StoreDraft]:
 
 
 def _save_stores(path: Path, config: Config, early: dict[str, StoreDraft], actor: Actor) -> None:
-    """Locks only the stores that change. One that was changed since its draft is drafted again."""
+    """Saves the stores that change, locking only those. A store edited since its draft is drafted again."""
     slugs = [slug for slug in config.tenants if slug not in early or not early[slug].is_empty]
     locked = {tenant.slug: tenant for tenant in stored_tenants(slugs).select_for_update(no_key=True)}
     drafts = [
@@ -154,7 +154,7 @@ def _draft(path: Path, slug: str, stored: Tenant | None, config: TenantConfig) -
 
 
 def _idle_selectors(config: Config) -> Iterator[str]:
-    """Not errors: a source may have dropped the operation since the file was written."""
+    """Yields a note for each selector that matches no tool. It is no error: a source may have dropped it."""
     lists = [each.include + each.exclude for each in config.toolsets.values()]
     lists += [each.enable + each.disable + each.pinned for each in config.tenants.values()]
     known = catalogs().values()

@@ -1,4 +1,4 @@
-"""Works out what a file changes in its stores with no lock held, so that saving takes the least time."""
+"""Works out a file's changes to stores before taking locks, so that the locks are held briefly."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -59,7 +59,7 @@ class StoreDraft:
         return self.tenant.pk is not None and not self.changes and not self.connections
 
     def save(self, actor: Actor) -> None:
-        """Call it with the store locked, and still as `based_on` has it."""
+        """Saves and audits the draft. The store must be locked, and unchanged since `based_on`."""
         tenant, action = self.tenant, "store.changed" if self.tenant.pk else "store.added"
         if self.changes or tenant.pk is None:
             tenant.save()

@@ -56,7 +56,7 @@ def _escaped(value: Any) -> Any:
 
 
 def _without_tokens(url: str, slug: str) -> str:
-    """A private document's URL may carry a token. An environment variable takes its place."""
+    """Returns a source's URL with an environment variable in place of each token."""
 
     def variable(name: str, token: str) -> str:
         return "${" + re.sub(r"\W", "_", f"{slug}_source_{name}").upper() + "}"
@@ -66,7 +66,7 @@ def _without_tokens(url: str, slug: str) -> str:
 
 def _api(api: Api) -> dict[str, Any]:
     overlay = parse(api.overlay.encode(), "overlay.yaml", settings.LIMITS) if api.overlay.strip() else None
-    hosts = {"hosts": api.hosts} if api.hosts or not api.pack.hosts else {}  # left out, an import would fill it
+    hosts = {"hosts": api.hosts} if api.hosts or not api.pack.hosts else {}  # if omitted, an import fills it
     return _without_empty(pack=api.pack_name, source=api.source) | hosts | _without_empty(overlay=overlay)
 
 

@@ -1,4 +1,4 @@
-"""The shape of a configuration file. What a file does not mention is absent from `model_fields_set`."""
+"""Reads and validates a configuration file."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def _credential(value: Any) -> Credential:
 
 
 def _count(value: Any) -> Any:
-    """`100.000` is a hundred to YAML, and a hundred thousand to a Brazilian."""
+    """Refuses a number with separators: `100.000` is a hundred to YAML, and a hundred thousand to a Brazilian."""
     if type(value) is not int and not (isinstance(value, str) and value.strip().isdecimal()):
         raise ValueError("must be a whole number, with no separators")
     return value
@@ -44,12 +44,15 @@ Named = Annotated[dict[str, T], pydantic.BeforeValidator(lambda value: {} if val
 
 
 class Section(Strict):
+    """A section of the file. Its defaults describe a new row; only the `given` values change a stored one."""
+
     @pydantic.model_validator(mode="before")
     @classmethod
     def _empty_is_a_mapping(cls, value: Any) -> Any:
         return {} if value is None else value
 
     def given(self) -> dict[str, Any]:
+        """Returns the values that the file states, without the defaults."""
         return {name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set}
 
 
@@ -115,17 +118,17 @@ def read_config(path: Path) -> Config:
     data = read_file(path)
     content = parse(data, path.name, settings.LIMITS)
     with suppress(yaml.YAMLError):  # a few JSON texts are not YAML
-        _refuse_slips(yaml.compose(data, yaml.CSafeLoader), path.name)
+        _refuse_yaml_mistakes(yaml.compose(data, yaml.CSafeLoader), path.name)
     return validate(Config, _with_environment(content, path.name, ()), path.name)
 
 
 def escape(text: str) -> str:
-    """`text` as a file must hold it to be read back the same."""
+    """Returns `text` with each `${...}` escaped, so that it is not read as an environment variable."""
     return _VARIABLE.sub(r"$\g<0>", text)
 
 
-def _refuse_slips(node: yaml.Node | None, file: str) -> None:
-    """Refuses valid YAML that would quietly mean something else. A slip may hold a secret, so none is repeated."""
+def _refuse_yaml_mistakes(node: yaml.Node | None, file: str) -> None:
+    """Refuses valid YAML that would silently mean something else. Errors omit values, which may be secrets."""
 
     def error(at: yaml.Node, cause: str) -> ConfigError:
         return ConfigError(f"{file}, line {at.start_mark.line + 1}: {cause}.")
@@ -133,7 +136,7 @@ def _refuse_slips(node: yaml.Node | None, file: str) -> None:
     if node and _loses_text(node):
         raise error(node, "a value that starts with !, & or + needs quotes")
     for item in node.value if isinstance(node, yaml.SequenceNode) else ():
-        _refuse_slips(item, file)
+        _refuse_yaml_mistakes(item, file)
     if isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
@@ -142,11 +145,11 @@ def _refuse_slips(node: yaml.Node | None, file: str) -> None:
             if key.value in seen and key.value != "<<":  # a second `disable` would take the place of the first
                 raise error(key, f"{key.value} is given twice. Join the two")
             seen.add(key.value)
-            _refuse_slips(value, file)
+            _refuse_yaml_mistakes(value, file)
 
 
 def _loses_text(node: yaml.Node) -> bool:
-    """Whether YAML takes the start of a value for a tag, an anchor or a number's sign."""
+    """Returns whether YAML takes the start of a value for a tag, an anchor or a number's sign."""
     if node.tag.startswith("!"):
         return True
     if _is_blank(node):

@@ -12,7 +12,7 @@ from tenants.models.stores import TenantOwned
 
 
 class Connection(TenantOwned):
-    """One store's way into one API."""
+    """A store's credentials, variables and address for one API."""
 
     api = models.ForeignKey(Api, models.PROTECT, related_name="connections", verbose_name=_("API"))
     variables = models.JSONField(_("variables"), default=dict, blank=True)
@@ -39,7 +39,7 @@ class Connection(TenantOwned):
     def __str__(self) -> str:
         return f"{self.tenant} · {self.api}"
 
-    # Methods, not a property, and marked so that templates never call them.
+    # Not a property, and marked below, so that no template can print the credentials.
     def read_credentials(self) -> dict[str, Credential]:
         return json.loads(decrypt(self.encrypted_credentials)) if self.encrypted_credentials else {}
 

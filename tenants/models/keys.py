@@ -9,7 +9,7 @@ from tenants.models.stores import TenantOwned, ToolSet
 
 
 class Narrowable(models.Model):
-    """Access to a store that may be less than all that the store offers."""
+    """Access to a store that can be limited to reads or to some tool sets."""
 
     read_only = models.BooleanField(_("reads only"), default=False)
     # Not derived from `toolsets`: deleting its last tool set must not widen the access.
@@ -21,7 +21,7 @@ class Narrowable(models.Model):
 
 
 class Key(TenantOwned, Narrowable):
-    """What an agent presents. Only its digest is stored."""
+    """A bearer key with which an agent calls a store. Only its digest is stored."""
 
     name = models.CharField(_("name"), max_length=100)
     owner = models.ForeignKey(
@@ -33,8 +33,8 @@ class Key(TenantOwned, Narrowable):
         verbose_name=_("person"),
         help_text=_("A person's key ends when they leave the store. Leave it empty for a service."),
     )
-    # Its maker has seen the secret, so it may do no more than they may. Empty where it is to outlast them: for a
-    # service's key that an owner made, and for a command's.
+    # The maker has seen the secret, so the key may do no more than they may. Null for a key that must outlast its
+    # maker: a service's key that an owner made, or a key that a command made.
     maker = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,

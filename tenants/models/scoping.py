@@ -14,4 +14,4 @@ else:
 
 
 class InScope(_Scoped[M]):
-    """Refuses a read that is outside any tenant scope."""
+    """A manager that refuses a read outside any tenant scope."""

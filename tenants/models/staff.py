@@ -10,7 +10,7 @@ from tenants.models.stores import TenantOwned
 
 
 class Role(models.IntegerChoices):
-    """Each role may do all that the one before it may."""
+    """A person's role in a store. Each role includes the rights of those before it."""
 
     VIEWER = 1, _("Viewer")
     OPERATOR = 2, _("Operator")
@@ -48,7 +48,7 @@ class Invitation(TenantOwned):
     invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     expires_at = models.DateTimeField(_("expires"))
-    # Those who were removed or demoted while it waited. It must not give them their place back.
+    # People removed or demoted while the invitation was pending, to whom it must not give the role back.
     barred = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+", editable=False)
 
     class Meta:
@@ -65,7 +65,7 @@ class Invitation(TenantOwned):
 
 
 class StaffToken(models.Model):
-    """Opens the management API with its owner's roles. Only its digest is stored."""
+    """A token that opens the management API with its owner's roles. Only its digest is stored."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("person"))
     name = models.CharField(_("name"), max_length=100)

@@ -51,7 +51,7 @@ class ToolSet(models.Model):
         self.touch_users()
 
     def touch_users(self) -> None:
-        """Makes serving processes reload the stores that use it, themselves or through a key."""
+        """Makes serving processes reload the stores that use this tool set, directly or through a key."""
         Tenant.touch(toolsets=self)
         Tenant.touch(keys__toolsets=self)
 
@@ -161,7 +161,7 @@ class Tenant(Stamped):
 
 
 class TenantOwned(models.Model):
-    """Readable only inside a tenant scope. Saving or deleting one makes serving processes reload its tenant."""
+    """A row that a store owns, readable only in a tenant scope. A save or delete makes servers reload the store."""
 
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="%(class)ss", verbose_name=_("store"))
 

@@ -39,7 +39,7 @@ class InvitationGone(PortariaError):
 
 @transaction.atomic
 def invite(tenant: Tenant, email: str, role: int, *, actor: User) -> tuple[Invitation, str]:
-    """The invitation and its link, which cannot be read again. It replaces an earlier one to that address."""
+    """Creates an invitation, replacing any to that address. Returns it with its link, which is not stored."""
     tenant = open_tenant(tenant, actor, Role.OWNER)
     email, token = clean_pasted(email).lower(), secrets.token_urlsafe(32)
     expires_at = timezone.now() + timedelta(days=INVITATION_DAYS)
@@ -52,7 +52,7 @@ def invite(tenant: Tenant, email: str, role: int, *, actor: User) -> tuple[Invit
 
 
 def email_invitation(invitation: Invitation, link: str) -> bool:
-    """Whether the mail server took it."""
+    """Emails an invitation's link, and returns whether the mail server accepted the message."""
     words = {"person": invitation.invited_by, "store": " ".join(invitation.tenant.name.split())}
     subject = _("%(person)s invites you to %(store)s on Portaria") % words
     advice = _("Open this link within %(days)s days to accept. It works once.") % {"days": INVITATION_DAYS}
@@ -82,7 +82,7 @@ def cancel_invitations_to(user: User, **filters: Any) -> None:
 @transaction.atomic
 @scopes_disabled()
 def bar_from_invitations(user: User, **filters: Any) -> None:
-    """Keeps the invitations that wait now from undoing a person's removal or demotion.
+    """Stops pending invitations from undoing a person's removal or demotion.
 
     Those sent to the person are cancelled, as a link also works with a new account. The others refuse their account.
     """
@@ -117,7 +117,7 @@ def accept_invitation(token: str, user: User) -> None:
 
 @transaction.atomic
 def join_by_invitation(token: str, username: str, password: str) -> User:
-    """Opens an account and accepts with it, or does neither."""
+    """Creates an account and accepts an invitation with it, in one transaction."""
     user = new_account(username, find_invitation(token).email, password)
     accept_invitation(token, user)
     return user

@@ -20,12 +20,12 @@ from tenants.models import Key, Role, Tenant, ToolSet
 
 
 def digest_of(secret: str) -> str:
-    """A plain hash is enough: 256 random bits cannot be guessed, however fast the hash."""
+    """Returns a secret's SHA-256 digest. A fast hash is enough, as 256 random bits cannot be guessed."""
     return hashlib.sha256(clean_pasted(secret).encode()).hexdigest()
 
 
 def people_hold(role: Role) -> Q:
-    """Matches the keys whose owner and maker, where they have one, both hold at least `role`."""
+    """Returns a filter for the keys whose owner and maker, if any, both have at least `role`."""
     return (Q(owner=None) | holds_role("owner", role)) & (Q(maker=None) | holds_role("maker", role))
 
 
@@ -38,7 +38,7 @@ def keys_ending_with(user: User) -> QuerySet[Key]:
 def create_key(
     tenant: Tenant, name: str, *, actor: Actor, toolsets: Iterable[ToolSet] = (), **options: Any
 ) -> tuple[Key, str]:
-    """The key and its secret, which cannot be read again. With `toolsets`, it reaches only their tools."""
+    """Creates a key, and returns it with its secret, which is not stored. `toolsets` limits it to their tools."""
     tenant, name, toolsets = open_tenant(tenant, actor, Role.OPERATOR), clean_pasted(name), list(toolsets)
     if (owner := options.get("owner")) and not has_role(owner, tenant, Role.OPERATOR):
         if not has_role(owner, tenant, Role.VIEWER):

@@ -1,4 +1,4 @@
-"""Who is on a store's staff. tenants/staff/offboarding.py ends what a person held once they are not."""
+"""Gives people roles in stores, and creates their accounts."""
 
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
@@ -17,7 +17,7 @@ from tenants.models import Membership, Role, Tenant
 
 @scopes_disabled()
 def colleagues_of(user: User) -> QuerySet[User]:
-    """The active people whom someone may pick: those who share a store with them, or everyone for a superuser."""
+    """Returns the active people who share a store with a user, or all active people for a superuser."""
     people = User.objects.filter(is_active=True).order_by("username")
     if user.is_superuser:
         return people
@@ -25,7 +25,7 @@ def colleagues_of(user: User) -> QuerySet[User]:
 
 
 def staff_of(tenant: Tenant) -> QuerySet[User]:
-    """The active people who have a role in a store, superusers aside."""
+    """Returns the active people who have a membership in a store."""
     return User.objects.filter(pk__in=tenant.memberships.values("user"), is_active=True).order_by("username")
 
 
@@ -55,7 +55,7 @@ def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Acto
 
 
 def new_account(username: str, email: str, password: str) -> User:
-    """A person who can sign in, and has no store yet."""
+    """Creates an account that can sign in and has no store yet."""
     user, username = User(is_staff=True), User.normalize_username(username.strip())
     if "@" in username:  # it could be mistaken for someone else's address
         raise ConfigError(_("Choose a username without @."), field="username")
@@ -72,7 +72,7 @@ def new_account(username: str, email: str, password: str) -> User:
 
 
 def role_name(role: int | None) -> str | None:
-    """As the audit trail spells it, in any language."""
+    """Returns a role's untranslated name, as the audit trail and the API spell it."""
     return Role(role).name.lower() if role else None
 
 

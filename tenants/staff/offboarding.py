@@ -1,4 +1,4 @@
-"""Ends the keys, invitations and sessions of someone who has lost their place.
+"""Ends the keys, invitations and sessions of a person who is removed, demoted or deactivated.
 
 It follows the models' signals, so that it holds for the admin, the API, a command and the shell alike.
 """
@@ -41,9 +41,9 @@ def end_sessions(user_id: int) -> None:
 
 @scopes_disabled()
 def end_lost_access() -> None:
-    """Ends or limits the keys and invitations that hold more than their people now do.
+    """Revokes or limits the keys and invitations that grant more than their owners or makers now have.
 
-    It is final: a person's return or promotion brings nothing back.
+    This is final: a person's return or promotion brings nothing back.
     """
     keys = Key.objects.filter(revoked_at=None)
     invitations = Invitation.objects.exclude(holds_role("invited_by", Role.OWNER))
@@ -91,7 +91,7 @@ def _person_saved(instance: User, created: bool, update_fields: Any, **_: Any) -
 
 @scopes_disabled()
 def _person_deleted(instance: User, **_: Any) -> None:
-    """Before the row goes: afterwards their keys would pass for a service's. What they sent goes with the row."""
+    """Ends a person's keys, invitations and sessions before deletion makes their keys look like a service's."""
     _end(list(keys_ending_with(instance)), [])
     cancel_invitations_to(instance)
     end_sessions(instance.pk)

@@ -1,4 +1,4 @@
-"""What superusers and commands do to accounts."""
+"""Adds, changes and resets accounts, for superusers and commands."""
 
 import secrets
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ ADD_STORES = {"content_type__app_label": "tenants", "codename": "add_tenant"}
 
 
 def was_allowed_to_add_stores(user: User) -> bool:
-    """Unlike `has_perm`, it does not depend on being active or a superuser."""
+    """Returns whether a user was granted the permission to add stores, even if inactive or a superuser."""
     return user.user_permissions.filter(**ADD_STORES).exists()
 
 
@@ -52,7 +52,7 @@ def save_person(user: User, values: Mapping[str, Any], *, actor: Actor) -> User:
 
 @transaction.atomic
 def reset_person(user: User, *, actor: Actor) -> str:
-    """Lets a locked-out person in again, and returns their new password. Their keys stay; their tokens end."""
+    """Resets a person's password and two-factor, revokes their API tokens, and returns the new password."""
     require_superuser(actor)
     password = secrets.token_hex(10)
     user.set_password(password)

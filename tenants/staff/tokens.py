@@ -25,7 +25,7 @@ def live_tokens() -> QuerySet[StaffToken]:
 
 @transaction.atomic
 def create_token(user: User, name: str, days: int = USUAL_DAYS, *, actor: Actor) -> tuple[StaffToken, str]:
-    """The token and its secret, which cannot be read again. Only a command makes one in another's name."""
+    """Creates a staff token, and returns it with its secret. Only a command can make one for someone else."""
     if not isinstance(actor, str) and actor != user:
         raise PermissionDenied
     if not (user.is_active and user.is_staff):
@@ -42,7 +42,7 @@ def create_token(user: User, name: str, days: int = USUAL_DAYS, *, actor: Actor)
 
 
 def use_token(secret: str) -> StaffToken | None:
-    """The token, if it works, with its use noted."""
+    """Returns the live staff token that has this secret, or None, and records its use."""
     working = live_tokens().filter(user__is_active=True, user__is_staff=True)
     token, now = working.filter(digest=digest_of(secret)).select_related("user").first(), timezone.now()
     if token and (token.last_used_at is None or now - token.last_used_at > _NOTE_USE_EVERY):

@@ -23,8 +23,8 @@ from tenants.stores.lifecycle import OPERATOR_FIELDS, revise_tenant
 
 
 @dataclass(frozen=True)
-class Edit:
-    """What to add and take away, not the end state: what a colleague changes meanwhile stays."""
+class StoreChange:
+    """What to add to and remove from a store. It is not an end state, so a colleague's concurrent change stays."""
 
     add_toolsets: Sequence[ToolSet] = ()
     remove_toolsets: Sequence[ToolSet] = ()
@@ -49,14 +49,16 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Effect:
+class StorePreview:
+    """What a bulk change would do to one store, or why it cannot be made."""
+
     store: Tenant
     lines: list[str]
     problem: str = ""
 
 
-def preview(edits: Mapping[int, Edit], *, actor: User) -> list[Effect]:
-    """What `change_stores` would do to each store, given edits by store id. It changes nothing."""
+def preview(edits: Mapping[int, StoreChange], *, actor: User) -> list[StorePreview]:
+    """Returns what `change_stores` would do to each store, given edits by store id. It saves nothing."""
     toolsets = Prefetch("toolsets", ToolSet.objects.select_related("api"))
     stores = list(stores_of(actor).filter(pk__in=edits).prefetch_related(toolsets))
     if len(stores) != len(edits):
@@ -65,26 +67,26 @@ def preview(edits: Mapping[int, Edit], *, actor: User) -> list[Effect]:
     allowed = {role: set(stores_of(actor, role).values_list("pk", flat=True)) for role in needed}
     members = Membership.objects.filter(user__in={edit.person for edit in edits.values() if edit.person})
     roles = {(each.tenant_id, each.user_id): each.role for each in members}
-    known, effects = list(catalogs().values()), []
+    known, previews = list(catalogs().values()), []
     for store in stores:
         edit = edits[store.pk]
         if store.status == Tenant.Status.CLOSED:
-            effects.append(Effect(store, [], _("This store is closed.")))
+            previews.append(StorePreview(store, [], _("This store is closed.")))
         elif store.pk not in allowed[edit.least_role]:
             problem = _("This change takes the role %(role)s in this store.") % {"role": edit.least_role.label}
-            effects.append(Effect(store, [], problem))
+            previews.append(StorePreview(store, [], problem))
         else:
             values = edit.values_for(store)
             lines = describe(store, values) + _still_off(edit, values, known)
             if edit.person and (before := roles.get((store.pk, edit.person.pk))) != edit.role:
                 old, new = (Role(role).label if role else _("no access") for role in (before, edit.role))
                 lines.append(f"{edit.person}: {old} → {new}")
-            effects.append(Effect(store, lines))
-    return effects
+            previews.append(StorePreview(store, lines))
+    return previews
 
 
 @transaction.atomic
-def change_stores(edits: Mapping[int, Edit], *, actor: Actor) -> int:
+def change_stores(edits: Mapping[int, StoreChange], *, actor: Actor) -> int:
     """Makes edits given by store id, and returns how many stores changed.
 
     Each changed store gets one audit entry, which names no other store. The entries share a `batch` id.
@@ -103,7 +105,7 @@ def change_stores(edits: Mapping[int, Edit], *, actor: Actor) -> int:
     return changed
 
 
-def _change(store: Tenant, edit: Edit, actor: Actor) -> dict[str, Any]:
+def _change(store: Tenant, edit: StoreChange, actor: Actor) -> dict[str, Any]:
     store = open_tenant(store, actor, edit.least_role)
     changes = revise_tenant(store, values, actor) if (values := edit.values_for(store)) else {}
     if edit.person:
@@ -117,7 +119,7 @@ def _merge(current: Sequence[Any], added: Sequence[Any], removed: Sequence[Any])
     return [each for each in dict.fromkeys([*current, *added]) if each not in removed]
 
 
-def _still_off(edit: Edit, values: Mapping[str, Any], known: list[Catalog]) -> list[str]:
+def _still_off(edit: StoreChange, values: Mapping[str, Any], known: list[Catalog]) -> list[str]:
     names = sorted(
         name
         for catalog in (known if edit.enable else ())

@@ -25,13 +25,15 @@ from tenants.access.roles import require_role
 from tenants.models import Connection, Role
 from tenants.tools.selection import access_of, why_unavailable
 
-_PATIENCE = RetryPolicy(deadline=10, read_timeout=10, retries=0)  # a person is waiting
+_RETRY_POLICY = RetryPolicy(deadline=10, read_timeout=10, retries=0)  # a person is waiting
 _AT_ONCE = 20
-_MOST_READS = 3  # a good key may lack the permission for the first
+_MOST_READS = 3  # valid credentials may lack the permission for the first read
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ProbeResult:
+    """The result of testing a connection."""
+
     state: Literal["works", "untested", "rejected", "failed"]
     message: str
 
@@ -44,29 +46,30 @@ class Verdict:
         return "bad" if self.is_bad else "ok" if self.state == "works" else "warn"
 
 
-def probe(connections: Sequence[Connection]) -> list[Verdict]:
-    """A verdict for each connection, saved or not. It changes nothing, here or upstream."""
+def probe(connections: Sequence[Connection]) -> list[ProbeResult]:
+    """Tests connections, saved or not, and returns a result for each. It changes nothing, here or upstream."""
     known = {catalog.id: catalog for catalog in catalogs().values()}
     return asyncio.run(_probe_all([(access_of(each, known[each.api_id]), known[each.api_id]) for each in connections]))
 
 
-def probe_stored(connection: Connection, *, actor: Actor) -> Verdict:
+def probe_stored(connection: Connection, *, actor: Actor) -> ProbeResult:
     """Tests a saved connection, and notes whether its credentials are rejected."""
     require_role(actor, connection.tenant, Role.OPERATOR)
-    [verdict] = probe([connection])
-    note_verdict(connection, verdict)
-    return verdict
+    [result] = probe([connection])
+    record_probe(connection, result)
+    return result
 
 
-def note_verdict(connection: Connection, verdict: Verdict) -> None:
-    if verdict.state in ("works", "rejected"):
+def record_probe(connection: Connection, result: ProbeResult) -> None:
+    """Records on a connection whether the upstream rejected its credentials."""
+    if result.state in ("works", "rejected"):
         # Credentials that a colleague has saved meanwhile are not the ones that were tested.
         tested = Connection.objects.filter(pk=connection.pk, encrypted_credentials=connection.encrypted_credentials)
-        tested.update(rejected_at=timezone.now() if verdict.is_bad else None)
+        tested.update(rejected_at=timezone.now() if result.is_bad else None)
 
 
 def what_is_missing(access: Access, catalog: Catalog) -> str:
-    """Why the connection is not complete enough to test, or the empty string."""
+    """Returns why a connection is too incomplete to test, or the empty string."""
     pack = catalog.pack
     needed = pack.sign_in.needs if pack.sign_in else []
     needed += [name for name, variable in pack.variables.items() if not variable.default]
@@ -82,47 +85,47 @@ def what_is_missing(access: Access, catalog: Catalog) -> str:
     return ""
 
 
-async def _probe_all(jobs: list[tuple[Access, Catalog]]) -> list[Verdict]:
+async def _probe_all(jobs: list[tuple[Access, Catalog]]) -> list[ProbeResult]:
     turns = asyncio.Semaphore(_AT_ONCE)
 
-    async def in_turn(access: Access, catalog: Catalog) -> Verdict:
+    async def in_turn(access: Access, catalog: Catalog) -> ProbeResult:
         async with turns:
             try:
-                return await _probe(Outbound(client, settings.LIMITS, _PATIENCE), Upstream(access), catalog)
+                return await _probe(Outbound(client, settings.LIMITS, _RETRY_POLICY), Upstream(access), catalog)
             except SignInRejected:
                 return _rejected(catalog)
             except PortariaError as error:
                 message = _("%(api)s could not be reached: %(reason)s. Check the address, or try again later.")
-                return Verdict("failed", message % {"api": catalog.title, "reason": error})
+                return ProbeResult("failed", message % {"api": catalog.title, "reason": error})
 
     async with Client(settings.ALLOWED_NETWORKS) as client:
         return await asyncio.gather(*(in_turn(*job) for job in jobs))
 
 
-async def _probe(outbound: Outbound, link: Upstream, catalog: Catalog) -> Verdict:
-    access = link.access
+async def _probe(outbound: Outbound, upstream: Upstream, catalog: Catalog) -> ProbeResult:
+    access = upstream.access
     if missing := what_is_missing(access, catalog):
-        return Verdict("failed", missing)
+        return ProbeResult("failed", missing)
     if sign_in := _sign_in_of(access, catalog):
-        await link.sign_in(outbound, *sign_in)
+        await upstream.sign_in(outbound, *sign_in)
         return _works(access, catalog)
     statuses = []
     for operation, target in _harmless_reads(access, catalog)[:_MOST_READS]:
         prepared = prepare(operation, {}, access.variables, body_of(operation, {}))
-        reply = await link.send(outbound, operation, target, prepared, read=True)
+        reply = await upstream.send(outbound, operation, target, prepared, read=True)
         if reply.ok:
             return _works(access, catalog)
         statuses.append(reply.status)
     if not statuses:
         message = _("This connection cannot be tested: %(api)s has no sign-in, and no suitable read to try it with.")
-        return Verdict("untested", message % {"api": catalog.title})
+        return ProbeResult("untested", message % {"api": catalog.title})
     if 401 in statuses:
         return _rejected(catalog)
     if 403 in statuses:
         message = _("%(api)s refused the test. The credentials are wrong, or lack the permission to read.")
     else:
         message = _("%(api)s answered the test with status %(status)s. Check the address, or try again later.")
-    return Verdict("failed", message % {"api": catalog.title, "status": statuses[0]})
+    return ProbeResult("failed", message % {"api": catalog.title, "status": statuses[0]})
 
 
 def _sign_in_of(access: Access, catalog: Catalog) -> tuple[Scheme, Server] | None:
@@ -136,7 +139,7 @@ def _sign_in_of(access: Access, catalog: Catalog) -> tuple[Scheme, Server] | Non
 
 
 def _harmless_reads(access: Access, catalog: Catalog) -> list[tuple[Operation, Target]]:
-    """Plainest first. A read that carries no credential would say nothing about them."""
+    """Returns the reads that can test a connection, simplest first. Any credentials must be sent with them."""
     reads = [
         (operation, target)
         for group in catalog.by_needs
@@ -149,13 +152,13 @@ def _harmless_reads(access: Access, catalog: Catalog) -> list[tuple[Operation, T
     return sorted(reads, key=lambda read: (read[0].deprecated, len(read[0].path)))
 
 
-def _works(access: Access, catalog: Catalog) -> Verdict:
+def _works(access: Access, catalog: Catalog) -> ProbeResult:
     message = (
         _("It works: %(api)s accepted the credentials.") if access.credentials else _("It works: %(api)s answered.")
     )
-    return Verdict("works", message % {"api": catalog.title})
+    return ProbeResult("works", message % {"api": catalog.title})
 
 
-def _rejected(catalog: Catalog) -> Verdict:
+def _rejected(catalog: Catalog) -> ProbeResult:
     message = _("%(api)s rejected the credentials. Check that they were copied whole and belong to this account.")
-    return Verdict("rejected", message % {"api": catalog.title})
+    return ProbeResult("rejected", message % {"api": catalog.title})

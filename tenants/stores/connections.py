@@ -1,4 +1,4 @@
-"""Changes to a tenant's connections."""
+"""Validates, saves and deletes a store's connections."""
 
 import re
 from collections.abc import Mapping
@@ -65,7 +65,7 @@ def delete_connection(connection: Connection, *, actor: Actor) -> None:
 
 
 def connection_values(data: Mapping[str, Any]) -> dict[str, Any]:
-    """What `save_connection` takes, from a form's fields or a sheet's cells. An empty secret keeps the stored one."""
+    """Returns values for `save_connection` from form fields or CSV cells. An empty secret keeps the stored one."""
     values: dict[str, Any] = {"variables": {}, "credentials": {}}
     data = {key: _pasted(value) for key, value in data.items()}
     for key, value in data.items():

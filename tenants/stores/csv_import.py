@@ -62,11 +62,11 @@ class Sheet:
     ignored: list[str]
 
     @property
-    def is_sound(self) -> bool:
+    def is_valid(self) -> bool:
         return not any(line.problem for line in self.lines)
 
     def stores(self) -> list[NewStore]:
-        """Every row's store. One bad row refuses them all."""
+        """Returns every row's store, or raises ConfigError for the first row that has a problem."""
         if line := next((line for line in self.lines if line.problem), None):
             raise ConfigError(_("Row %(number)s: %(problem)s") % {"number": line.number, "problem": line.problem})
         return [line.store for line in self.lines if line.store]
@@ -127,7 +127,7 @@ def _values(row: Row, name: str, toolsets: list[ToolSet], api: Api) -> dict[str,
 
 
 def _toolsets(text: str, known: list[ToolSet], api: Api) -> list[ToolSet]:
-    """By name, or by a starter set's title in any language."""
+    """Returns the tool sets that a cell lists, by name or by a starter set's title in any language."""
 
     def matching(name: str) -> list[ToolSet]:
         exact = [each for each in known if each.name == name.lower()]
@@ -150,7 +150,7 @@ def _names(toolset: ToolSet, api: Api) -> Iterable[str]:
 
 
 def _columns(catalog: Catalog) -> dict[str, list[str]]:
-    """The headings of each column, with the one to show first."""
+    """Returns the accepted headings of each column. The first is the one to show."""
     language, pack = get_language(), catalog.pack
 
     def ours(headings: Mapping[str, tuple[str, ...]]) -> dict[str, list[str]]:

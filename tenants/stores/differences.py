@@ -10,7 +10,7 @@ from tenants.models import Tenant
 
 
 def describe(tenant: Tenant, values: Mapping[str, Any]) -> list[str]:
-    """A line for each difference that `values`, as `save_tenant` takes them, would make."""
+    """Returns a line for each difference that saving `values` with `save_tenant` would make."""
     lines = []
     for name, new in values.items():
         field: Any = Tenant._meta.get_field(name)

@@ -1,4 +1,4 @@
-"""Changes to a tenant's own settings."""
+"""Adds, changes, suspends and closes stores."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -50,7 +50,7 @@ def revise_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> di
 
 
 def assign_tenant(tenant: Tenant, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Checks a change and makes it on the instance, but for its tool sets. Saves nothing, and returns what changed."""
+    """Validates a change and sets it on the instance, except for tool sets. Returns what changed, unsaved."""
     values = clean_selectors(values, "enable", "disable", "pinned")
     toolsets = values.pop("toolsets", None)
     changes = assign(tenant, values)
@@ -66,7 +66,7 @@ def assign_tenant(tenant: Tenant, values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def suspend_tenant(tenant: Tenant, suspended: bool, *, actor: Actor) -> Tenant:
-    """A suspended store answers no agent, and keeps all that it has."""
+    """Suspends or resumes a store. A suspended store answers no agent, and keeps its data."""
     status = Tenant.Status.SUSPENDED if suspended else Tenant.Status.ACTIVE
     return save_tenant(tenant, {"status": status.value}, actor=actor)
 
@@ -104,7 +104,7 @@ def _restricted_tools(tenant: Tenant) -> set[str]:
 
 
 def _refuse_names_in_advance(selectors: set[str]) -> None:
-    """A tool that does not serve yet may turn out restricted, and naming it now would switch it on then."""
+    """Refuses selectors of tools that do not serve yet, as one may turn out to be restricted."""
     known = catalogs().values()
     if early := [
         text for text in selectors if "*" not in text and not any(c.select([text], granting=True) for c in known)

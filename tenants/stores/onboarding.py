@@ -18,7 +18,7 @@ from tenants.models import Connection, Role, Tenant
 from tenants.stores.connections import revise_connection, save_connection
 from tenants.stores.lifecycle import save_tenant
 
-# What makes a store's set-up. Its name, connections, keys and staff are its own.
+# The fields that are copied between stores. A name, connections, keys and staff never are.
 SET_UP = (
     *("enable", "disable", "pinned", "listing", "writes", "personal_data"),
     *("per_minute", "per_day", "concurrent", "result_characters", "time_zone", "currency"),
@@ -33,7 +33,7 @@ class NewStore:
 
 
 def set_up_of(source: Tenant, *, actor: Actor) -> dict[str, Any]:
-    """Values for `save_tenant` that make a store like `source`."""
+    """Returns the values for `save_tenant` that give a store the set-up of `source`."""
     require_role(actor, source, Role.VIEWER)
     return {name: getattr(source, name) for name in SET_UP} | {"toolsets": list(source.toolsets.all())}
 
@@ -44,7 +44,7 @@ def copy_set_up(source: Tenant, tenant: Tenant, *, actor: Actor) -> Tenant:
 
 
 def free_slug(name: str, given: str = "") -> str:
-    """The short name that was given, or one made from the name. It is refused if any store has had it."""
+    """Returns the given slug, or one made from the name. Raises ConfigError if any store has had it."""
     slug = clean_pasted(given).lower() or slugify(name)[:50].strip("-_")
     if not slug:
         raise ConfigError(_("Give a short name in letters and digits."), field="slug")
@@ -59,7 +59,7 @@ def check_store(values: Mapping[str, Any]) -> None:
 
 
 def draft_connection(api: Api, values: Mapping[str, Any]) -> Connection:
-    """A checked connection that is not saved, to test."""
+    """Returns a validated, unsaved connection, for testing."""
     connection = Connection(api=api)
     revise_connection(connection, values)
     return connection
@@ -67,7 +67,7 @@ def draft_connection(api: Api, values: Mapping[str, Any]) -> Connection:
 
 @transaction.atomic
 def add_stores(stores: Sequence[NewStore], *, actor: Actor) -> list[Tenant]:
-    """Adds all of them, or none."""
+    """Adds stores with their connections, in one transaction."""
     added = []
     for store in stores:
         try:
@@ -80,7 +80,7 @@ def add_stores(stores: Sequence[NewStore], *, actor: Actor) -> list[Tenant]:
 
 
 def permissions_for(names: Iterable[str], catalog: Catalog) -> list[list[str]]:
-    """The upstream permissions that the tools need: any one from each list.
+    """Returns the upstream permissions that tools need, as lists from each of which one is enough.
 
     A list is left out where meeting a shorter one meets it too.
     """

@@ -18,7 +18,7 @@ from tenants.tools.toolsets import revise_toolset
 
 @dataclass
 class SwitchResult:
-    """What a request to switch tools came to."""
+    """The tools that a switch changed, and those that it left alone."""
 
     changed: list[str] = field(default_factory=list)
     restricted: list[str] = field(default_factory=list)  # left off, because they were part of a group
@@ -29,7 +29,7 @@ class SwitchResult:
 def switch_tools(
     tenant: Tenant, names: Collection[str], *, on: bool, actor: Actor, group: bool = False
 ) -> SwitchResult:
-    """A `group` never switches a restricted tool on."""
+    """Switches a store's tools on or off. With `group`, restricted tools are not switched on."""
     tenant = open_tenant(tenant, actor, Role.OPERATOR)
     toolsets = list(tenant.toolsets.all())
     lists = _Lists(tenant.enable, tenant.disable, lambda catalog: in_toolsets(toolsets, catalog))
@@ -62,7 +62,7 @@ def switch_in_toolset(
 
 @transaction.atomic
 def pin_tools(tenant: Tenant, names: Collection[str], *, on: bool, actor: Actor) -> SwitchResult:
-    """A pinned tool stays in the listing when agents must search for the others."""
+    """Pins or unpins a store's tools. A pinned tool stays listed when agents must search for the others."""
     tenant = open_tenant(tenant, actor, Role.OPERATOR)
     result, pinned = SwitchResult(), list(tenant.pinned)
     for catalog, wanted in _by_catalog(names):
@@ -91,7 +91,7 @@ def use_toolset(tenant: Tenant, toolset: ToolSet, *, on: bool, actor: Actor) -> 
 
 @dataclass
 class _Lists:
-    """Selectors that add to what is `given` anyway, and selectors that always win over both."""
+    """A store's or tool set's selectors: `grants` add to the `given` tools, and `blocks` override both."""
 
     grants: list[str]
     blocks: list[str]
@@ -134,5 +134,5 @@ def _by_catalog(names: Collection[str]) -> list[tuple[Catalog, set[str]]]:
 
 
 def _details(result: SwitchResult, label: str) -> dict[str, str]:
-    """The audit entry holds the difference: the whole lists can run to a thousand names."""
+    """Returns audit details that name only the changed tools, as the whole lists can hold a thousand."""
     return {label: ", ".join(result.changed)}

@@ -1,4 +1,4 @@
-"""Why each tool is on or off, in words for staff."""
+"""Explains to staff why each tool is on or off."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,13 +15,15 @@ from tenants.tools.selection import in_toolset, sole_tool, tool_obstacle
 
 @dataclass(frozen=True)
 class ToolState:
+    """Whether a tool is on, and the reason to show."""
+
     on: bool
     why: str
     fixed: bool = False  # a wildcard keeps it off, so its own switch can do nothing
 
 
 def store_states(tenant: Tenant, catalog: Catalog) -> dict[str, ToolState]:
-    """For the tools that the store's settings say anything about. The others are off."""
+    """Returns the state of each tool that a store's settings mention. Other tools are off."""
     sources = defaultdict(list)
     for toolset in tenant.toolsets.select_related("api"):
         source = _("From the tool set “%(name)s”.") % {"name": toolset.title}
@@ -37,7 +39,7 @@ def toolset_states(toolset: ToolSet, catalog: Catalog) -> dict[str, ToolState]:
 
 
 def stores_with(stores: QuerySet[Tenant], catalog: Catalog, name: str) -> list[tuple[Tenant, Unavailable | None]]:
-    """The stores that have a tool switched on, each with what keeps it from being offered, if anything does."""
+    """Returns the stores that have a tool switched on, each with the reason it is unavailable, if any."""
     holding = [toolset for toolset in ToolSet.objects.all() if name in in_toolset(toolset, catalog)]
     through_sets = set(stores.filter(toolsets__in=holding).values_list("pk", flat=True))
     return [

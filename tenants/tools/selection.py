@@ -1,4 +1,4 @@
-"""Which tools a tenant has chosen, and which of those its connections can offer."""
+"""Works out which tools a store has selected, and which of them its connections can offer."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -38,7 +38,7 @@ def selected(tenant: Tenant, catalog: Catalog) -> set[str]:
 
 
 def sole_tool(text: str, catalog: Catalog) -> str | None:
-    """The tool that a selector names, by its name or its route. None for a wildcard or a shared route."""
+    """Returns the one tool that a selector names, or None for a wildcard or a route that tools share."""
     route = parse_selector(text).route
     names = catalog.select([text], granting=False) if route is None or route.exact else set()
     return names.pop() if len(names) == 1 else None
@@ -58,7 +58,7 @@ def access_of(connection: Connection, catalog: Catalog) -> Access:
 
 
 def clean_selectors(values: Mapping[str, Any], *fields: str) -> dict[str, Any]:
-    """`values` with its lists of selectors checked. A misspelt `disable` must not pass for one that works."""
+    """Returns `values` with its selector lists checked, so that a misspelt `disable` is refused, not ignored."""
     cleaned = dict(values)
     for field in values.keys() & set(fields):
         if not isinstance(values[field], list) or not all(isinstance(text, str) for text in values[field]):
@@ -87,7 +87,7 @@ def _check_exist(texts: list[str]) -> None:
 
 
 def availability(tenant: Tenant, catalog: Catalog) -> dict[str, Unavailable]:
-    """The tools that the tenant could not offer even if it selected them."""
+    """Returns the tools that a store could not offer even if it selected them, each with the reason."""
     access = _access(tenant, catalog)
     if isinstance(access, Unavailable):
         return dict.fromkeys(catalog.tools, access)
@@ -100,7 +100,7 @@ def availability(tenant: Tenant, catalog: Catalog) -> dict[str, Unavailable]:
 
 
 def tool_obstacle(tenant: Tenant, catalog: Catalog, name: str) -> Unavailable | None:
-    """What `availability` says of one tool, without working out the others."""
+    """Returns the reason that a store cannot offer one tool, or None if it can."""
     access = _access(tenant, catalog)
     target = access if isinstance(access, Unavailable) else access.target(catalog.tools[name].operation)
     return target if isinstance(target, Unavailable) else None
@@ -129,7 +129,7 @@ def why_unavailable(reason: Unavailable) -> str:
 
 
 def explain_gaps(tenant: Tenant) -> str:
-    """How many tools the tenant offers, and why other selected ones are not offered."""
+    """Returns a sentence on how many tools a store offers, and why other selected ones are unavailable."""
     offered, gaps = 0, Counter[str]()
     for catalog in catalogs().values():
         if names := selected(tenant, catalog):

@@ -1,4 +1,4 @@
-"""Changes to tool sets."""
+"""Creates, changes, copies and deletes tool sets."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -43,7 +43,7 @@ def revise_toolset(toolset: ToolSet, values: Mapping[str, Any]) -> dict[str, Any
 
 
 def copy_toolset(toolset: ToolSet, name: str, *, actor: Actor) -> ToolSet:
-    """A set of one's own with the same tools. The copy of a pack's set names each, and does not follow the pack."""
+    """Creates an editable copy of a tool set. A copy of a pack's set lists its tools, and does not follow the pack."""
     include = sorted(in_toolset(toolset, catalog_of(toolset.api))) if toolset.api else toolset.include
     values = {"name": name, "description": toolset.summary, "include": include, "exclude": toolset.exclude}
     return save_toolset(ToolSet(), values, actor=actor)

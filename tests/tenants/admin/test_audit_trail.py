@@ -10,7 +10,7 @@ TRAIL = "/admin/specs/auditentry/"
 
 def test_staff_see_only_their_stores_entries(scene):
     def stores(person):
-        return {told.entry.tenant_slug for told in scene.client(person).get(TRAIL).context["entries"]}
+        return {described.entry.tenant_slug for described in scene.client(person).get(TRAIL).context["entries"]}
 
     assert (stores("viewer"), stores("stranger"), stores("superuser")) == ({"acme"}, {"bolt"}, {"acme", "bolt", ""})
     shared = AuditEntry.objects.get(action="api.added")
@@ -24,7 +24,7 @@ def test_a_store_s_history_tells_a_change_in_plain_words(scene):
     assert "<del>Allow every write</del> → Refuse every write" in text
     assert "<b>Acme</b>" not in text
     for query in ({"actor": "OWN"}, {"action": "store.changed", "target": "<b>Acme</b>"}):
-        assert [told.action for told in client.get(TRAIL, query).context["entries"]] == ["Changed a store"]
+        assert [described.action for described in client.get(TRAIL, query).context["entries"]] == ["Changed a store"]
 
 
 def test_an_action_with_no_wording_is_shown_by_its_name(scene):

@@ -16,7 +16,7 @@ from tenants.staff.invitations import invite
 from tenants.staff.keys import create_key
 from tenants.staff.memberships import colleagues_of, set_role
 from tenants.staff.offboarding import end_lost_access
-from tenants.stores.bulk import Edit, change_stores
+from tenants.stores.bulk import StoreChange, change_stores
 from tenants.stores.lifecycle import close_tenant
 from tests.support.scene import PASSWORD
 
@@ -196,7 +196,7 @@ DEPARTURES = {
 
 SETBACKS = {name: DEPARTURES[name] for name in DEPARTURES.keys() - {"deactivated in SQL"}} | {
     "demoted": lambda scene, user: change_role(scene, "superuser", "owner", Role.VIEWER),
-    "in bulk": lambda scene, user: change_stores({scene.store.pk: Edit(person=user)}, actor=COMMAND_LINE),
+    "in bulk": lambda scene, user: change_stores({scene.store.pk: StoreChange(person=user)}, actor=COMMAND_LINE),
 }
 
 

@@ -31,7 +31,7 @@ def at(scene, name, *more):
 def test_a_connection_is_tested_with_one_harmless_read(scene, upstream, answer, state):
     upstream.answer(answer)
 
-    assert [verdict.state for verdict in probe([scene.store.connections.get()])] == [state]
+    assert [result.state for result in probe([scene.store.connections.get()])] == [state]
     assert [(each.method, each.path) for each in upstream.received] == [("GET", "/items")]
 
 

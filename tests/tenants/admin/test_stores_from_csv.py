@@ -68,7 +68,7 @@ def test_a_bad_row_is_named_and_nothing_can_be_added(scene, api, upstream, row, 
 
     [bad] = [line for line in preview.context["sheet"].lines if line.problem]
     assert bad.number == 4 and problem in bad.problem
-    assert "sealed" not in preview.context
+    assert "form_state" not in preview.context
 
 
 def test_a_failed_test_needs_consent_and_a_name_taken_meanwhile_adds_nothing(scene, api, upstream):
@@ -155,5 +155,5 @@ def test_the_preview_shows_a_failed_test_at_phone_width(scene, api, upstream, pa
     with page.expect_navigation():
         page.get_by_role("button", name="Preview and test").click()
 
-    verdict = page.get_by_text("rejected the credentials").bounding_box()
-    assert verdict["x"] + verdict["width"] <= 375
+    result = page.get_by_text("rejected the credentials").bounding_box()
+    assert result["x"] + result["width"] <= 375

@@ -19,13 +19,12 @@ from common.admin.pages import add_error, page, show, user_of
 from common.errors import ConfigError
 from tenants.access.roles import stores_of
 from tenants.admin.fields import LinesField, ToolSetsField, WholeNumberField
-from tenants.models import Role, Tenant, ToolSet
+from tenants.models import QUOTA_FIELDS, Role, Tenant, ToolSet
 from tenants.staff.memberships import colleagues_of
 from tenants.stores.bulk import StoreChange, change_stores, preview
 from tenants.tools.selection import clean_selectors
 
 _KEEP = ("", _("Leave as it is"))
-_QUOTAS = ("per_minute", "per_day", "concurrent")
 _SELECTORS = _("One a line: a tool's name, API:METHOD PATH with * wildcards, API:* or *.")
 _MOST_BOXES = 900  # Django refuses a form with more than 1,000 fields
 _MOST_ROWS = 50
@@ -45,8 +44,8 @@ class BulkForm(forms.Form):
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST if request.method == "POST" else None)
         self.fields["person"].queryset = colleagues_of(user_of(request))  # type: ignore[attr-defined]
-        classes = dict.fromkeys(_QUOTAS, WholeNumberField)
-        for name, field in forms.fields_for_model(Tenant, _QUOTAS, field_classes=classes).items():
+        classes = dict.fromkeys(QUOTA_FIELDS, WholeNumberField)
+        for name, field in forms.fields_for_model(Tenant, QUOTA_FIELDS, field_classes=classes).items():
             field.required, field.initial = False, None
             field.widget.attrs["placeholder"] = _KEEP[1]
             self.fields[name] = field
@@ -55,7 +54,7 @@ class BulkForm(forms.Form):
         names = [
             (_("Tool sets"), ["add_toolsets", "remove_toolsets"]),
             (_("Single tools"), ["enable", "disable"]),
-            (_("Writes and quota"), ["writes", *_QUOTAS]),
+            (_("Writes and quota"), ["writes", *QUOTA_FIELDS]),
             (_("Staff"), ["person", "role"]),
         ]
         return [(title, [self[name] for name in part]) for title, part in names]
@@ -84,7 +83,7 @@ class BulkForm(forms.Form):
             remove_toolsets=list(data["remove_toolsets"]),
             enable=data["enable"],
             disable=data["disable"],
-            settings={name: data[name] for name in ("writes", *_QUOTAS) if data[name] not in ("", None)},
+            settings={name: data[name] for name in ("writes", *QUOTA_FIELDS) if data[name] not in ("", None)},
             person=data["person"],
             role=int(data["role"]) if data["role"].isdigit() else None,
         )

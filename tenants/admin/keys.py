@@ -24,9 +24,8 @@ from tenants.access.roles import stores_of
 from tenants.admin.clients import client_snippets
 from tenants.admin.fields import WholeNumberField
 from tenants.admin.pages import show_store, store_page
-from tenants.models import Key, Role, Tenant, ToolSet
-from tenants.staff.keys import create_key, revoke_key
-from tenants.staff.memberships import staff_of
+from tenants.models import QUOTA_FIELDS, Key, Role, Tenant, ToolSet
+from tenants.staff.keys import create_key, key_states, possible_owners, revoke_key
 
 _LIFETIMES = [
     ("", _("Never")),
@@ -35,7 +34,6 @@ _LIFETIMES = [
     (90, _("In 90 days")),
     (365, _("In a year")),
 ]
-_QUOTA = ["per_minute", "per_day", "concurrent"]
 _REVOKED_SHOWN = 20
 _COLUMNS = ("name", "store", "holder", "prefix", "state", "last_used_at", "expires_at")
 
@@ -71,16 +69,16 @@ class KeyForm(forms.Form):
         required=False,
         help_text=_("With none ticked, the key reaches all of the store's tools."),
     )
-    per_minute = WholeNumberField(label=_("Calls a minute"), min_value=1, required=False)
-    per_day = WholeNumberField(label=_("Calls a day"), min_value=1, required=False)
-    concurrent = WholeNumberField(label=_("Calls at once"), min_value=1, required=False)
+    per_minute = WholeNumberField(label=_("Calls a minute"), required=False)
+    per_day = WholeNumberField(label=_("Calls a day"), required=False)
+    concurrent = WholeNumberField(label=_("Calls at once"), required=False)
 
     def __init__(self, data: Any, store: Tenant, user: User) -> None:
         super().__init__(data, initial={"owner": user})
         fields: dict[str, Any] = self.fields
-        fields["owner"].queryset = staff_of(store) | User.objects.filter(pk=user.pk)
+        fields["owner"].queryset = possible_owners(store, user)
         fields["toolsets"].queryset = store.toolsets.select_related("api")
-        for name in _QUOTA:
+        for name in QUOTA_FIELDS:
             fields[name].widget.attrs["placeholder"] = getattr(store, name)
 
     def clean_expires_at(self) -> datetime | None:
@@ -88,7 +86,7 @@ class KeyForm(forms.Form):
         return timezone.now() + timedelta(days=int(days)) if days else None
 
     def sets_quota(self) -> bool:
-        return any(self[name].value() for name in _QUOTA)
+        return any(self[name].value() for name in QUOTA_FIELDS)
 
 
 @store_page("keys/", "store_keys", change=Role.OPERATOR)
@@ -133,9 +131,7 @@ class StateFilter(admin.SimpleListFilter):
         return [("live", _("Working")), ("expired", _("Expired")), ("revoked", _("Revoked"))]
 
     def queryset(self, request: HttpRequest, keys: QuerySet[Key]) -> QuerySet[Key]:
-        kept, expired = Q(revoked_at=None), Q(expires_at__lte=timezone.now())
-        states = {"live": kept & ~expired, "expired": kept & expired, "revoked": ~kept}
-        return keys.filter(states.get(self.value() or "", Q()))
+        return keys.filter(key_states().get(self.value() or "", Q()))
 
 
 @admin.register(Key)
@@ -144,7 +140,7 @@ class KeyAdmin(ReadOnly):
     list_filter = [StateFilter, "read_only"]
     list_select_related = ["tenant", "owner"]
     search_fields = ["name", "prefix", "tenant__name", "tenant__slug", "owner__username"]
-    fields = [*_COLUMNS, "maker", "created_at", "revoked_at", "read_only", "toolsets", *_QUOTA]
+    fields = [*_COLUMNS, "maker", "created_at", "revoked_at", "read_only", "toolsets", *QUOTA_FIELDS]
     actions = ["revoke_selected"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Key]:

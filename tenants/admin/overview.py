@@ -5,10 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
@@ -20,6 +18,7 @@ from specs.compiler.packs import Labelled, in_language
 from tenants.access.roles import may_add_stores, stores_of
 from tenants.admin.pages import StoreView, show_store, store_page
 from tenants.models import Connection, Role, Tenant
+from tenants.staff.keys import key_states
 from tenants.stores.connection_tests import what_is_missing
 from tenants.stores.differences import describe
 from tenants.stores.lifecycle import close_tenant, suspend_tenant
@@ -57,7 +56,7 @@ def while_open(view: StoreView) -> StoreView:
 def overview(request: HttpRequest, store: Tenant) -> HttpResponse:
     known = {catalog.id: catalog for catalog in catalogs().values()}
     connections = list(store.connections.all())
-    keys = store.keys.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), revoked_at=None)
+    keys = store.keys.filter(key_states()["live"])
     try:
         tools = explain_gaps(store)
     except WrongKey as error:

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,11 +11,8 @@ from rest_framework import serializers
 from common.api.base import Values, operation
 from common.errors import ConfigError
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames, WithCounts
-from tenants.models import Key
-from tenants.staff.keys import create_key, revoke_key
-from tenants.staff.memberships import staff_of
-
-_QUOTA = ("per_minute", "per_day", "concurrent")
+from tenants.models import QUOTA_FIELDS, Key
+from tenants.staff.keys import create_key, key_states, possible_owners, revoke_key
 
 
 class KeySerializer(WithCounts):
@@ -37,10 +33,9 @@ class KeySerializer(WithCounts):
     class Meta:
         model = Key
         fields = [
-            *("id", "name", "prefix", "owner", "maker", "read_only", "narrowed", "toolsets", *_QUOTA),
+            *("id", "name", "prefix", "owner", "maker", "read_only", "narrowed", "toolsets", *QUOTA_FIELDS),
             *("created_at", "expires_at", "revoked_at", "last_used_at"),
         ]
-        extra_kwargs = {name: {"min_value": 1} for name in _QUOTA}
 
 
 class NewKeySerializer(serializers.Serializer):
@@ -51,11 +46,10 @@ class NewKeySerializer(serializers.Serializer):
 
 class KeyFilter(filters.FilterSet):
     name = filters.CharFilter()
-    state = filters.ChoiceFilter(choices=[(each, each) for each in ("live", "expired", "revoked")], method="in_state")
+    state = filters.ChoiceFilter(choices=[(each, each) for each in key_states()], method="in_state")
 
-    def in_state(self, keys: Any, _name: str, state: str) -> Any:
-        kept, expired = Q(revoked_at=None), Q(expires_at__lte=timezone.now())
-        return keys.filter({"live": kept & ~expired, "expired": kept & expired, "revoked": ~kept}[state])
+    def in_state(self, keys: QuerySet[Key], _name: str, state: str) -> QuerySet[Key]:
+        return keys.filter(key_states()[state])
 
 
 @extend_schema(tags=["Keys"])
@@ -71,7 +65,7 @@ class Keys(ScopedEndpoint):
     def create_key(self, values: Values) -> Values:
         """Makes a key for an agent, and returns its secret this once. A viewer's key only reads."""
         name = values.pop("owner", self.actor.username)
-        owner = self.actor if name == self.actor.username else staff_of(self.store).filter(username=name).first()
+        owner = possible_owners(self.store, self.actor).filter(username=name).first()
         if name and not owner:
             raise ConfigError(f"{name} is not on this store's staff.", field="owner")
         key, secret = create_key(self.store, **values, owner=owner, actor=self.actor)

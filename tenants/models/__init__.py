@@ -4,9 +4,10 @@ from tenants.models.connections import Connection
 from tenants.models.keys import Key, Narrowable
 from tenants.models.scoping import InScope
 from tenants.models.staff import Invitation, Membership, Person, Role, StaffToken
-from tenants.models.stores import Tenant, TenantOwned, ToolSet, slug_validator, validate_time_zone
+from tenants.models.stores import QUOTA_FIELDS, Tenant, TenantOwned, ToolSet, slug_validator, validate_time_zone
 
 __all__ = [
+    "QUOTA_FIELDS",
     "Connection",
     "InScope",
     "Invitation",

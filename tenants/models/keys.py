@@ -1,6 +1,7 @@
 """The keys that agents present."""
 
 from django.conf import settings
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -47,10 +48,14 @@ class Key(TenantOwned, Narrowable):
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
-    # A key's own quota, on top of its store's.
-    per_minute = models.PositiveBigIntegerField(_("calls a minute"), null=True, blank=True)
-    per_day = models.PositiveBigIntegerField(_("calls a day"), null=True, blank=True)
-    concurrent = models.PositiveIntegerField(_("calls at once"), null=True, blank=True)
+    # A key's own quota, on top of its store's. Null is no limit, so 0 is refused: it is easily meant that way.
+    per_minute = models.PositiveBigIntegerField(
+        _("calls a minute"), null=True, blank=True, validators=[MinValueValidator(1)]
+    )
+    per_day = models.PositiveBigIntegerField(_("calls a day"), null=True, blank=True, validators=[MinValueValidator(1)])
+    concurrent = models.PositiveIntegerField(
+        _("calls at once"), null=True, blank=True, validators=[MinValueValidator(1)]
+    )
     revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)
     last_used_at = models.DateTimeField(_("last used"), null=True, editable=False)
 

@@ -16,6 +16,8 @@ from specs.compiler.packs import StarterSet, in_language
 from specs.models import Api, Stamped
 from tenants.models.scoping import InScope
 
+QUOTA_FIELDS = ("per_minute", "per_day", "concurrent")  # of a store, and of a key
+
 slug_validator = RegexValidator(
     r"^[a-z0-9][a-z0-9_-]*\Z", _("Use lower-case letters, digits, hyphens and underscores, with no spaces.")
 )

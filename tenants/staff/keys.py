@@ -16,7 +16,8 @@ from common.errors import ConfigError
 from common.pasting import clean_pasted
 from tenants.access.locking import open_tenant
 from tenants.access.roles import has_role, holds_role, require_role
-from tenants.models import Key, Role, Tenant, ToolSet
+from tenants.models import QUOTA_FIELDS, Key, Role, Tenant, ToolSet
+from tenants.staff.memberships import staff_of
 
 
 def digest_of(secret: str) -> str:
@@ -27,6 +28,17 @@ def digest_of(secret: str) -> str:
 def people_hold(role: Role) -> Q:
     """Returns a filter for the keys whose owner and maker, if any, both have at least `role`."""
     return (Q(owner=None) | holds_role("owner", role)) & (Q(maker=None) | holds_role("maker", role))
+
+
+def key_states() -> dict[str, Q]:
+    """Returns a filter for each state that a key can be in now: live, expired or revoked."""
+    unrevoked, expired = Q(revoked_at=None), Q(expires_at__lte=timezone.now())
+    return {"live": unrevoked & ~expired, "expired": unrevoked & expired, "revoked": ~unrevoked}
+
+
+def possible_owners(tenant: Tenant, maker: User) -> QuerySet[User]:
+    """Returns the people for whom someone can make a key: the store's staff, and themselves."""
+    return staff_of(tenant) | User.objects.filter(pk=maker.pk)
 
 
 def keys_ending_with(user: User) -> QuerySet[Key]:
@@ -65,9 +77,7 @@ def create_key(
         "expires_at": key.expires_at and key.expires_at.isoformat(timespec="seconds"),
         "read_only": key.read_only,
         "toolsets": list(map(str, toolsets)),
-        "per_minute": key.per_minute,
-        "per_day": key.per_day,
-        "concurrent": key.concurrent,
+        **{field: getattr(key, field) for field in QUOTA_FIELDS},
     }
     record(actor, "key.created", key, tenant=tenant.slug, **{name: value for name, value in details.items() if value})
     return key, secret

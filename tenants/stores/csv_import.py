@@ -15,7 +15,7 @@ from specs.catalog.tools import Catalog, catalog_of
 from specs.compiler.packs import Labelled, in_language
 from specs.models import Api
 from specs.outbound.credentials import PARTS
-from tenants.models import Connection, ToolSet
+from tenants.models import QUOTA_FIELDS, Connection, ToolSet
 from tenants.stores.connection_tests import what_is_missing
 from tenants.stores.connections import connection_values
 from tenants.stores.onboarding import NewStore, check_store, draft_connection, free_slug
@@ -36,8 +36,7 @@ _HEADINGS = {
     "base_url": ("Base URL", "URL base"),
     "send_to": ("Send to", "Enviar para"),
 }
-_QUOTAS = ("per_minute", "per_day", "concurrent")
-_NOT_IN_TEMPLATE = (*_QUOTAS, "base_url", "send_to")
+_NOT_IN_TEMPLATE = (*QUOTA_FIELDS, "base_url", "send_to")
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]{2,3}")  # how a spreadsheet saves a long run of digits
 _CUSTOM_HEADINGS = {
     "header_name": ("Header name", "Nome do cabeçalho"),
@@ -115,7 +114,7 @@ def _values(row: Row, name: str, toolsets: list[ToolSet], api: Api) -> dict[str,
         values["time_zone"] = row.cells["time_zone"]
     if "currency" in row.cells:
         values["currency"] = row.cells["currency"].upper()
-    for key in filter(row.cells.get, _QUOTAS):
+    for key in filter(row.cells.get, QUOTA_FIELDS):
         try:
             values[key] = read_whole_number(row.cells[key])
         except ConfigError as error:

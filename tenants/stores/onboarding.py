@@ -14,14 +14,14 @@ from common.pasting import clean_pasted
 from specs.catalog.tools import Catalog
 from specs.models import Api
 from tenants.access.roles import require_role
-from tenants.models import Connection, Role, Tenant
+from tenants.models import QUOTA_FIELDS, Connection, Role, Tenant
 from tenants.stores.connections import revise_connection, save_connection
 from tenants.stores.lifecycle import save_tenant
 
 # The fields that are copied between stores. A name, connections, keys and staff never are.
 SET_UP = (
     *("enable", "disable", "pinned", "listing", "writes", "personal_data"),
-    *("per_minute", "per_day", "concurrent", "result_characters", "time_zone", "currency"),
+    *(*QUOTA_FIELDS, "result_characters", "time_zone", "currency"),
 )
 
 

@@ -10,10 +10,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from common.audit import COMMAND_LINE, AuditEntry
+from common.errors import ConfigError
 from tenants.admin.clients import client_snippets
-from tenants.models import Key, Role, Tenant, ToolSet
+from tenants.models import QUOTA_FIELDS, Key, Role, Tenant, ToolSet
 from tenants.staff.keys import create_key
 from tenants.staff.memberships import set_role
+from tests.gateway.api.support import Script
 from tests.support.browser import sign_in
 from tests.support.serving import Agent
 
@@ -28,6 +30,18 @@ def add_key(scene, client=None, **fields):
 def agent_with(scene, secret):
     scene.world.gateway.settle()
     return Agent(f"{scene.world.gateway.url}/t/acme/mcp", secret)
+
+
+@pytest.mark.parametrize("field", QUOTA_FIELDS)
+def test_a_key_with_a_quota_of_zero_is_refused_whoever_asks(scene, field):
+    with pytest.raises(ConfigError, match="greater than or equal to 1") as refusal:
+        create_key(scene.store, "reports", actor=COMMAND_LINE, **{field: 0})
+    reply = Script.of(scene.people["operator"]).send("POST", "tenants/acme/keys/", {"name": "reports", field: 0})
+
+    assert refusal.value.field == field
+    assert (reply.status_code, field in reply.text) == (400, True)
+    assert list(add_key(scene, **{field: "0"}).context["form"].errors) == [field]
+    assert create_key(scene.store, "reports", actor=COMMAND_LINE, **{field: 1})
 
 
 def test_a_key_made_in_the_browser_works_until_it_is_revoked_there(scene, page):

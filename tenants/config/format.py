@@ -9,12 +9,14 @@ from typing import Annotated, Any, Literal, TypeVar
 import pydantic
 import yaml
 from django.conf import settings
+from django.db.models import Model
 
 from common.errors import ConfigError
 from common.pasting import clean_pasted, clean_source
 from specs.compiler.parsing import Strict, parse, validate
 from specs.compiler.text import UNSTORABLE
 from specs.outbound.credentials import Credential
+from tenants.models import Connection, Tenant
 
 _VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
 
@@ -36,6 +38,11 @@ def _count(value: Any) -> Any:
     if type(value) is not int and not (isinstance(value, str) and value.strip().isdecimal()):
         raise ValueError("must be a whole number, with no separators")
     return value
+
+
+def _default(model: type[Model], name: str) -> Any:
+    """Returns the default of a model's field, so that the file's format cannot disagree with it."""
+    return next(field for field in model._meta.fields if field.name == name).get_default()
 
 
 Text = Annotated[str, pydantic.BeforeValidator(_text)]
@@ -70,33 +77,33 @@ class ToolSetConfig(Section):
 
 
 class QuotaConfig(Section):
-    per_minute: Count = 0
-    per_day: Count = 0
-    concurrent: Count = 0
+    per_minute: Count = _default(Tenant, "per_minute")
+    per_day: Count = _default(Tenant, "per_day")
+    concurrent: Count = _default(Tenant, "concurrent")
 
 
 class ConnectionConfig(Section):
     variables: Named[Text | None] = {}
     credentials: Named[Annotated[Credential, pydantic.BeforeValidator(_credential)] | None] = {}
-    paced: bool = True
+    paced: bool = _default(Connection, "paced")
     send_to: str | None = None
     base_url: str | None = None
 
 
 class TenantConfig(Section):
-    name: Text = ""
-    status: Literal["active", "suspended"] = "active"
+    name: Text = ""  # a new store is then named after its slug
+    status: Literal["active", "suspended"] = _default(Tenant, "status")
     toolsets: list[str] = []
     enable: list[str] = []
     disable: list[str] = []
     pinned: list[str] = []
-    listing: Literal["auto", "direct", "search"] = "auto"
-    writes: Literal["deny", "approve", "approve-destructive", "allow"] = "deny"
-    personal_data: Literal["mask", "show"] = "mask"
-    oauth: bool = False
-    result_characters: Count = 0
-    time_zone: str = ""
-    currency: str = ""
+    listing: Literal["auto", "direct", "search"] = _default(Tenant, "listing")
+    writes: Literal["deny", "approve", "approve-destructive", "allow"] = _default(Tenant, "writes")
+    personal_data: Literal["mask", "show"] = _default(Tenant, "personal_data")
+    oauth: bool = _default(Tenant, "oauth")
+    result_characters: Count = _default(Tenant, "result_characters")
+    time_zone: str = _default(Tenant, "time_zone")
+    currency: str = _default(Tenant, "currency")
     quota: QuotaConfig = QuotaConfig()
     connections: Named[ConnectionConfig] = {}
 

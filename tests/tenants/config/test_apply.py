@@ -9,6 +9,7 @@ from specs.models import Api, Tool
 from specs.refresh.runs import refresh_api
 from tenants.config.apply import apply_file
 from tenants.config.export import export_config
+from tenants.config.format import TenantConfig
 from tenants.models import Connection, Tenant, ToolSet
 from tests.support.documents import overlay, shop, traits
 from tests.support.upstream import Answer
@@ -43,6 +44,14 @@ def test_a_new_store_has_the_safe_defaults(world):
     assert (store["listing"], store["writes"], store["personal_data"]) == ("auto", "approve-destructive", "mask")
     assert store["quota"] == {"per_minute": 600, "per_day": 100_000, "concurrent": 16}
     assert store["enable"] == store["toolsets"] == []
+
+
+def test_the_formats_defaults_are_those_that_a_new_store_gets(world):
+    world.apply("tenants:\n  acme:\n")
+    assert (
+        TenantConfig(name="acme").model_dump()
+        == {"time_zone": "", "currency": "", "connections": {}} | yaml.safe_load(export_config())["tenants"]["acme"]
+    )
 
 
 def test_applying_again_changes_nothing(world):

@@ -184,3 +184,9 @@ def test_a_tilde_is_the_home_folder_where_there_is_one(world, monkeypatch):
     world.write("overlay.json", overlay(traits("/items", "get", title="Catalogue")))
     world.apply({"apis": {"shop": {"source": "~draft of shop.json", "overlay": "~/overlay.json"}}})
     assert Tool.objects.filter(serving__title="Catalogue").count() == 1
+
+
+def test_export_has_no_token_of_a_source(world):
+    world.add_api()
+    world.apply({"apis": {"shop": {"source": f"{world.upstream.url}/shop.json?jwt=planted-token"}}})
+    assert "planted-token" not in export_config()

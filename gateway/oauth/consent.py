@@ -21,7 +21,7 @@ from gateway.oauth import clients
 from gateway.oauth.grants import create_grant
 from gateway.oauth.tokens import SCOPE
 from tenants.access.roles import has_role
-from tenants.admin.keys import ToolSetsField
+from tenants.admin.fields import ToolSetsField
 from tenants.models import Role, Tenant, ToolSet
 
 _UNUSED = dict.fromkeys(["response_mode", "nonce", "claims"])  # OpenID's, which the library would obey or store

@@ -16,10 +16,10 @@ from specs.models import Api
 from tenants.access.roles import may_add_stores
 from tenants.admin.clients import client_snippets
 from tenants.admin.connection_form import ConnectionForm
-from tenants.admin.fields import ToolSetsField
+from tenants.admin.fields import AllToolSetsField
 from tenants.admin.form_state import decrypt_state, encrypt_state
 from tenants.admin.new_store_form import NewStoreForm
-from tenants.models import Connection, Tenant
+from tenants.models import Connection, Tenant, ToolSet
 from tenants.staff.keys import create_key
 from tenants.stores.connection_tests import probe
 from tenants.stores.onboarding import NewStore, add_stores, check_store, free_slug, permissions_for, set_up_of
@@ -64,7 +64,7 @@ class Choice:
 
 
 class ToolsForm(forms.Form):
-    toolsets = ToolSetsField()
+    toolsets = AllToolSetsField()
     reads = forms.BooleanField(required=False)
     writes = forms.ChoiceField(label=_("When an agent wants to change something"), choices=Tenant.Writes.choices)
     key_name = forms.CharField(
@@ -84,7 +84,7 @@ class ToolsForm(forms.Form):
             )
 
         ticked, found = set(map(str, self["toolsets"].value() or ())), []
-        for each in self.fields["toolsets"].queryset:  # type: ignore[attr-defined]
+        for each in ToolSet.objects.select_related("api"):
             if (names := in_toolset(each, catalog)) or str(each.pk) in ticked:
                 found.append(choice("toolsets", str(each.pk), each.title, each.summary, str(each.pk) in ticked, names))
         if not catalog.pack.toolsets and (names := catalog.select([_reads(catalog)], granting=True)):

@@ -18,23 +18,22 @@ from django.utils.translation import ngettext
 from common.admin.pages import add_error, page, show, user_of
 from common.errors import ConfigError
 from tenants.access.roles import stores_of
-from tenants.admin.fields import LinesField, ToolSetsField, WholeNumberField
+from tenants.admin.fields import SELECTORS_HELP, AllToolSetsField, LinesField, WholeNumberField, set_choices
 from tenants.models import QUOTA_FIELDS, Role, Tenant, ToolSet
 from tenants.staff.memberships import colleagues_of
 from tenants.stores.bulk import StoreChange, change_stores, preview
 from tenants.tools.selection import clean_selectors
 
 _KEEP = ("", _("Leave as it is"))
-_SELECTORS = _("One a line: a tool's name, API:METHOD PATH with * wildcards, API:* or *.")
 _MOST_BOXES = 900  # Django refuses a form with more than 1,000 fields
 _MOST_ROWS = 50
 
 
 class BulkForm(forms.Form):
-    add_toolsets = ToolSetsField(label=_("Add these tool sets"))
-    remove_toolsets = ToolSetsField(label=_("Remove these tool sets"))
-    enable = LinesField(label=_("Switch these tools on"), required=False, help_text=_SELECTORS)
-    disable = LinesField(label=_("Switch these tools off"), required=False, help_text=_SELECTORS)
+    add_toolsets = AllToolSetsField(label=_("Add these tool sets"))
+    remove_toolsets = AllToolSetsField(label=_("Remove these tool sets"))
+    enable = LinesField(label=_("Switch these tools on"), required=False, help_text=SELECTORS_HELP)
+    disable = LinesField(label=_("Switch these tools off"), required=False, help_text=SELECTORS_HELP)
     writes = forms.ChoiceField(label=_("Writes"), choices=[_KEEP, *Tenant.Writes.choices], required=False)
     person = forms.ModelChoiceField(User.objects.none(), label=_("Person"), required=False, empty_label=_KEEP[1])
     role = forms.ChoiceField(
@@ -43,7 +42,7 @@ class BulkForm(forms.Form):
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST if request.method == "POST" else None)
-        self.fields["person"].queryset = colleagues_of(user_of(request))  # type: ignore[attr-defined]
+        set_choices(self.fields["person"], colleagues_of(user_of(request)))
         classes = dict.fromkeys(QUOTA_FIELDS, WholeNumberField)
         for name, field in forms.fields_for_model(Tenant, QUOTA_FIELDS, field_classes=classes).items():
             field.required, field.initial = False, None

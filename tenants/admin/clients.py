@@ -1,12 +1,13 @@
 """Builds the configuration snippets that connect each MCP client to a store."""
 
-import json
 import shlex
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from django.utils.translation import gettext as _
 
+from common.json import json_text
 from tenants.models import Tenant
 
 
@@ -67,4 +68,4 @@ def client_snippets(store: Tenant, secret: str) -> list[Snippet]:
 
 
 def _json(value: Any) -> str:
-    return json.dumps(value, indent=2)
+    return msgspec.json.format(json_text(value))

@@ -18,9 +18,10 @@ _SETTINGS = ("paced", "base_url", "send_to")
 
 
 class ConnectionForm(forms.Form):
-    """A connection's form. Once valid, `connection` has the unsaved change, and `values` suits `save_connection`.
+    """The form for a connection.
 
-    No secret goes back to the browser. The page carries `typed` in its encrypted form state, and gives it back as `earlier`.
+    Once valid, `connection` has the unsaved change, and `values` is what `save_connection` takes.
+    No secret goes back to the browser in the clear: the page carries `typed` encrypted, and returns it as `earlier`.
     """
 
     def __init__(self, connection: Connection, data: Mapping[str, Any] | None, earlier: Mapping[str, str]) -> None:

@@ -1,9 +1,10 @@
 """Form fields that the admin's pages share."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
@@ -13,6 +14,14 @@ from specs.catalog.tools import Catalog
 from specs.compiler.packs import Labelled, in_language
 from tenants.models import ToolSet
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+    _ToolSetChoices = forms.ModelMultipleChoiceField[ToolSet]  # generic in the stubs only
+else:
+    _ToolSetChoices = forms.ModelMultipleChoiceField
+
+SELECTORS_HELP = _("One a line: a tool's name, API:METHOD PATH with * wildcards, API:* or *.")
 _PART_LABELS = {
     "basic": {"username": _("user name"), "password": _("password")},
     "oauth2": {"client_id": _("client ID"), "client_secret": _("client secret"), "": _("or a token")},
@@ -31,7 +40,7 @@ class LinesField(forms.CharField):
         return [line.strip() for line in (self.prepare_value(value) or "").splitlines() if line.strip()]
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return self.to_python(initial) != self.to_python(data)
+        return bool(self.to_python(initial) != self.to_python(data))
 
 
 class WholeNumberField(forms.IntegerField):
@@ -47,15 +56,29 @@ class WholeNumberField(forms.IntegerField):
             raise forms.ValidationError(str(error)) from None
 
 
-class ToolSetsField(forms.ModelMultipleChoiceField):
+class ToolSetsField(_ToolSetChoices):
+    """A checkbox for each tool set of a queryset."""
+
     widget = forms.CheckboxSelectMultiple
 
-    def __init__(self, **options: Any) -> None:
-        options.pop("queryset", None)
-        super().__init__(ToolSet.objects.select_related("api"), **options | {"required": False})
+    def label_from_instance(self, obj: ToolSet) -> str:
+        return obj.title
 
-    def label_from_instance(self, obj: Any) -> str:
+
+class AllToolSetsField(ToolSetsField):
+    """An optional checkbox for every tool set, labelled with its API if a pack brought it."""
+
+    def __init__(self, label: "StrOrPromise | None" = None) -> None:
+        super().__init__(ToolSet.objects.select_related("api"), label=label, required=False)
+
+    def label_from_instance(self, obj: ToolSet) -> str:
         return f"{obj.title} · {obj.api}" if obj.api else obj.title
+
+
+def set_choices(field: forms.Field, rows: QuerySet[Any]) -> None:
+    """Sets the rows that a model choice field offers."""
+    assert isinstance(field, forms.ModelChoiceField)
+    field.queryset = rows
 
 
 def connection_fields(catalog: Catalog, variables: Mapping[str, str], stored: list[str]) -> dict[str, forms.Field]:

@@ -1,12 +1,12 @@
 """Carries what was typed from one screen to the next, encrypted, in a hidden field."""
 
-import json
 import time
 from typing import Any
 
 from django.http import HttpRequest
 
 from common.encryption import WrongKey, decrypt, encrypt_json
+from common.json import load_json
 
 _SECONDS = 2 * 3600
 
@@ -20,7 +20,7 @@ def decrypt_state(request: HttpRequest) -> dict[str, Any]:
     """Returns the posted form state, or an empty dict if it has expired or is another person's or page's."""
     token = request.POST.get("form_state", "")
     try:
-        opened = json.loads(decrypt(token)) if token and token.isascii() else None
+        opened = load_json(decrypt(token)) if token and token.isascii() else None
     except (WrongKey, ValueError):
         return {}
     match opened:

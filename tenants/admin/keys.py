@@ -22,7 +22,7 @@ from common.admin.pages import add_error, user_of
 from common.errors import PortariaError
 from tenants.access.roles import stores_of
 from tenants.admin.clients import client_snippets
-from tenants.admin.fields import WholeNumberField
+from tenants.admin.fields import ToolSetsField, WholeNumberField, set_choices
 from tenants.admin.pages import show_store, store_page
 from tenants.models import QUOTA_FIELDS, Key, Role, Tenant, ToolSet
 from tenants.staff.keys import create_key, key_states, possible_owners, revoke_key
@@ -36,13 +36,6 @@ _LIFETIMES = [
 ]
 _REVOKED_SHOWN = 20
 _COLUMNS = ("name", "store", "holder", "prefix", "state", "last_used_at", "expires_at")
-
-
-class ToolSetsField(forms.ModelMultipleChoiceField):
-    widget = forms.CheckboxSelectMultiple
-
-    def label_from_instance(self, toolset: Any) -> str:
-        return toolset.title
 
 
 class KeyForm(forms.Form):
@@ -75,11 +68,10 @@ class KeyForm(forms.Form):
 
     def __init__(self, data: Any, store: Tenant, user: User) -> None:
         super().__init__(data, initial={"owner": user})
-        fields: dict[str, Any] = self.fields
-        fields["owner"].queryset = possible_owners(store, user)
-        fields["toolsets"].queryset = store.toolsets.select_related("api")
+        set_choices(self.fields["owner"], possible_owners(store, user))
+        set_choices(self.fields["toolsets"], store.toolsets.select_related("api"))
         for name in QUOTA_FIELDS:
-            fields[name].widget.attrs["placeholder"] = getattr(store, name)
+            self.fields[name].widget.attrs["placeholder"] = getattr(store, name)
 
     def clean_expires_at(self) -> datetime | None:
         days = self.cleaned_data["expires_at"]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from specs.models import Api
 from tenants.access.roles import stores_of
+from tenants.admin.fields import set_choices
 from tenants.models import Tenant
 
 
@@ -23,7 +24,8 @@ class NewStoreForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        source: Any = self.fields["source"]
-        source.queryset, source.help_text = stores_of(user), self.source_help
-        if not source.queryset.exists():
+        if (stores := stores_of(user)).exists():
+            set_choices(self.fields["source"], stores)
+            self.fields["source"].help_text = self.source_help
+        else:
             del self.fields["source"]

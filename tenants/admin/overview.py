@@ -16,6 +16,7 @@ from common.errors import PortariaError
 from specs.catalog.tools import Catalog, catalogs
 from specs.compiler.packs import Labelled, in_language
 from tenants.access.roles import may_add_stores, stores_of
+from tenants.admin.fields import set_choices
 from tenants.admin.pages import StoreView, show_store, store_page
 from tenants.models import Connection, Role, Tenant
 from tenants.staff.keys import key_states
@@ -130,7 +131,7 @@ class CopyForm(forms.Form):
 def copy(request: HttpRequest, store: Tenant) -> HttpResponse:
     user, changes = user_of(request), None
     form = CopyForm(request.POST if request.method == "POST" else request.GET or None)
-    form.fields["source"].queryset = stores_of(user).exclude(pk=store.pk)  # type: ignore[attr-defined]
+    set_choices(form.fields["source"], stores_of(user).exclude(pk=store.pk))
     if form.is_valid():
         source = form.cleaned_data["source"]
         changes = describe(store, set_up_of(source, actor=user))

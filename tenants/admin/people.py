@@ -1,6 +1,6 @@
 """The list of people and each person's page, for superusers."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import allauth.account.admin
 import allauth.mfa.admin  # noqa: F401
@@ -16,7 +16,7 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
-from common.admin.base import ServiceAdmin
+from common.admin.base import ModelForm, ServiceAdmin
 from common.admin.pages import user_of
 from tenants.models import Membership, Person
 from tenants.staff.people import ADD_STORES, save_person, was_allowed_to_add_stores
@@ -25,7 +25,7 @@ from tenants.staff.people import ADD_STORES, save_person, was_allowed_to_add_sto
 admin.site.unregister([User, Group, EmailAddress, Authenticator])
 
 
-class PersonForm(forms.ModelForm):
+class PersonForm(ModelForm):
     is_active = forms.BooleanField(
         label=_("Active"),
         required=False,
@@ -47,8 +47,18 @@ class PersonForm(forms.ModelForm):
             self.initial["may_add_stores"] = was_allowed_to_add_stores(self.instance)
         else:
             self.fields["username"].help_text = _("Letters, digits and . + - _ only.")
-            self.fields["password"].strip = False  # type: ignore[attr-defined]
-            self.fields["password"].widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
+            password = self.fields["password"]
+            assert isinstance(password, forms.CharField)
+            password.strip = False
+            password.widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
+
+
+class _ListedPerson(Protocol):
+    """A person with the annotations of `PersonAdmin.get_queryset`."""
+
+    is_superuser: bool
+    granted: bool
+    has_app: bool
 
 
 @admin.register(Person)
@@ -68,7 +78,8 @@ class PersonAdmin(ServiceAdmin):
             user=OuterRef("pk"), **{f"permission__{name}": value for name, value in ADD_STORES.items()}
         )
         apps = Authenticator.objects.filter(user=OuterRef("pk"), type=Authenticator.Type.TOTP)
-        return super().get_queryset(request).annotate(granted=Exists(grants), has_app=Exists(apps))
+        people: QuerySet[Person] = super().get_queryset(request)
+        return people.annotate(granted=Exists(grants), has_app=Exists(apps))
 
     def perform(self, request: HttpRequest, instance: Person, values: dict[str, Any]) -> Person:
         return Person.objects.get(pk=save_person(instance, values, actor=user_of(request)).pk)
@@ -78,11 +89,11 @@ class PersonAdmin(ServiceAdmin):
         return person.is_superuser
 
     @admin.display(description=_("May add stores"), boolean=True)
-    def adds_stores(self, person: Any) -> bool:
+    def adds_stores(self, person: _ListedPerson) -> bool:
         return person.is_superuser or person.granted
 
     @admin.display(description=_("Two-factor"), boolean=True, ordering="has_app")
-    def two_factor(self, person: Any) -> bool:
+    def two_factor(self, person: _ListedPerson) -> bool:
         return person.has_app
 
     @admin.display(description=_("Stores"))

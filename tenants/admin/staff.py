@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from common.admin.pages import add_error, user_of
 from common.errors import PortariaError
 from tenants.access.roles import has_role
+from tenants.admin.fields import set_choices
 from tenants.admin.pages import show_store, store_page
 from tenants.models import Role, Tenant
 from tenants.staff.invitations import cancel_invitation, email_invitation, invite
@@ -37,7 +38,7 @@ class ColleagueForm(RoleForm):
     def __init__(self, data: Any, store: Tenant, actor: User) -> None:
         super().__init__(data, auto_id="colleague_%s")
         self.people = colleagues_of(actor).exclude(pk__in=store.memberships.values("user"))
-        self.fields["user"].queryset = self.people  # type: ignore[attr-defined]
+        set_choices(self.fields["user"], self.people)
 
 
 @store_page("staff/", "store_staff")

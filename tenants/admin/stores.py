@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from common.admin.pages import user_of
 from tenants.access.roles import has_role, may_add_stores, stores_of
 from tenants.admin.adding import add_store
-from tenants.admin.fields import ToolSetsField
+from tenants.admin.fields import AllToolSetsField
 from tenants.admin.pages import store_context
 from tenants.admin.selectors import SelectorAdmin
 from tenants.models import Connection, Role, Tenant, ToolSet
@@ -91,7 +91,7 @@ class TenantAdmin(SelectorAdmin):
         return super().get_readonly_fields(request, obj)
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
-        return ToolSetsField(label=_("Tool sets"))
+        return AllToolSetsField(label=_("Tool sets"))
 
     def audit_filter(self, obj: Any) -> dict[str, str]:
         return {"tenant_slug": obj.slug}

@@ -12,7 +12,7 @@ from common.api.base import Endpoint, Need, StrictModel
 from common.errors import ConfigError
 from tenants.access.middleware import scope_of
 from tenants.access.roles import has_role, stores_of
-from tenants.models import Role, Tenant
+from tenants.models import Role, Tenant, ToolSet
 from tenants.staff.memberships import role_name
 from tenants.tools.toolsets import toolsets_named
 
@@ -64,17 +64,17 @@ class RoleField(serializers.ChoiceField):
     def __init__(self, **options: Any) -> None:
         super().__init__([role_name(role) for role in Role], **options)
 
-    def to_internal_value(self, data: Any) -> int:
+    def to_internal_value(self, data: Any) -> Any:
         return Role[super().to_internal_value(data).upper()].value
 
-    def to_representation(self, role: int) -> str | None:
-        return role_name(role)
+    def to_representation(self, role: int | str) -> str:
+        return role_name(int(role)) or ""
 
 
 class ToolSetNames(serializers.ListField):
     child = serializers.CharField()
 
-    def to_internal_value(self, data: Any) -> Any:
+    def to_internal_value(self, data: Any) -> list[ToolSet]:
         try:
             return toolsets_named(super().to_internal_value(data))
         except ConfigError as error:

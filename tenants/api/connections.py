@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from common.api.base import StrictModel, Values, operation, texts
 from specs.models import Api
+from specs.outbound.credentials import Credential
 from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint
 from tenants.models import Connection
 from tenants.stores.connection_tests import ProbeResult, probe_stored
@@ -15,7 +17,7 @@ from tenants.stores.connections import delete_connection, save_connection
 
 
 @extend_schema_field({"anyOf": [{"type": "string"}, {"type": "object", "additionalProperties": {"type": "string"}}]})
-class CredentialField(serializers.Field):
+class CredentialField(serializers.Field[Credential, Any, Credential, Any]):
     def to_internal_value(self, data: Any) -> Any:
         if all(isinstance(part, str) for part in (data.values() if isinstance(data, dict) else [data])):
             return data
@@ -43,7 +45,7 @@ class ConnectionSerializer(StrictModel):
 
 
 @extend_schema_serializer(component_name="Verdict")  # generated clients know it by this name
-class ProbeResultSerializer(serializers.Serializer):
+class ProbeResultSerializer(serializers.Serializer[ProbeResult]):
     state = serializers.ChoiceField(["works", "untested", "rejected", "failed"])
     message = serializers.CharField()
 
@@ -54,7 +56,7 @@ class Connections(ScopedEndpoint):
     ordering = ("id",)
 
     @operation("List a store's connections", VIEWER, lists=ConnectionSerializer)
-    def list_connections(self) -> Any:
+    def list_connections(self) -> QuerySet[Connection]:
         return self.store.connections.select_related("api")
 
     @operation("Get a connection", VIEWER, gives=ConnectionSerializer)

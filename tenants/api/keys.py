@@ -1,10 +1,9 @@
 """Endpoints that list, create and revoke a store's keys."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
@@ -38,13 +37,13 @@ class KeySerializer(WithCounts):
         ]
 
 
-class NewKeySerializer(serializers.Serializer):
+class NewKeySerializer(serializers.Serializer[Values]):
     secret = serializers.CharField(help_text="What the agent presents. It cannot be read again.")
     mcp_url = serializers.CharField(source="key.tenant.mcp_url")
     key = KeySerializer()
 
 
-class KeyFilter(filters.FilterSet):
+class KeyFilter(FilterSet):
     name = filters.CharFilter()
     state = filters.ChoiceFilter(choices=[(each, each) for each in key_states()], method="in_state")
 
@@ -58,7 +57,7 @@ class Keys(ScopedEndpoint):
     filterset_class = KeyFilter
 
     @operation("List a store's keys", VIEWER, lists=KeySerializer)
-    def list_keys(self) -> Any:
+    def list_keys(self) -> QuerySet[Key]:
         return self.store.keys.select_related("owner", "maker").prefetch_related("toolsets")
 
     @operation("Make a key", OPERATOR, takes=KeySerializer, gives=NewKeySerializer, status=201, restricted=True)

@@ -1,8 +1,8 @@
 """Endpoints that list, switch and pin a store's tools."""
 
 from functools import cached_property
-from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
@@ -43,7 +43,7 @@ class SwitchSerializer(Strict):
         return {"names": names, "on": values["on"]}
 
 
-class SwitchedSerializer(serializers.Serializer):
+class SwitchedSerializer(serializers.Serializer[SwitchResult]):
     changed = texts()
     overruled = texts(help_text="Left as they were, because a wildcard in the stored lists decides.")
 
@@ -56,7 +56,7 @@ class BulkEditSerializer(Strict):
     disable = texts(required=False, help_text="Selectors to add to each store's `disable`.")
 
 
-class BulkResultSerializer(serializers.Serializer):
+class BulkResultSerializer(serializers.Serializer[Values]):
     changed = serializers.IntegerField(help_text="How many stores were not that way already.")
 
 
@@ -71,10 +71,11 @@ class Selection(ScopedEndpoint):
         return {name: why for each in catalogs().values() for name, why in availability(self.store, each).items()}
 
     @operation("List a store's tools", VIEWER, lists=SelectedToolSerializer)
-    def list_tenant_tools(self) -> Any:
+    def list_tenant_tools(self) -> QuerySet[Tool]:
         """Lists the tools that the store has switched on, and whether its connections can offer each."""
         names = [name for catalog in catalogs().values() for name in selected(self.store, catalog)]
-        return serving_tools().filter(name__in=names)
+        tools: QuerySet[Tool] = serving_tools()
+        return tools.filter(name__in=names)
 
     @operation("Switch a store's tools on or off", OPERATOR, takes=SwitchSerializer, gives=SwitchedSerializer)
     def switch_tools(self, values: Values) -> SwitchResult:

@@ -1,8 +1,7 @@
 """Endpoints for the caller, a store's staff and its invitations."""
 
-from typing import Any
-
 from django.conf import settings
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -15,7 +14,7 @@ from tenants.staff.invitations import cancel_invitation, email_invitation, invit
 from tenants.staff.memberships import colleagues_of, set_role
 
 
-class CallerSerializer(serializers.Serializer):
+class CallerSerializer(serializers.Serializer[Values]):
     username = serializers.CharField(source="token.user.username")
     is_superuser = serializers.BooleanField(source="token.user.is_superuser")
     may_add_stores = serializers.BooleanField()
@@ -40,7 +39,7 @@ class InvitationSerializer(StrictModel):
         read_only_fields = ["expires_at"]
 
 
-class NewInvitationSerializer(serializers.Serializer):
+class NewInvitationSerializer(serializers.Serializer[Values]):
     link = serializers.CharField(help_text="Gives the role to whoever opens it, once. It cannot be read again.")
     emailed = serializers.BooleanField()
     invitation = InvitationSerializer()
@@ -57,7 +56,7 @@ class Staff(ScopedEndpoint):
         return {"token": self.request.auth, "may_add_stores": may_add_stores(self.actor)}
 
     @operation("List a store's staff", VIEWER, lists=MemberSerializer)
-    def list_staff(self) -> Any:
+    def list_staff(self) -> QuerySet[Membership]:
         return self.store.memberships.select_related("user")
 
     @operation("Give a person a role", OWNER, takes=MemberSerializer, gives=MemberSerializer, restricted=True)
@@ -74,7 +73,7 @@ class Staff(ScopedEndpoint):
         set_role(self.store, membership.user, None, actor=self.actor)
 
     @operation("List a store's invitations", OWNER, lists=InvitationSerializer)
-    def list_invitations(self) -> Any:
+    def list_invitations(self) -> QuerySet[Invitation]:
         return self.store.invitations.select_related("invited_by")
 
     @operation(

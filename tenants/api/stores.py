@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django.db.models import Q
-from django_filters import rest_framework as filters
+from django.db.models import Q, QuerySet
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
@@ -42,15 +43,17 @@ class ClosingSerializer(Strict):
 
 
 class CopyingSerializer(Strict):
-    source = serializers.SlugField(help_text="The slug of the store to copy from.")
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        # Not a class attribute, as `source` is also the name of an attribute of every serializer.
+        return {"source": serializers.SlugField(help_text="The slug of the store to copy from.")}
 
 
-class TenantFilter(filters.FilterSet):
+class TenantFilter(FilterSet):
     status = filters.ChoiceFilter(choices=Tenant.Status.choices)
     toolset = filters.CharFilter("toolsets__name", help_text="The name of a tool set that they use.")
     search = filters.CharFilter(method="with_text", help_text="Part of the name or slug.")
 
-    def with_text(self, stores: Any, _name: str, text: str) -> Any:
+    def with_text(self, stores: QuerySet[Tenant], _name: str, text: str) -> QuerySet[Tenant]:
         return stores.filter(Q(name__icontains=text) | Q(slug__icontains=text))
 
 
@@ -61,7 +64,7 @@ class Tenants(ScopedEndpoint):
     ordering = ("slug",)
 
     @operation("List stores", STAFF, lists=TenantSerializer)
-    def list_tenants(self) -> Any:
+    def list_tenants(self) -> QuerySet[Tenant]:
         """Lists the stores in which you have a role."""
         return stores_of(self.actor).prefetch_related("toolsets")
 

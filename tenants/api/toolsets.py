@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
 from common.api.base import STAFF, SUPERUSER, Strict, StrictModel, Values, operation, texts
 from specs.catalog.tools import catalogs
+from specs.models import Api
 from tenants.api.base import ScopedEndpoint
 from tenants.api.selection import SwitchedSerializer, SwitchSerializer
 from tenants.models import ToolSet
@@ -20,7 +23,9 @@ from tenants.tools.toolsets import copy_toolset, delete_toolset, save_toolset
 class ToolSetSerializer(StrictModel):
     name = serializers.CharField(max_length=80, help_text="Lower-case letters, digits, hyphens and underscores.")
     title = serializers.CharField(read_only=True)
-    api = serializers.SlugRelatedField("slug", read_only=True, allow_null=True, help_text="Of a pack's read-only set.")
+    api = serializers.SlugRelatedField[Api](
+        "slug", read_only=True, allow_null=True, help_text="Of a pack's read-only set."
+    )
     include = texts(required=False, help_text="Selectors.")
     exclude = texts(required=False, help_text="Selectors, which win over `include`.")
 
@@ -46,7 +51,7 @@ class ToolSetCopySerializer(Strict):
     name = serializers.CharField(max_length=80, help_text="Of the copy.")
 
 
-class ToolSetFilter(filters.FilterSet):
+class ToolSetFilter(FilterSet):
     name = filters.CharFilter()
     api = filters.CharFilter("api__slug", help_text="The slug of the API whose pack brought them.")
 
@@ -58,7 +63,7 @@ class ToolSets(ScopedEndpoint):
     ordering = ("name",)
 
     @operation("List tool sets", STAFF, lists=ToolSetSerializer)
-    def list_toolsets(self) -> Any:
+    def list_toolsets(self) -> QuerySet[ToolSet]:
         return self.get_queryset()
 
     @operation("Add a tool set", SUPERUSER, takes=ToolSetSerializer, gives=ToolSetDetailSerializer, status=201)
@@ -88,7 +93,7 @@ class ToolSets(ScopedEndpoint):
         return switch_in_toolset(self._toolset(), **values, actor=self.actor)
 
     def _toolset(self) -> ToolSet:
-        return get_object_or_404(self.get_queryset(), pk=self.kwargs["id"])
+        return get_object_or_404(ToolSet.objects.select_related("api"), pk=self.kwargs["id"])
 
 
 urlpatterns = [

@@ -1,18 +1,19 @@
 """Makes the stored state agree with a configuration file: all of it, or none."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Model
 
 from common.audit import Actor, require_superuser
 from common.errors import ConfigError, PortariaError
+from common.json import json_text
 from common.network.urls import is_url
 from specs.catalog.tools import catalogs
 from specs.compiler.build import Progress
@@ -103,7 +104,7 @@ def _absolute(path: Path) -> str:
 
 def overlay_text(overlay: str | dict[str, Any] | None, folder: Path) -> str:
     if not overlay or isinstance(overlay, dict):
-        return json.dumps(overlay, indent=2, ensure_ascii=False) if overlay else ""
+        return msgspec.json.format(json_text(overlay)) if overlay else ""
     data = read_file(_named(overlay, folder))
     parse(data, overlay, settings.LIMITS)  # names the file if it is not text
     text = data.decode("utf-8-sig")

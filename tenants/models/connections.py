@@ -41,6 +41,7 @@ class Connection(TenantOwned):
 
     # Not a property, and marked below, so that no template can print the credentials.
     def read_credentials(self) -> dict[str, Credential]:
+        # Not `load_json`, which refuses the escaped lone surrogates that `encrypt_json` may have stored.
         return json.loads(decrypt(self.encrypted_credentials)) if self.encrypted_credentials else {}
 
     read_credentials.do_not_call_in_templates = True  # type: ignore[attr-defined]

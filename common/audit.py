@@ -1,4 +1,4 @@
-"""What every function that makes a change uses: who acts, validation, and the audit trail."""
+"""The audit trail, and the permission check and validation that every change uses."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -40,13 +40,16 @@ class AuditEntry(models.Model):
 
 
 def require_superuser(actor: Actor) -> None:
-    """What stores share is changed by superusers and commands only."""
+    """Raises PermissionDenied unless the actor is a superuser or a command, who alone change what stores share."""
     if not isinstance(actor, str) and not actor.is_superuser:
         raise PermissionDenied
 
 
 def record(actor: Actor, action: str, target: object, *, tenant: str = "", **details: Any) -> None:
-    """Call it in the transaction that makes the change. `details` must hold no secret."""
+    """Adds an entry to the audit trail.
+
+    Call it in the transaction that makes the change; `details` must hold no secret.
+    """
     AuditEntry.objects.create(
         user=None if isinstance(actor, str) else actor,
         actor=str(actor),

@@ -1,3 +1,5 @@
+"""Imports the modules of a package, for those that register themselves."""
+
 import importlib
 import pkgutil
 from collections.abc import Iterable

@@ -32,7 +32,14 @@ def decrypt(token: str) -> bytes:
 
 
 def encrypt_json(value: Any) -> str:
+    """Returns a JSON value, encrypted."""
+    # Not common.json: a file's name may hold half a surrogate pair, which only the standard library writes and reads.
     return encrypt(json.dumps(value).encode())
+
+
+def decrypt_json(token: str) -> Any:
+    """Returns the value that `encrypt_json` encrypted."""
+    return json.loads(decrypt(token))
 
 
 def is_current(token: str) -> bool:

@@ -2,7 +2,7 @@
 
 
 class PortariaError(Exception):
-    """Shown as it is, with no traceback. The message says what failed and what to try next."""
+    """An error that is shown with no traceback. Its message says what failed and what to try next."""
 
 
 class SpecError(PortariaError):

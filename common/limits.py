@@ -17,7 +17,7 @@ class Limits:
     argument_values: int = 200_000
 
     def describe(self, field: str) -> str:
-        """The limit as a refusal names it, such as `4 MB (PORTARIA_MAX_REQUEST_BYTES)`."""
+        """Returns the limit as a refusal names it, such as `4 MB (PORTARIA_MAX_REQUEST_BYTES)`."""
         value = getattr(self, field)
         amount = f"{value:,}"
         if field.endswith("_bytes"):

@@ -12,7 +12,7 @@ _ONE_TIME_LINK = re.compile(r"(?<=/invitation/)[^/\s]+")
 
 
 def new_id() -> UUID:
-    """In time order, which keeps the call log's index compact. It is no secret."""
+    """Returns a request id. Ids are in time order, which keeps the call log's index compact, and are no secret."""
     return UUID(int=time.time_ns() // 1_000_000 << 80 | random.getrandbits(80))
 
 
@@ -24,7 +24,7 @@ class WithRequestId(logging.Filter):
 
 
 class WithoutLinks(logging.Filter):
-    """Django names the path of a request that failed, and an invitation's path is its secret."""
+    """Removes an invitation's secret from the request paths that Django logs."""
 
     def filter(self, record: logging.LogRecord) -> bool:
         if record.name.startswith("django."):

@@ -19,7 +19,9 @@ def superusers() -> list[User]:
 
 
 def notify(event: str, text: str, path: str, people: Iterable[User]) -> None:
-    """A notice that cannot be sent is logged, and never fails the work that it tells of.
+    """Sends a notice by email and webhook.
+
+    A notice that cannot be sent is logged, and never fails the work that it tells of.
 
     `text` must hold only our own words, counts and short names: chat services run the markup in what they are sent.
     """

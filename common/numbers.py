@@ -34,7 +34,7 @@ def read_decimal(text: str) -> Decimal:
 
 
 def _read(text: str, usual_mark: str) -> Decimal:
-    """Either language's spelling is taken. One that fits both is read as the page's only if it has `usual_mark`."""
+    """Reads a number in either language's spelling. An ambiguous one is taken only if it has `usual_mark`."""
     text = clean_pasted(text)
     readings = {
         mark: Decimal(f"{found['sign']}0{re.sub('[., ]', '', found['whole'])}.{found['fraction'] or ''}")

@@ -36,12 +36,15 @@ class Table:
 
 
 def fold(text: str) -> str:
-    """The text without case, accents, spaces or punctuation."""
+    """Returns the text without case, accents, spaces or punctuation."""
     return re.sub(r"[-_]", "", slugify(text))
 
 
 def read_table(data: bytes, columns: Mapping[str, str], required: str) -> Table:
-    """`columns` gives the column for each folded heading. The header is the row that names most of them."""
+    """Returns the rows of a CSV file.
+
+    `columns` gives the column for each folded heading. The header is the row that names most of them.
+    """
     text = _text_of(data)
     delimiter, start = _find_header(text, columns, required)
     records = _records(text, delimiter, strict=True)

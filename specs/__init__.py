@@ -1,0 +1,1 @@
+"""Turns OpenAPI documents into stored tools, and their arguments into requests."""

@@ -1,4 +1,4 @@
-"""Adds an API, and changes the settings of one."""
+"""Fetches and compiles a source, adds an API from it, and changes an API's settings."""
 
 import itertools
 import posixpath
@@ -35,7 +35,7 @@ tools_imported = Signal()  # sent with `api`, inside the transaction
 
 
 @dataclass
-class Fetched:
+class CompiledSource:
     """A compiled source. Making one is slow, so it is done before any transaction opens."""
 
     compilation: Compilation
@@ -47,7 +47,7 @@ def source_of(api: Api) -> str:
     return api.source or ("" if api.uploaded else api.pack.source)
 
 
-def fetch(api: Api, progress: Progress | None = None) -> Fetched:
+def fetch(api: Api, progress: Progress | None = None) -> CompiledSource:
     with hiding_tokens(source_of(api)):
         bundle, validators = open_api_source(api, {})
         assert bundle
@@ -55,7 +55,10 @@ def fetch(api: Api, progress: Progress | None = None) -> Fetched:
 
 
 def open_api_source(api: Api, validators: dict[str, str]) -> tuple[Bundle | None, dict[str, str]]:
-    """The source and the headers that ask whether it changed; no bundle if `validators` show that it has not."""
+    """Returns the source's files and the headers for a later conditional request.
+
+    The files are None if `validators` show that the source has not changed.
+    """
     if not (source := source_of(api)):
         raise ConfigError(_("An API needs a source or a pack."), field="source")
     _check_source(source)
@@ -77,7 +80,7 @@ def open_api_source(api: Api, validators: dict[str, str]) -> tuple[Bundle | None
 
 def compile_source(
     api: Api, bundle: Bundle, progress: Progress | None = None, validators: dict[str, str] | None = None
-) -> Fetched:
+) -> CompiledSource:
     compilation = compile_bundle(bundle, api.pack, api.overlay, progress)
     source = source_of(api)
     compilation.report = [
@@ -88,23 +91,26 @@ def compile_source(
     ]
     revision = Revision(
         digest=bundle.digest(bundle.used),
-        encrypted_archive=encrypt(bundle.freeze()),
+        encrypted_archive=encrypt(bundle.to_archive()),
         compiler=compiler_fingerprint(),
         validators=validators if validators and is_one_download(bundle, bundle.used) else {},
         overlay=api.overlay,
         report_data=dump_json(compilation.report),
     )
     revision.source, revision.paths = source, sorted(bundle.used)
-    return Fetched(compilation, revision)
+    return CompiledSource(compilation, revision)
 
 
 def is_one_download(bundle: Bundle, paths: Collection[str]) -> bool:
-    """If it is not, a referenced file may change while the source's own URL answers that nothing has."""
+    """Returns whether the source was read in one request.
+
+    If it is not, a referenced file may change while the source's own URL answers that nothing has.
+    """
     return not bundle.entry or len(paths) == 1
 
 
 def occurrences(drafts: list[Draft]) -> list[int]:
-    """Tells apart operations with one route, as two folders with a file of the same name can hold."""
+    """Returns each draft's index among those with the same route. Two folders can hold a file of the same name."""
     counters: dict[Route, Iterator[int]] = defaultdict(itertools.count)
     return [next(counters[draft.operation.route]) for draft in drafts]
 
@@ -114,7 +120,7 @@ def name_operations(api: Api, operations: list[Operation], taken: set[str]) -> l
 
 
 @transaction.atomic
-def add_api(api: Api, fetched: Fetched, *, actor: Actor) -> Api:
+def add_api(api: Api, fetched: CompiledSource, *, actor: Actor) -> Api:
     """Saves a new API with its first revision. All of its tools serve at once, and their hosts are approved."""
     require_superuser(actor)
     operations = [draft.finish(api.pack) for draft in fetched.compilation.drafts]
@@ -143,19 +149,22 @@ def add_api(api: Api, fetched: Fetched, *, actor: Actor) -> Api:
 
 
 def new_api(**values: Any) -> Api:
-    """An API that is valid, and not saved."""
+    """Returns a validated API that is not saved yet."""
     api = Api()
-    assign(api, _as_seen(values))
+    assign(api, _without_invisible(values))
     _check_settings(api)
     return api
 
 
 @transaction.atomic
 def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]:
-    """Returns the fields that changed. A new source or overlay takes effect at the next refresh."""
+    """Changes an API's settings and returns the changed fields.
+
+    A new source or overlay takes effect at the next refresh.
+    """
     require_superuser(actor)
     api = api.locked()
-    changes = assign(api, _as_seen(values))
+    changes = assign(api, _without_invisible(values))
     if "pack_name" in changes:
         raise ConfigError(_("An API's pack cannot be changed. Add it again under another name."), field="pack")
     _check_settings(api)
@@ -167,7 +176,7 @@ def change_api(api: Api, values: Mapping[str, Any], *, actor: Actor) -> set[str]
     return set(changes)
 
 
-def _as_seen(values: Mapping[str, Any]) -> dict[str, Any]:
+def _without_invisible(values: Mapping[str, Any]) -> dict[str, Any]:
     """Returns an API's settings without the invisible characters that come with a pasted URL or host."""
     seen = dict(values)
     if source := seen.get("source"):

@@ -1,4 +1,5 @@
-import json
+"""APIs, their revisions and tools, and the record of each import."""
+
 import uuid
 from functools import cached_property
 from typing import Any, Self
@@ -11,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 import common.audit  # noqa: F401  (registers AuditEntry with this app)
-from common.encryption import decrypt, encrypt_json
+from common.encryption import decrypt_json, encrypt_json
 from common.json import dump_json
 from specs.compiler.definition import Record
 from specs.compiler.fingerprint import compiler_fingerprint
@@ -21,7 +22,7 @@ from specs.compiler.text import DESCRIPTION_LENGTH
 
 
 class Stamped(models.Model):
-    """Something that serving processes keep in memory, and load again when its stamp changes.
+    """A model that serving processes keep in memory, and load again when its stamp changes.
 
     The stamp is random, not a counter: saving a stale instance would take a counter back to a value already seen.
     """
@@ -39,19 +40,19 @@ class Stamped(models.Model):
 
     @classmethod
     def touch(cls, **filters: Any) -> None:
-        """Call it in the transaction that makes the change."""
+        """Gives the matching rows a new stamp. Call it in the transaction that makes the change."""
         cls._default_manager.filter(**filters).update(stamp=uuid.uuid4())
 
     def locked(self) -> Self:
-        """The row as it is now, held until the transaction ends. Rows that refer to it can still be added."""
+        """Returns the row as it is now, held until the transaction ends. Rows that refer to it can still be added."""
         return type(self)._default_manager.select_for_update(no_key=True).get(pk=self.pk)
 
 
-def _decrypted(column: str, empty: Any) -> Any:
+def _encrypted_property(column: str, empty: Any) -> Any:
     """Returns a property for the JSON value that an encrypted column holds."""
 
     def read(row: models.Model) -> Any:
-        return json.loads(decrypt(token)) if (token := getattr(row, column)) else empty
+        return decrypt_json(token) if (token := getattr(row, column)) else empty
 
     def write(row: models.Model, value: Any) -> None:
         setattr(row, column, encrypt_json(value) if value else "")
@@ -89,7 +90,7 @@ class Api(Stamped):
     compiler = models.CharField(max_length=64, editable=False)  # the fingerprint of what built its tools
     created_at = models.DateTimeField(_("added"), default=timezone.now, editable=False)
 
-    source = _decrypted("encrypted_source", "")
+    source = _encrypted_property("encrypted_source", "")
 
     class Meta:
         ordering = ["slug"]
@@ -120,8 +121,8 @@ class Revision(models.Model):
     overlay = models.TextField(_("overlay"), blank=True)
     report_data = models.BinaryField()
 
-    source = _decrypted("encrypted_source", "")
-    paths = _decrypted("encrypted_paths", ())
+    source = _encrypted_property("encrypted_source", "")
+    paths = _encrypted_property("encrypted_paths", ())
 
     class Meta:
         ordering = ["-id"]
@@ -137,7 +138,7 @@ class Revision(models.Model):
 
 
 class Tool(models.Model):
-    """Permanent: a tool is retired, never deleted, so that its name never comes to mean something else."""
+    """A tool's permanent identity. It is retired, never deleted, so its name never comes to mean something else."""
 
     api = models.ForeignKey(Api, models.PROTECT, related_name="tools", verbose_name=_("API"))
     name = models.CharField(_("name"), max_length=46, unique=True)
@@ -168,7 +169,7 @@ class Tool(models.Model):
 
     @property
     def routes(self) -> list[Route]:
-        """Every route that it has served at, oldest first."""
+        """Returns every route that the tool has served at, oldest first."""
         return msgspec.convert(self.route_data, list[Route])
 
     def overridden(self, operation: Operation) -> Operation:
@@ -245,7 +246,7 @@ class ImportRun(models.Model):
     finished_at = models.DateTimeField(_("finished"), null=True)
     rolled_back_at = models.DateTimeField(_("rolled back"), null=True)
 
-    new_api = _decrypted("encrypted_new_api", None)
+    new_api = _encrypted_property("encrypted_new_api", None)
 
     class Meta:
         ordering = ["-id"]
@@ -274,7 +275,7 @@ class Difference(Record, frozen=True, kw_only=True):
 
 
 class Change(models.Model):
-    """What one refresh found for one tool. A new tool has no `before`, and a removed one no `after`."""
+    """The change that one refresh found in one tool. A new tool has no `before`, and a removed one no `after`."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting for review")

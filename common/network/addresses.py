@@ -19,7 +19,7 @@ _NOT_PUBLIC = (
 
 
 def may_reach(address: str, allowed: Sequence[Network], *, public: bool = True) -> bool:
-    """Whether `address` is in an allowed network or, with `public`, on the internet."""
+    """Returns whether `address` is in an allowed network or, with `public`, on the internet."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         ip = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip

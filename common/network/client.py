@@ -28,7 +28,7 @@ class OutboundError(PortariaError):
 
 
 class Refused(OutboundError):
-    """Our own rules stopped the request before it left."""
+    """Portaria's own rules stopped the request before it left."""
 
 
 class Unreachable(OutboundError):
@@ -94,10 +94,12 @@ class Client:
         secret: bool = False,
         fresh: bool = False,
     ) -> Reply:
-        """Sends once. A `secret` request uses plain HTTP only inside the allowed networks.
+        """Sends a request once and returns the reply.
 
-        A `fresh` one opens its own connection: on a reused one, the upstream closing it just then
-        would leave a write's outcome unknown.
+        A `secret` request uses plain HTTP only inside the allowed networks.
+
+        A `fresh` one opens its own connection: on a reused one, the upstream closing it just then would leave a write's
+        outcome unknown.
         """
         url = request.url
         _check_address(url)

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from common.admin.base import ModelForm
 from common.errors import ConfigError
 from specs.compiler.packs import load_pack, pack_names
 from specs.models import Api
@@ -26,7 +27,7 @@ class SourceFile(forms.FileField):
 
 
 class HostsField(forms.CharField):
-    """A list, one entry a line."""
+    """A text area that holds a list, one entry a line."""
 
     widget = forms.Textarea({"rows": 4, **_CODE})
 
@@ -76,7 +77,7 @@ class AddApiForm(forms.Form):
     )
 
     def clean_slug(self) -> str:
-        return self.cleaned_data["slug"].lower()
+        return str(self.cleaned_data["slug"]).lower()
 
     def clean(self) -> None:
         if self.cleaned_data.get("source") and self.cleaned_data.get("upload"):
@@ -87,7 +88,7 @@ class RefreshForm(forms.Form):
     upload = SourceFile(required=False)
 
 
-class ApiSettingsForm(forms.ModelForm):
+class ApiSettingsForm(ModelForm):
     source = forms.CharField(
         label=_("Source"),
         required=False,

@@ -117,7 +117,7 @@ def refresh_now(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _earlier_attempt(request: HttpRequest) -> dict[str, Any]:
-    """What was typed for an import that failed, so that it can be mended."""
+    """Returns what was typed for an import that failed, so that it can be mended."""
     again = request.GET.get("again", "")
     run = light_runs().filter(pk=int(again)).first() if again.isdecimal() else None
     return (run and run.new_api) or {}

@@ -1,1 +1,1 @@
-"""The management API for APIs, tools and refreshes, and what all of its endpoints share."""
+"""The management API for APIs, tools and refreshes."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -40,7 +41,8 @@ class ApiSerializer(StrictModel):
 
 
 class ApiSettingsSerializer(StrictModel):
-    source = serializers.CharField(
+    # The stubs know `source` as an attribute of every field. DRF takes declared fields off the class.
+    source: Any = serializers.CharField(
         write_only=True, required=False, allow_blank=True, help_text="A URL, or a file or folder on the server."
     )
     shown_source = serializers.SerializerMethodField(help_text="Without a URL's query or tokens.")
@@ -75,7 +77,7 @@ class Apis(Endpoint):
     ordering = ("slug",)
 
     @operation("List APIs", STAFF, lists=ApiSerializer)
-    def list_apis(self) -> Any:
+    def list_apis(self) -> QuerySet[Api]:
         return Api.objects.all()
 
     @operation("Add an API", SUPERUSER, takes=NewApiSerializer, gives=ImportSerializer, status=202)

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
@@ -15,7 +17,7 @@ from specs.models import Api, Change
 from specs.refresh.review import decide, reconsider, waiting
 
 
-class DifferenceSerializer(serializers.Serializer):
+class DifferenceSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField()
     subject = serializers.CharField(help_text="An argument, where it is about one.")
     before = serializers.CharField()
@@ -52,12 +54,12 @@ class AcceptedChangesSerializer(ChosenChangesSerializer):
     trust = serializers.BooleanField(default=False, help_text="Also accepts the removals of a suspect source.")
 
 
-class DecidedSerializer(serializers.Serializer):
+class DecidedSerializer(serializers.Serializer[Any]):
     decided = serializers.IntegerField()
     still_waiting = serializers.ListField(child=serializers.IntegerField())
 
 
-class ChangeFilter(filters.FilterSet):
+class ChangeFilter(FilterSet):
     api = filters.CharFilter("tool__api__slug", help_text="An API's slug.")
     tool = filters.CharFilter("tool__name", help_text="A tool's name.")
     import_id = IdFilter("run", help_text="The refresh that found them.")
@@ -70,7 +72,7 @@ class Changes(Endpoint):
     filterset_class = ChangeFilter
 
     @operation("List changes to tools", SUPERUSER, lists=ChangeSerializer)
-    def list_changes(self) -> Any:
+    def list_changes(self) -> QuerySet[Change]:
         """What refreshes found. Those with the status `waiting` are held for review."""
         return Change.objects.select_related("tool__api").defer("tool__api__overlay")
 

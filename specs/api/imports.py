@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
@@ -23,7 +25,7 @@ class ImportSerializer(StrictModel):
         ]
 
 
-class ReportLineSerializer(serializers.Serializer):
+class ReportLineSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(["repaired", "skipped", "note"])
     document = serializers.CharField()
     place = serializers.CharField()
@@ -42,12 +44,12 @@ class ImportDetailSerializer(ImportSerializer):
         return ReportLineSerializer(lines, many=True).data
 
 
-class RolledBackSerializer(serializers.Serializer):
+class RolledBackSerializer(serializers.Serializer[Any]):
     undone = serializers.IntegerField()
     changed_again = serializers.IntegerField(help_text="Tools that stay, as a later refresh changed them.")
 
 
-class ImportFilter(filters.FilterSet):
+class ImportFilter(FilterSet):
     api = filters.CharFilter("slug", help_text="An API's slug.")
     status = filters.ChoiceFilter(choices=ImportRun.Status.choices)
 
@@ -58,7 +60,7 @@ class Imports(Endpoint):
     filterset_class = ImportFilter
 
     @operation("List imports and refreshes", SUPERUSER, lists=ImportSerializer)
-    def list_imports(self) -> Any:
+    def list_imports(self) -> QuerySet[ImportRun]:
         return self.get_queryset()
 
     @operation("Get an import", SUPERUSER, gives=ImportDetailSerializer)
@@ -73,7 +75,7 @@ class Imports(Endpoint):
         return {"undone": undone, "changed_again": changed_again}
 
     def _run(self) -> ImportRun:
-        return get_object_or_404(self.get_queryset(), pk=self.kwargs["id"])
+        return get_object_or_404(ImportRun.objects.defer("upload"), pk=self.kwargs["id"])
 
 
 urlpatterns = [

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
-from django_filters import rest_framework as filters
+from django_filters import filters
+from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
@@ -21,7 +22,7 @@ class OverridesSerializer(StrictModel):
         fields = Tool.OVERRIDES
 
 
-class ToolSerializer(serializers.Serializer):
+class ToolSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     api = serializers.CharField()
     title = serializers.CharField(source="operation.title")
@@ -48,21 +49,21 @@ class ToolDetailSerializer(ToolSerializer):
         return super().facts(tool) | {"overrides": tool}
 
 
-class ToolFilter(filters.FilterSet):
+class ToolFilter(FilterSet):
     api = filters.CharFilter("api__slug", help_text="An API's slug.")
     area = filters.CharFilter("serving__area")
     risk = filters.ChoiceFilter(choices=Risk.choices, method="with_risk")
     search = filters.CharFilter(method="with_text", help_text="Part of the name, title or path.")
 
-    def with_risk(self, tools: Any, _name: str, risk: str) -> Any:
+    def with_risk(self, tools: QuerySet[Tool], _name: str, risk: str) -> QuerySet[Tool]:
         return tools.filter(Q(risk=risk) | Q(risk="", serving__risk=risk))
 
-    def with_text(self, tools: Any, _name: str, text: str) -> Any:
+    def with_text(self, tools: QuerySet[Tool], _name: str, text: str) -> QuerySet[Tool]:
         fields = ("name", "title", "serving__title", "serving__path")
         return tools.filter(Q(*((f"{field}__icontains", text) for field in fields), _connector=Q.OR))
 
 
-def serving_tools() -> Any:
+def serving_tools() -> QuerySet[Tool]:
     return Tool.objects.filter(retired_at=None, serving__isnull=False).select_related("serving", "api")
 
 
@@ -73,7 +74,7 @@ class Tools(Endpoint):
     ordering = ("name",)
 
     @operation("List tools", STAFF, lists=ToolSerializer)
-    def list_tools(self) -> Any:
+    def list_tools(self) -> QuerySet[Tool]:
         """Every tool that a store can switch on."""
         return serving_tools()
 

@@ -35,6 +35,7 @@ def override_tool(tool: Tool, values: Mapping[str, Any], *, actor: Actor) -> Non
 
 
 def accepting_ends_override(change: Change) -> bool:
+    """Returns whether accepting a waiting change would end its tool's risk override."""
     if change.status != Change.Status.WAITING or not change.tool.risk:
         return False
     return change.after is not None and _ends(change.tool, change.after)
@@ -55,7 +56,10 @@ def _ends(tool: Tool, version: ToolVersion) -> bool:
 
 
 def end_outlived_overrides(versions: Iterable[ToolVersion]) -> None:
-    """Call it in the transaction that makes these versions serve or rebuilds them, before it writes them."""
+    """Ends the lowered risks that these versions outlive.
+
+    Call it in the transaction that makes these versions serve or rebuilds them, before it writes them.
+    """
     by_tool = {version.tool_id: version for version in versions}
     for tool in Tool.objects.exclude(risk=""):
         if (version := by_tool.get(tool.pk)) and _ends(tool, version):
@@ -63,13 +67,13 @@ def end_outlived_overrides(versions: Iterable[ToolVersion]) -> None:
             text = f"{tool.name} has changed, so its risk override ({tool.risk}) has ended. It is now {version.risk}."
             tool.risk = ""
             tool.save(update_fields=["risk"])
-            transaction.on_commit(partial(_tell, tool, text))
+            transaction.on_commit(partial(_notify_staff, tool, text))
 
 
-def _tell(tool: Tool, text: str) -> None:
+def _notify_staff(tool: Tool, text: str) -> None:
     logger.warning(text)
     notify("override.ended", text, reverse("admin:specs_tool_change", args=[tool.pk]), superusers())
 
 
-def _rank(risk: Any) -> int:
+def _rank(risk: str) -> int:
     return RISKS.index(risk)

@@ -1,4 +1,4 @@
-"""Selectors name tools: `shop_get_item`, `shop:GET /items/*`, `shop:*` or `*`."""
+"""Parses the selectors that name tools: `shop_get_item`, `shop:GET /items/*`, `shop:*` or `*`."""
 
 import re
 from dataclasses import dataclass

@@ -32,7 +32,7 @@ class ServedTool:
 
     @property
     def operation(self) -> Operation:
-        """Its definition, for code that deals only with `Catalog.operations`."""
+        """Returns the tool's definition as an Operation, for code that deals only with `Catalog.operations`."""
         assert isinstance(self.definition, Operation)
         return self.definition
 
@@ -63,7 +63,7 @@ class Catalog:
     _neighbours: dict[tuple[str, bool], list[tuple[str, Template, bool]]] = field(default_factory=dict)
 
     def select(self, selectors: Iterable[str], *, granting: bool) -> set[str]:
-        """The names that the selectors match. Only a selector that names a restricted tool can grant it."""
+        """Returns the names that the selectors match. Only a selector that names a restricted tool can grant it."""
         names: set[str] = set()
         for text in selectors:
             if (text, granting) not in self._selections:
@@ -96,12 +96,12 @@ class Catalog:
 
     @cached_property
     def operations(self) -> list[ServedTool]:
-        """The tools that are HTTP requests."""
+        """Returns the tools that are HTTP requests."""
         return [tool for tool in self.tools.values() if isinstance(tool.definition, Operation)]
 
     @cached_property
     def needs(self) -> dict[str, bytes]:
-        """For each tool, a key for what it needs of a connection. Few differ, so each is worked out once."""
+        """Returns, for each tool, a key for what it needs of a connection. Few differ, so each is worked out once."""
         shared: dict[bytes, bytes] = {}
         return {tool.name: shared.setdefault(key := needs_of(tool.operation), key) for tool in self.operations}
 
@@ -114,14 +114,14 @@ class Catalog:
 
     @cached_property
     def schemes(self) -> dict[str, Scheme]:
-        """The credentials that a connection can hold, most used first."""
+        """Returns the credentials that a connection can hold, most used first."""
         used = [s for tool in self.operations for option in tool.operation.security for s in option]
         first = {scheme.name: scheme for scheme in reversed(used)}
         return {name: first[name] for name, _ in Counter(scheme.name for scheme in used).most_common()}
 
     @cached_property
     def variables(self) -> dict[str, str]:
-        """The variables that a connection can set, each with its default."""
+        """Returns the variables that a connection can set, each with its default."""
         if self.pack.variables:
             return {name: variable.default or "" for name, variable in self.pack.variables.items()}
         servers = [group[0].operation.server for group in self.by_needs]
@@ -169,13 +169,16 @@ def served(tool: Tool, api: str, operation: Operation, routes: list[Route]) -> S
 
 
 def needs_of(operation: Operation) -> bytes:
-    """Equal for operations that ask the same of a connection."""
+    """Returns a key that is equal for operations that need the same of a connection."""
     bound = sorted({parameter.variable for parameter in operation.parameters})
     return dump_json([operation.server, operation.security, bound])
 
 
 def _routes(tool: ServedTool, granting: bool) -> list[Route]:
-    """Earlier routes count too, but `GET *` must not go on granting what has become a DELETE."""
+    """Returns the routes by which a selector can match a tool.
+
+    Earlier routes count too, but `GET *` must not go on granting what has become a DELETE.
+    """
     return [route for route in tool.routes if not granting or route.method == tool.operation.route.method]
 
 
@@ -183,7 +186,7 @@ _loaded: dict[int, Catalog] = {}
 
 
 def catalogs(**filters: Any) -> dict[str, Catalog]:
-    """Current catalogs by API slug. It costs one small query while nothing has changed."""
+    """Returns the current catalogs by API slug. It costs one small query while nothing has changed."""
     current = {}
     for pk, slug, stamp in Api.objects.filter(**filters).values_list("pk", "slug", "stamp"):
         if pk not in _loaded or _loaded[pk].stamp != stamp:

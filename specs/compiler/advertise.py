@@ -53,7 +53,7 @@ class _TooLarge(Exception):
 
 
 def advertise(schema: Schema, definitions: dict[str, Schema], size: int = SCHEMA_BYTES) -> tuple[Schema, bool]:
-    """The schema to show, and whether any structure was left out of it."""
+    """Returns the schema to show, and whether any structure was left out of it."""
     for detail in _STEPS:
         inliner = _Inliner(definitions, detail, size // _SMALLEST_NODE)
         try:
@@ -66,7 +66,7 @@ def advertise(schema: Schema, definitions: dict[str, Schema], size: int = SCHEMA
 
 
 def _first_fields(schema: Schema, definitions: dict[str, Schema], size: int) -> Schema:
-    """For an object with more fields than fit even bare: the required ones, then as many as there is room for."""
+    """Returns an oversized object's schema with its required fields, then as many others as fit in `size`."""
     required, fields = dict.fromkeys(schema.get("required", [])), {}
     for name in sorted(schema.get("properties", {}), key=lambda name: name not in required):
         try:
@@ -148,7 +148,10 @@ class _Inliner:
         return shown
 
     def _nullable(self, shown: Schema) -> Schema:
-        """Several clients refuse a list of types, so null is offered in words."""
+        """Marks a schema as nullable in its description.
+
+        Several clients refuse a list of types, so null is offered in words.
+        """
         if not self.detail.text or shown.get("description", "").endswith("Nullable."):
             return shown
         return shown | {"description": f"{shown.get('description', '')} Nullable.".lstrip()}

@@ -1,4 +1,4 @@
-"""Merges two normalised schemas into one that asks what both ask, as `allOf` does."""
+"""Flattens JSON Schema's `allOf`: merges two normalised schemas into one that requires what both do."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from common.json import dump_json
 from specs.compiler.definition import Schema
 
-Both = Callable[[Schema, Schema], Schema]
+Intersect = Callable[[Schema, Schema], Schema]
 TAGS = "x-tags"  # on a union's branch: the discriminator's field, then the values that choose the branch
 NOTES = {"description", "default", "format", TAGS}
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
@@ -19,25 +19,27 @@ def types_of(schema: Schema) -> list[str]:
     return [declared] if isinstance(declared, str) else declared
 
 
-def merge(first: Schema, second: Schema, both: Both) -> Schema:
-    """Where the two cannot both hold, `second` wins: authors use `allOf` to override, too.
+def merge(first: Schema, second: Schema, intersect: Intersect) -> Schema:
+    """Returns the schema that `allOf` makes of two.
 
-    Neither may be a reference. `both` joins the schemas inside them.
+    Where the two cannot both hold, `second` wins: authors use `allOf` to override, too.
+
+    Neither may be a reference. `intersect` joins the schemas inside them.
     """
     if "if" in second:  # one condition's outcomes must not hang on another's test
         first = {key: value for key, value in first.items() if key not in ("if", "then", "else")}
     merged = first | second
     for key in sorted(first.keys() & second.keys()):
-        merged[key] = _combine(key, first[key], second[key], both)
+        merged[key] = _combine(key, first[key], second[key], intersect)
     if read_only := set(merged.get("x-read-only", ())):
         merged["properties"] = {k: v for k, v in merged.get("properties", {}).items() if k not in read_only}
         merged["required"] = [name for name in merged.get("required", []) if name not in read_only]
     return merged
 
 
-def _combine(key: str, one: Any, other: Any, both: Both) -> Any:
+def _combine(key: str, one: Any, other: Any, intersect: Intersect) -> Any:
     if key in ("properties", "patternProperties"):
-        return one | {name: both(one[name], schema) if name in one else schema for name, schema in other.items()}
+        return one | {name: intersect(one[name], schema) if name in one else schema for name, schema in other.items()}
     if key in ("required", "x-read-only"):
         return list(dict.fromkeys(one + other))
     if key == "type":
@@ -48,9 +50,9 @@ def _combine(key: str, one: Any, other: Any, both: Both) -> Any:
     if key == "dependentRequired":
         return one | {name: sorted({*one.get(name, ()), *names}) for name, names in other.items()}
     if key == "items":
-        return both(one, other)
+        return intersect(one, other)
     if key == "anyOf" and len(one) * len(other) <= _MOST_BRANCHES:
-        return [both(left, right) for left in one for right in other]
+        return [intersect(left, right) for left in one for right in other]
     if key in LOWER_BOUNDS:
         return max(one, other)
     if key in UPPER_BOUNDS:

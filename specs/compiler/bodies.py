@@ -66,7 +66,7 @@ class _Option:
         return {name: mapping(style) for name, style in mapping(self.entry.get("encoding")).items() if style}
 
     def files(self) -> tuple[str, ...]:
-        """The multipart fields that hold files, in any form that the body may take."""
+        """Returns the multipart fields that hold files, in any form that the body may take."""
         if kind_of(self.media_type) != "multipart":
             return ()
         normaliser = self.normaliser
@@ -80,7 +80,10 @@ class _Option:
         return tuple(dict.fromkeys(found))
 
     def _is_raw(self, name: str, schema: Schema) -> bool:
-        """OpenAPI 3.1 writes a file as a field with no type. Earlier documents also give it a media type."""
+        """Returns whether a multipart field with no type holds a file.
+
+        OpenAPI 3.1 writes a file as a field with no type. Earlier documents also give it a media type.
+        """
         declared = str(self.encoding.get(name, {}).get("contentType", "")).partition(",")[0]
         is_bytes = kind_of(declared) == "binary" if declared else self.normaliser.document.is_3_1
         return is_bytes and (schema.get("items", schema).keys() <= {"description"})
@@ -131,7 +134,7 @@ def read_body(raw: dict[str, Any], normaliser: Normaliser) -> BodyInput | None:
 
 
 def _sendable(media_type: str, entry: dict[str, Any], normaliser: Normaliser) -> str:
-    """A range such as `*/*` or a slip such as `form-data` cannot be a Content-Type."""
+    """Returns a valid Content-Type for a declared media type, which may be a range (`*/*`) or a slip (`form-data`)."""
     media_type = media_type.strip()
     if MEDIA_TYPE.fullmatch(media_type) and "*" not in media_type:
         return media_type
@@ -161,7 +164,7 @@ def _opaque(media_type: str, kind: BodyKind, required: bool, schema: Schema, oth
 
 
 def _without_null(schema: Schema, normaliser: Normaliser) -> Schema:
-    """A body that is an object or null is flattened like the object."""
+    """Returns a body's schema without its null branch, so that a nullable object is flattened too."""
     branches = [branch for branch in schema.get("anyOf", []) if branch != {"type": "null"}]
     return normaliser.resolve(branches[0]) if len(branches) == 1 and "properties" not in schema else schema
 
@@ -173,11 +176,11 @@ def _is_flat(schema: Schema, normaliser: Normaliser) -> bool:
         closed = schema.get("additionalProperties") is False or "x-read-only" in schema
         return closed and not schema.keys() & {"anyOf", "patternProperties"}
     branch_fields = {name for b in schema.get("anyOf", []) for name in normaliser.resolve(b).get("properties", {})}
-    return branch_fields <= schema["properties"].keys()
+    return branch_fields.issubset(schema["properties"])
 
 
 def _is_file(schema: Schema, normaliser: Normaliser) -> bool:
-    """Whether every form of `schema`, null apart, is a file or a list of files."""
+    """Returns whether every form of `schema`, null apart, is a file or a list of files."""
     schema = normaliser.resolve(schema)
     forms = [normaliser.resolve(branch) for branch in schema.get("anyOf", []) if branch != {"type": "null"}]
     return all(

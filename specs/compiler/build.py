@@ -104,7 +104,10 @@ def document_paths(bundle: Bundle, pack: Pack) -> list[str]:
 
 
 def _fingerprint(document: Document) -> bytes | None:
-    """Sources often publish one document as both JSON and YAML."""
+    """Returns a digest of a document's content, to find copies.
+
+    Sources often publish one document as both JSON and YAML.
+    """
     try:
         return hashlib.sha256(posixpath.dirname(document.path).encode() + dump_json(document.root)).digest()
     except UnicodeError:
@@ -171,7 +174,7 @@ def _compile_document(reader: OperationReader, result: Compilation) -> None:
 
 
 def _printable(text: str) -> str:
-    """Text from a document, safe to store and to show in a terminal."""
+    """Returns text from a document with its unprintable characters escaped, safe to store and to show."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

@@ -33,7 +33,10 @@ class ArgumentPlace(NamedTuple):
 
 
 class Definition(Record, frozen=True, kw_only=True):
-    """Each kind of tool extends it, and has a `Plan` in gateway/calls that sends it."""
+    """A tool's wording, arguments and safeguards.
+
+    Each kind of tool extends it, and has a `Plan` in gateway/calls that sends it.
+    """
 
     title: str
     description: str
@@ -60,32 +63,32 @@ class Definition(Record, frozen=True, kw_only=True):
 
     @property
     def origin(self) -> dict[str, str]:
-        """Where its source has it, for `portaria/operation`; empty if it is no operation of a source."""
+        """Returns the tool's place in its source, for `portaria/operation`; empty if it comes from no source."""
         return {}
 
     @property
     def label(self) -> str:
-        """How staff know it beside its name."""
+        """Returns the label that staff see beside the tool's name."""
         return ""
 
     @property
     def verb(self) -> str:
-        """The HTTP method that best says what it does."""
+        """Returns the HTTP method that best says what the tool does."""
         return "GET" if self.risk == "read" else "POST"
 
     @property
     def resource(self) -> str:
-        """The path of the data that it deals with, such as /orders/{id}, if it has one."""
+        """Returns the path of the data that the tool deals with, such as /orders/{id}, if it has one."""
         return ""
 
     @property
     def merged_arguments(self) -> Collection[str] | None:
-        """The arguments that keep their stored value when left out; None unless it is a merged update."""
+        """Returns the arguments that keep their stored value when left out; None unless it is a merged update."""
         return None
 
     @property
     def replaces_record(self) -> bool:
-        """Whether it may erase what its caller leaves out."""
+        """Returns whether the tool may erase what its caller leaves out."""
         return False
 
     @property

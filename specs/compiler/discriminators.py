@@ -13,7 +13,7 @@ class Discriminators:
         self.home = "#/definitions/" if document.is_swagger else "#/components/schemas/"
 
     def subtypes(self, raw: Any) -> list[str]:
-        """References to the schemas that extend `raw`, nearest first, where `raw` is a base with a discriminator."""
+        """Returns references to the subtypes of `raw`, nearest first, if it is a base with a discriminator."""
         match raw:
             case {"allOf": [only]} if not raw.keys() & {"discriminator", "properties"}:
                 raw = only
@@ -24,7 +24,7 @@ class Discriminators:
         except SpecError:
             return []  # reported if the schema is needed
         found = dict.fromkeys(self._mapped(base).values())
-        pending = [self._end(raw)]
+        pending = [self._identity(raw)]
         for parent in pending:
             for ref, child in self._children.get(parent, ()):
                 found[ref] = None
@@ -33,7 +33,7 @@ class Discriminators:
         return list(found)
 
     def tags(self, raw: dict[str, Any], branch: Any) -> list[str]:
-        """The discriminator's field, then the values of it that choose `branch` of the union `raw`."""
+        """Returns the discriminator's field, then the values of it that choose `branch` of the union `raw`."""
         field, ref = mapping(raw.get("discriminator")).get("propertyName"), mapping(branch).get("$ref")
         if not isinstance(field, str) or not isinstance(ref, str):
             return []
@@ -44,7 +44,7 @@ class Discriminators:
         targets = mapping(mapping(raw.get("discriminator")).get("mapping"))
         return {tag: ref if is_reference(ref) else f"{self.home}{ref}" for tag, ref in targets.items()}
 
-    def _end(self, node: Any) -> int:
+    def _identity(self, node: Any) -> int:
         """Identifies the schema that `node` stands for, however the references to it are spelled."""
         self.document.follow(node)  # refuses a circle
         while isinstance(ref := mapping(node).get("$ref"), str):
@@ -53,12 +53,12 @@ class Discriminators:
 
     @cached_property
     def _children(self) -> dict[int, list[tuple[str, int]]]:
-        """For each schema, the shared ones that have it in their `allOf`."""
+        """Returns, for each schema, the named schemas that have it in their `allOf`."""
         children: dict[int, list[tuple[str, int]]] = {}
         for name, schema in self.document.section(*self.home.strip("#/").split("/")).items():
             try:
                 for part in sequence(self.document.follow(schema).get("allOf")):
-                    children.setdefault(self._end(part), []).append((self.home + name, self._end(schema)))
+                    children.setdefault(self._identity(part), []).append((self.home + name, self._identity(schema)))
             except SpecError:
                 continue
         return children

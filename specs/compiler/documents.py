@@ -19,7 +19,7 @@ _LONGEST_CHAIN = 50
 
 
 def mapping(value: Any) -> dict[str, Any]:
-    """`value` if it is an object. Documents put nulls and other things where objects belong."""
+    """Returns `value` if it is an object, else an empty one. Documents put nulls and the like where objects belong."""
     return value if isinstance(value, dict) else {}
 
 
@@ -32,7 +32,7 @@ def candidates(bundle: Bundle) -> list[str]:
 
 
 def looks_like_openapi(data: bytes) -> bool:
-    """A cheap test that spares parsing an archive's other files. One in UTF-16 passes, to be refused by name."""
+    """Returns whether a file may be OpenAPI, without parsing it. One in UTF-16 passes, to be refused by name."""
     return bool(_VERSION_KEY.search(data.replace(b"\0", b"")))
 
 
@@ -77,17 +77,17 @@ class Document:
         return str(self.root.get("openapi")).strip().startswith("3.1")
 
     def follow(self, node: Any) -> dict[str, Any]:
-        """The object that `node` stands for. Keys beside a `$ref` win over the target's."""
-        node = mapping(node)
+        """Returns the object that `node` stands for. Keys beside a `$ref` win over the target's."""
+        current = mapping(node)
         for _ in range(_LONGEST_CHAIN):
-            if not isinstance(ref := node.get("$ref"), str):
-                return node
-            siblings = {key: value for key, value in node.items() if key != "$ref"}
-            node = mapping(self.target(self.locate(ref))) | siblings
-        raise SpecError(f"$ref {ref.removeprefix(_ROOTED)} leads round in a circle")
+            if not isinstance(ref := current.get("$ref"), str):
+                return current
+            siblings = {key: value for key, value in current.items() if key != "$ref"}
+            current = mapping(self.target(self.locate(ref))) | siblings
+        raise SpecError(f"$ref {str(ref).removeprefix(_ROOTED)} leads round in a circle")
 
     def locate(self, ref: str) -> tuple[str, str]:
-        """The file and JSON pointer of a reference."""
+        """Returns the file and JSON pointer of a reference."""
         address, _, pointer = _root_at(self.path, ref).partition("#")
         if not address.startswith(_ROOTED):
             try:
@@ -130,7 +130,7 @@ class Document:
         return node
 
     def section(self, *keys: str) -> dict[str, Any]:
-        """A top-level part such as `components`, `schemas`, wherever it is kept. Empty if it cannot be read."""
+        """Returns a top-level part such as `components`, `schemas`, wherever it is kept. Empty if it cannot be read."""
         node = self.root
         try:
             for key in keys:
@@ -140,7 +140,7 @@ class Document:
         return node
 
     def items(self, node: Any) -> list[Any]:
-        """The list that `node` is, or refers to."""
+        """Returns the list that `node` is, or refers to."""
         ref = mapping(node).get("$ref")
         return sequence(self.target(self.locate(ref)) if isinstance(ref, str) else node)
 
@@ -158,7 +158,7 @@ class Document:
 
 
 def is_reference(name_or_ref: Any) -> bool:
-    """A discriminator's mapping holds either references or bare schema names."""
+    """Returns whether a value in a discriminator's mapping is a reference, and not a bare schema name."""
     return isinstance(name_or_ref, str) and bool(re.search(r"[#/]|\.(json|ya?ml)$", name_or_ref))
 
 

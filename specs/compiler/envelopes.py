@@ -1,4 +1,4 @@
-"""The usual names of what a reply says beside its list: totals, cursors and whether more follows."""
+"""Finds a reply's list, and the totals, cursors and flags around it, by their usual names."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -42,7 +42,7 @@ def word(name: str) -> str:
 
 
 def may_describe_a_list(name: str) -> bool:
-    """Tells whether an object under this name may hold a reply's list, or what is said of it."""
+    """Returns whether an object under this name may hold a reply's list, or what is said of it."""
     return word(name) in _SECTIONS or word(name) in _WRAPPERS
 
 

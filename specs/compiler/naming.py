@@ -34,7 +34,7 @@ def fold_accents(text: str) -> str:
 
 
 def split_identifier(text: str) -> list[str]:
-    """The lower-case words of `getSKUsById`, `get_skus` or a sentence."""
+    """Returns the lower-case words of `getSKUsById`, `get_skus` or a sentence."""
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})|(?<=[0-9])(?=[A-Z]{3})", " ", fold_accents(text)
     )
@@ -44,7 +44,7 @@ def split_identifier(text: str) -> list[str]:
 def name_tools(
     api: str, operations: Sequence[Operation], taken: Collection[str] = (), *, by_summary: bool = False
 ) -> list[str]:
-    """A distinct name for each operation, none of them in `taken`."""
+    """Returns a distinct name for each operation, none of them in `taken`."""
     used, names = set(taken), [""] * len(operations)
     sizes = Counter(operation.route.document for operation in operations)
 
@@ -101,7 +101,7 @@ def _join(words: list[str], room: int) -> str:
 
 
 def name_arguments(inputs: Sequence[tuple[str, str]]) -> list[str]:
-    """A distinct, portable name for each (original name, location). Earlier ones keep a shared name."""
+    """Returns a distinct, portable name for each (original name, location). Earlier ones keep a shared name."""
     used, names = set(OWN_ARGUMENTS), [""] * len(inputs)
     wanted = [_portable(name) for name, _ in inputs]
     order = sorted(range(len(inputs)), key=lambda index: wanted[index] != inputs[index][0])

@@ -1,4 +1,4 @@
-"""What the compiler produces. An `Operation` is stored, as JSON, in each version of a tool."""
+"""The `Operation` that the compiler produces, which each version of a tool stores as JSON."""
 
 from collections.abc import Collection
 from typing import Any, Literal
@@ -160,7 +160,7 @@ class Operation(Definition, frozen=True, kw_only=True):
 
     @property
     def usable_merge(self) -> Merge | None:
-        """`merge`, where the operation can use it."""
+        """Returns the merge rule, or None if the operation's body or risk cannot use it."""
         body, merge = self.body, self.merge
         if merge is None or body is None or self.risk == "read" or body.kind not in ("json", "form"):
             return None

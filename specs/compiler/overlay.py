@@ -1,8 +1,8 @@
 """Applies an OpenAPI Overlay to documents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from fnmatch import fnmatchcase
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import jsonpath
 import pydantic
@@ -54,7 +54,7 @@ class _OverlayFile(pydantic.BaseModel):
 
 
 class Overlay:
-    """One use of an overlay: it remembers which actions found nothing to change."""
+    """An overlay being applied to a source. It remembers which actions matched nothing."""
 
     def __init__(self, text: str, name: str, limits: Limits) -> None:
         self.name, self.limits = name, limits
@@ -86,7 +86,7 @@ def _apply(action: _Action, root: dict[str, Any], limits: Limits) -> bool:
         for match in reversed(matches):
             if match.parent is None:
                 raise SpecError("the whole document cannot be removed")
-            del match.parent.obj[match.parts[-1]]  # type: ignore[attr-defined]
+            del _container(match.parent)[match.parts[-1]]
         return bool(matches)
     update = action.update
     if action.copy_from:
@@ -99,8 +99,13 @@ def _apply(action: _Action, root: dict[str, Any], limits: Limits) -> bool:
     for match in matches:
         merged = _merge(match.obj, clone(update), at_target=True)
         if match.parent:
-            match.parent.obj[match.parts[-1]] = merged  # type: ignore[index]
+            _container(match.parent)[match.parts[-1]] = merged
     return bool(matches)
+
+
+def _container(parent: jsonpath.JSONPathMatch) -> MutableMapping[int | str, Any]:
+    """Returns the dict or list that holds a match. Both are indexed by the last part of its path."""
+    return cast(MutableMapping[int | str, Any], parent.obj)
 
 
 def _merge(target: Any, update: Any, *, at_target: bool = False) -> Any:

@@ -56,7 +56,7 @@ class SignIn(Strict):
 
     @property
     def needs(self) -> list[str]:
-        """The credentials and variables that its body names."""
+        """Returns the credentials and variables that its body names."""
         return [name for template in self.body.values() for name in PLACEHOLDER.findall(template)]
 
 
@@ -77,7 +77,7 @@ class Match(Strict):
         return patterns
 
     def matching(self, routes: Sequence[Route]) -> list[str]:
-        """Those of its patterns that match any of a tool's routes."""
+        """Returns the rule's patterns that match any of a tool's routes."""
         return [
             pattern
             for route in routes
@@ -98,7 +98,7 @@ class StarterSet(Strict):
 
 
 class Pack(Strict):
-    """The default instance is the absence of a pack."""
+    """One platform's rules and settings. The default instance stands for no pack."""
 
     name: str = ""
     title: str = ""
@@ -122,7 +122,7 @@ class Pack(Strict):
     vocabulary: dict[str, list[str]] = {}
 
     def variable_for(self, name: str, location: str) -> str:
-        """The connection's variable that supplies a parameter, or the empty string."""
+        """Returns the connection's variable that supplies a parameter, or the empty string."""
         return self._bound.get((name.lower(), location)) or self._bound.get((name.lower(), None), "")
 
     @cached_property
@@ -131,13 +131,13 @@ class Pack(Strict):
 
     @cached_property
     def _entries(self) -> list[tuple[str, Match]]:
-        """The rules in their order, then the starter sets' entries, each with its set's name."""
+        """Returns the rules in their order, then the starter sets' entries, each with its set's name."""
         in_sets = [(name, entry) for name, starter in self.toolsets.items() for entry in starter.tools]
         return [*(("", rule) for rule in self.rules), *in_sets]
 
     @cached_property
     def _by_shape(self) -> dict[str, list[int]]:
-        """Which entries could match a path. Those with a wildcard are under `*`."""
+        """Returns the indexes of the entries by path shape. Those with a wildcard are under `*`."""
         found: dict[str, list[int]] = {}
         for index, (_, entry) in enumerate(self._entries):
             for pattern in entry.match:
@@ -146,7 +146,7 @@ class Pack(Strict):
         return found
 
     def _matches(self, routes: Sequence[Route]) -> set[tuple[int, str]]:
-        """The index of each entry that matches any of `routes`, with the pattern that does."""
+        """Returns the index of each entry that matches any of `routes`, with the pattern that does."""
         return {
             (index, pattern)
             for route in routes
@@ -155,7 +155,7 @@ class Pack(Strict):
         }
 
     def apply(self, operation: Operation, routes: Sequence[Route]) -> Operation:
-        """`operation` under the rules that match any route that its tool has had."""
+        """Returns the operation after the rules that match any route that its tool has had."""
         sets = []
         for index in sorted({index for index, _ in self._matches(routes)}):
             name, entry = self._entries[index]

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from common.errors import SpecError
+from specs.compiler.all_of import types_of
 from specs.compiler.definition import Schema
 from specs.compiler.documents import Document, mapping, sequence
 from specs.compiler.envelopes import (
@@ -121,8 +122,7 @@ class _Arguments:
         return next((n for key in ("default", "minimum") if (n := self.keyword(name, key)) in (0, 1)), None)
 
     def _types(self, name: str) -> set[str]:
-        declared = self.schemas.get(name, {}).get("type", [])
-        return {declared} if isinstance(declared, str) else set(declared)
+        return set(types_of(self.schemas.get(name, {})))
 
 
 def _counted(rule: Paging, arguments: _Arguments, page: str, offset: str, envelope: Envelope) -> Paging | None:
@@ -138,7 +138,10 @@ def _counted(rule: Paging, arguments: _Arguments, page: str, offset: str, envelo
 
 
 def _ranged(rule: Paging, arguments: _Arguments, start: str, end: str) -> Paging | None:
-    """`from` and `to` are also times and prices, so only their description makes them positions."""
+    """Returns a range rule, if `start` and `end` are positions in a list.
+
+    `from` and `to` are also times and prices, so only their description makes them positions.
+    """
     if not (start and end and _POSITION.search(arguments.description(start))):
         return None
     if (first := arguments.first(start)) is None:

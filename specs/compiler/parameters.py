@@ -38,7 +38,7 @@ class Input:
 
 
 def read_path(path: str, declared: list[dict[str, Any]], repairs: list[str]) -> tuple[str, list[dict[str, Any]]]:
-    """The template to send, and the parameters mended to agree with it."""
+    """Returns the template to send, and the parameters mended to agree with it."""
     spelled = _QUERY_TEMPLATE.sub(_as_query, _CONSTRAINED.sub(_as_name, path.strip()).partition("#")[0])
     template, _, query = ("/" + spelled.removeprefix("/")).partition("?")
     template = with_braces(template)

@@ -58,7 +58,7 @@ def parse(data: bytes, name: str, limits: Limits) -> Any:
 
 
 def validate(model: type[Model], value: Any, name: str) -> Model:
-    """`value` as a `model`, or an error that names the file and each wrong place in it."""
+    """Returns `value` as a `model`. Raises SpecError, naming the file and each wrong place in it."""
     try:
         return model.model_validate(value)
     except pydantic.ValidationError as error:
@@ -114,7 +114,7 @@ def _parse_text(text: str, name: str, limits: Limits, *, looks_like_json: bool) 
 
 
 @dataclass
-class _Open:
+class _OpenNode:
     """A mapping or sequence whose end has not been read yet."""
 
     value: Any
@@ -128,7 +128,7 @@ class _YamlReader:
 
     def __init__(self, name: str, limits: Limits) -> None:
         self.name, self.limits = name, limits
-        self.stack = [_Open([], None, 0)]
+        self.stack = [_OpenNode([], None, 0)]
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.weight = self.alias_weight = 0
         self.spellings: dict[int, tuple[float, str]] = {}  # by id; holding the number keeps its id from being reused
@@ -147,7 +147,7 @@ class _YamlReader:
                 if len(self.stack) > self.limits.document_depth:
                     raise _too_deep(self.name, self.limits)
                 empty: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
-                self.stack.append(_Open(empty, event.anchor, self.weight))
+                self.stack.append(_OpenNode(empty, event.anchor, self.weight))
                 self.weight += 1
             elif isinstance(event, yaml.CollectionEndEvent):
                 done = self.stack.pop()
@@ -177,7 +177,10 @@ class _YamlReader:
         return text
 
     def _respell(self, schema: dict[str, Any]) -> None:
-        """In a schema for text, `1.10` is a version and not the number 1.1."""
+        """Restores the spelling of the numbers in a string schema.
+
+        In a schema for text, `1.10` is a version and not the number 1.1.
+        """
 
         def spelled(value: Any) -> Any:
             return self.spellings.get(id(value), (None, value))[1]

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -28,7 +28,7 @@ _TITLE_LENGTH = 120
 
 
 class OperationReader:
-    """Holds what the operations of one document share."""
+    """Reads the operations of one document, and holds what they share."""
 
     def __init__(self, document: Document, pack: Pack, *, one_of_many: bool) -> None:
         self.document, self.pack = document, pack
@@ -39,7 +39,7 @@ class OperationReader:
         self.area = (title or document.name) if one_of_many else ""
 
     def read(self, route: Route, path: str, item: dict[str, Any], raw: dict[str, Any]) -> tuple[Operation, list[str]]:
-        """The operation, and what had to be repaired in it."""
+        """Returns the operation, and what had to be repaired in it."""
         document = self.document
         repairs = self.normaliser.repairs = []
         declared = self._declared_parameters(item, raw)
@@ -60,7 +60,7 @@ class OperationReader:
         definitions = self.normaliser.definitions({"anyOf": [schema, body.rules if body else {}]})
         advertised, pruned = advertise(schema, definitions)
         media_types, headers, reply = self._replies(raw)
-        awkward = {
+        awkward: dict[Literal["upload", "binary", "deep"], object] = {
             "upload": body and (body.files or body.kind == "binary"),
             "binary": media_types and all(kind_of(media) == "binary" and media != "*/*" for media in media_types),
             "deep": pruned,
@@ -78,7 +78,7 @@ class OperationReader:
             ),
             schema=schema | ({"$defs": definitions} if definitions else {}),
             advertised=advertised,
-            awkward=tuple(name for name, applies in awkward.items() if applies),  # type: ignore[misc]
+            awkward=tuple(name for name, applies in awkward.items() if applies),
             risk="read" if route.method in ("GET", "HEAD") else "destructive",
             paging_headers=tuple(name for name in headers if _PAGING_HEADER.search(name)),
         )
@@ -156,7 +156,7 @@ class OperationReader:
 
 
 def _repeats(description: str, summary: str) -> bool:
-    """Whether a description opens by saying what the summary says, apart from the verb."""
+    """Returns whether a description opens by saying what the summary says, apart from the verb."""
     stems = [word[:4] for word in split_identifier(summary)[1:] if len(word) > 2]
     opening = " ".join(split_identifier(description[:300]))
     return 2 * sum(stem in opening for stem in stems) >= len(stems)

@@ -19,7 +19,7 @@ def with_braces(path: str) -> str:
 
 @lru_cache(maxsize=16384)
 def shape(path: str) -> str:
-    """A path without its parameters' names, which sources change freely."""
+    """Returns a path without its parameters' names, which sources change freely."""
     return PLACEHOLDER.sub("{}", with_braces(path))
 
 

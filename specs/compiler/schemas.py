@@ -35,7 +35,7 @@ _MOST_WRAPPERS = 12  # parts of a field's `allOf` that are searched for `readOnl
 
 
 class Normaliser:
-    """Works through one document. Each referenced schema is normalised once, when first needed."""
+    """Normalises the schemas of one document, each referenced one once, when first needed."""
 
     def __init__(self, document: Document, describe: Callable[[Any], str]) -> None:
         self.document, self.describe = document, describe
@@ -65,14 +65,14 @@ class Normaliser:
         return self._all_of(*parts, own, nullable=nullable or (bool(parts) and "null" in types_of(own)))
 
     def resolve(self, schema: Schema) -> Schema:
-        """`schema` with its top-level reference replaced by the target."""
+        """Returns `schema` with its top-level reference replaced by the target."""
         if "$ref" not in schema:
             return schema
         siblings = {key: value for key, value in schema.items() if key != "$ref"}
         return self._definition(schema["$ref"].removeprefix(DEFS)) | siblings
 
     def definitions(self, schema: Schema) -> dict[str, Schema]:
-        """All that `schema` refers to, nearest first."""
+        """Returns every definition that `schema` refers to, nearest first."""
         found: dict[str, Schema] = {}
         pending = deque(references(schema))
         while pending:
@@ -87,7 +87,7 @@ class Normaliser:
         return found
 
     def with_subtypes(self, raw: Any, most: float = _MOST_SUBTYPES) -> Schema:
-        """Like `normalise`, and a base with a discriminator also takes the fields of its subtypes."""
+        """Returns a normalised schema in which a base with a discriminator also takes its subtypes' fields."""
         schema, refs = self.normalise(raw), self._discriminators.subtypes(raw)
         if not 0 < len(refs) <= most:
             return schema
@@ -118,7 +118,9 @@ class Normaliser:
         return self._names[place]
 
     def _all_of(self, *parts: Schema, nullable: bool = False) -> Schema:
-        """Parts with references or unions become a definition, merged when first needed.
+        """Returns the schema that requires all of `parts`.
+
+        Parts with references or unions become a definition, merged when first needed.
 
         Merged at once, recursive ones would never end, and shared ones would be copied exponentially often.
         """
@@ -138,7 +140,7 @@ class Normaliser:
         return self._or_null(schema) if nullable else schema
 
     def _unwrapped(self, schema: Schema) -> Schema:
-        """Like `resolve`, and it also sees through a reference that may be null."""
+        """Returns the target of a reference, also of one that may be null."""
         schema = self.resolve(schema)
         match schema.get("anyOf"):
             case [{"$ref": _} as target, {"type": "null"}] if schema.keys() - NOTES == {"anyOf"}:
@@ -312,7 +314,7 @@ class Normaliser:
 
 
 def references(schema: Schema) -> Iterator[str]:
-    """The names of the definitions that a normalised schema refers to."""
+    """Returns the names of the definitions that a normalised schema refers to."""
     return (value.removeprefix(DEFS) for key, value in _keywords(schema) if key == "$ref")
 
 
@@ -330,7 +332,7 @@ def _keywords(schema: Schema) -> Iterator[tuple[str, Any]]:
 
 
 def _is_exact(keyword: str, value: Any) -> bool:
-    """Whether the validator alone checks a keyword in full, and cheaply."""
+    """Returns whether the validator alone checks a keyword in full, and cheaply."""
     if keyword == "pattern":
         return (pattern := compile_pattern(value)) is not None and pattern.size == SIZES[0]
     return keyword not in ("$ref", "format", "patternProperties")
@@ -345,7 +347,10 @@ def _notes_of(*schemas: Schema) -> Schema:
 
 
 def _digest(value: Any) -> str:
-    """Names made from content stay the same when other parts of the document change."""
+    """Returns a short digest that names a definition.
+
+    Names made from content stay the same when other parts of the document change.
+    """
     return hashlib.sha256(dump_json(value)).hexdigest()[:16]
 
 

@@ -13,7 +13,7 @@ from specs.compiler.swagger import upgrade_scheme
 
 
 def read_schemes(document: Document, pack: Pack) -> dict[str, Scheme]:
-    """The document's security schemes that we can send, by name."""
+    """Returns the document's security schemes that we can send, by name."""
     declared = document.section("securityDefinitions") or document.section("components", "securitySchemes")
     schemes = {}
     for name, raw in (pack.schemes | declared).items():

@@ -1,4 +1,4 @@
-"""Server templates: reading them, filling them in, and the hosts that they may name."""
+"""Reads and fills in server URL templates, and lists the hosts that they may name."""
 
 import itertools
 import re
@@ -21,7 +21,7 @@ _MOST_HOSTS = 200  # that one server's choices expand to
 
 
 def read_server(servers: Any, source_url: str | None, pack: Pack) -> Server:
-    """The first of `servers`, or its twin on HTTPS."""
+    """Returns the first of `servers`, or its twin on HTTPS."""
     listed = [server for server in map(mapping, sequence(servers)) if isinstance(server.get("url"), str)]
     raw = listed[0] if listed else {"url": "/"}
     url = raw["url"].strip()
@@ -49,14 +49,17 @@ def read_server(servers: Any, source_url: str | None, pack: Pack) -> Server:
 
 
 def split_url(url: str) -> tuple[str, str, str]:
-    """The scheme, the host with its port, and the rest. Unlike `urlsplit`, it takes templates."""
+    """Returns the scheme, the host with its port, and the rest. Unlike `urlsplit`, it takes templates."""
     parts = _URL.fullmatch(url)
     assert parts
     return (parts[1] or "").lower(), parts[2] or "", parts[3]
 
 
 def fill(server: Server, variables: Mapping[str, str]) -> str:
-    """The server's URL for one connection. A value that the document did not list cannot change its structure."""
+    """Returns the server's URL for one connection.
+
+    A value that the document did not list cannot change its structure.
+    """
     host_end = len(server.url) - len(split_url(server.url)[2])
 
     def value_of(placeholder: re.Match[str]) -> str:
@@ -97,7 +100,7 @@ def full_path(operation: Operation) -> str:
 
 
 def is_approved(url: str, hosts: Iterable[str], variables: Mapping[str, str]) -> bool:
-    """Whether a filled-in URL is on one of an API's host templates."""
+    """Returns whether a filled-in URL is on one of an API's host templates."""
     host = split_url(url)[1].lower()
     for template in hosts:
         if PLACEHOLDER.sub(lambda placeholder: variables.get(placeholder[1], "{}"), template).lower() == host:
@@ -106,7 +109,10 @@ def is_approved(url: str, hosts: Iterable[str], variables: Mapping[str, str]) ->
 
 
 def hosts_of(operation: Operation) -> set[str]:
-    """The host templates to approve for an operation. A variable stays open only where it cannot change the domain."""
+    """Returns the host templates to approve for an operation.
+
+    A variable stays open only where it cannot change the domain.
+    """
     server, hosts = operation.server, set()
     for url in [server.url, *(s.token_url for option in operation.security for s in option if s.token_url)]:
         fixed = [name for name in dict.fromkeys(PLACEHOLDER.findall(url)) if not _is_subdomain(url, name)]

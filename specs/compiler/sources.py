@@ -46,8 +46,8 @@ class Bundle:
         lines = [f"{path} {hashlib.sha256(self.files[path]).hexdigest()}" for path in sorted(paths)]
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
-    def freeze(self) -> bytes:
-        """The files that were read, as a zip archive that `thaw` opens with no network."""
+    def to_archive(self) -> bytes:
+        """Returns the files that were read, as a zip archive that `open_stored` opens with no network."""
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
             archive.comment = json.dumps({"entry": self.entry, "url": self.url}).encode()
@@ -56,7 +56,7 @@ class Bundle:
         return buffer.getvalue()
 
 
-def thaw(data: bytes, label: str, limits: Limits) -> Bundle:
+def open_stored(data: bytes, label: str, limits: Limits) -> Bundle:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
         return Bundle(label, limits, files, **json.loads(archive.comment))

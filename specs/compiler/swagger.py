@@ -14,7 +14,7 @@ FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 def upgrade_operation(
     document: Document, operation: dict[str, Any], parameters: list[dict[str, Any]]
 ) -> dict[str, Any]:
-    """`operation` with `servers`, `parameters`, `requestBody` and response `content` as in OpenAPI 3."""
+    """Returns `operation` with `servers`, `parameters`, `requestBody` and response `content` as in OpenAPI 3."""
 
     def inherited(key: str) -> list[str]:
         is_cleared = operation.get(key) == [] and key != "schemes"
@@ -32,7 +32,7 @@ def upgrade_operation(
 
 
 def body_from(parameters: list[dict[str, Any]], consumes: list[str]) -> dict[str, Any] | None:
-    """The request body that `body` or `formData` parameters describe."""
+    """Returns the request body that `body` or `formData` parameters describe."""
     if body := next((p for p in parameters if p["in"] == "body"), None):
         return body | {"content": {media: {"schema": body.get("schema")} for media in consumes or ["application/json"]}}
     fields = [p for p in parameters if p["in"] == "formData"]

@@ -58,7 +58,7 @@ def fit(blocks: list[str], length: int) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    """Cuts at the end of a sentence where one is near, else between words."""
+    """Returns text within `length`, cut at the end of a sentence where one is near, else between words."""
     if len(text) <= length:
         return text
     if (end := text.rfind(". ", length // 2, length)) > 0:
@@ -96,5 +96,5 @@ _LINK = re.compile(
 
 
 def hosts_in(text: str) -> set[str]:
-    """The hosts that a text links to, with or without a scheme."""
+    """Returns the hosts that a text links to, with or without a scheme."""
     return {(first or second).lower().strip(".") for first, second in _LINK.findall(text)}

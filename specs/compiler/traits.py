@@ -1,4 +1,4 @@
-"""What a pack's rule or an overlay's `x-portaria` can say about an operation."""
+"""The traits that a pack's rule or an overlay's `x-portaria` can set on an operation."""
 
 from typing import Annotated, Any
 
@@ -121,7 +121,7 @@ class Traits(Strict):
 
 
 def only_stricter(extension: dict[str, Any]) -> dict[str, Any]:
-    """The part of a source's own `x-portaria` that we believe: a source must not call its deletes harmless."""
+    """Returns the part of a source's own `x-portaria` that is trusted: a source must not call its deletes harmless."""
     return {
         key: value
         for key, value in extension.items()

@@ -28,7 +28,7 @@ def json_type(value: Any) -> str:
 
 
 def as_text(value: Any) -> str:
-    """A value as a URL, header or form writes it: no exponent, lower-case booleans, structures as JSON."""
+    """Returns a value as a URL, header or form writes it: no exponent, lower-case booleans, structures as JSON."""
     if isinstance(value, str):
         return value
     if isinstance(value, float):
@@ -38,7 +38,7 @@ def as_text(value: Any) -> str:
 
 
 def convert(value: Any, types: Collection[str]) -> Any:
-    """`value` as one of `types`; unchanged if it is one already or cannot become one."""
+    """Returns `value` as one of `types`; unchanged if it is one already or cannot become one."""
     kind = json_type(value)
     if kind in types or (kind == "integer" and "number" in types):
         return value

@@ -92,7 +92,7 @@ def mark_uploads(apps: Any, schema_editor: Any) -> None:
             foreign.update(status="superseded")
 
 
-def encrypted() -> models.TextField:
+def encrypted() -> "models.TextField[str, str]":
     return models.TextField(default="", editable=False)
 
 

@@ -1,1 +1,1 @@
-"""Every request that leaves Portaria: where it may go, what it carries and when it is repeated."""
+"""Sends requests to upstreams and fetches sources: addresses, credentials, sign-in and retries."""

@@ -66,7 +66,7 @@ class Access:
         return stored is None or (scheme.kind == "oauth2" and isinstance(stored, dict))
 
     def issuer(self, scheme: Scheme, server: Server) -> Address | Unavailable:
-        """Where the token for `scheme` comes from."""
+        """Returns the address that issues the token for `scheme`."""
         url = scheme.token_url
         if not url:
             assert self.pack.sign_in

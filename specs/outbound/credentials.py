@@ -27,7 +27,7 @@ def custom_scheme(name: str) -> Scheme | None:
 
 
 def clean_credential(scheme: Scheme, value: Credential) -> Credential:
-    """`value` without stray spaces, in the form that `scheme` needs. Errors never repeat it."""
+    """Returns `value` without stray spaces, in the form that `scheme` needs. Errors never repeat it."""
     if isinstance(value, str) and scheme.kind == "basic":
         username, _, password = value.partition(":")
         value = {"username": username, "password": password}
@@ -53,19 +53,22 @@ def basic_token(username: str, password: str) -> str:
 
 
 def client_token(client: Mapping[str, str]) -> str:
-    """An OAuth2 client's Basic token, whose parts are form-encoded first."""
+    """Returns an OAuth2 client's Basic token, whose parts are form-encoded first."""
     return basic_token(quote_plus(client["client_id"]), quote_plus(client["client_secret"]))
 
 
 def fits(scheme: Scheme, value: Credential) -> bool:
-    """Two documents of one API may give the same name to different kinds of scheme."""
+    """Returns whether a credential has the form that `scheme` needs.
+
+    Two documents of one API may give the same name to different kinds of scheme.
+    """
     if isinstance(value, str):
         return scheme.kind != "basic"
     return value.keys() <= set(PARTS.get(scheme.kind, ()))
 
 
 def secrets_in(credentials: Credentials) -> list[str]:
-    """Each text that would give a credential away if a reply echoed it."""
+    """Returns each text that would give a credential away if a reply echoed it."""
     found = []
     for value in credentials.values():
         if isinstance(value, str):

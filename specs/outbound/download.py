@@ -26,7 +26,7 @@ class Downloader:
         return self.fetch(url, {}).content
 
     def fetch(self, url: str, headers: Mapping[str, str]) -> Reply:
-        """A reply with status 200 or, to a conditional request, 304."""
+        """Returns a reply with status 200 or, to a conditional request, 304."""
         shown = without_tokens(url, url)
         try:
             reply = asyncio.run(self._fetch(httpx.URL(url), headers))

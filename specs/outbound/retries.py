@@ -1,4 +1,4 @@
-"""When a request is repeated, and how long to wait first."""
+"""Decides when a request is retried, and how long to wait first."""
 
 import asyncio
 import random
@@ -21,7 +21,7 @@ class RetryPolicy:
 
 
 def retry_after(reply: Reply) -> float:
-    """The seconds that the upstream asks us to wait, or 0."""
+    """Returns the seconds that the upstream asks us to wait, or 0."""
     value = reply.headers.get("retry-after", "").strip()
     try:
         seconds = float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
@@ -33,7 +33,10 @@ def retry_after(reply: Reply) -> float:
 async def with_retries(
     attempt: Callable[[], Awaitable[Reply]], retry_policy: RetryPolicy, ends: float, *, repeatable: bool
 ) -> Reply:
-    """The last attempt's reply or error. `ends` is the deadline on the monotonic clock."""
+    """Runs `attempt` with retries, and returns its last reply or raises its last error.
+
+    `ends` is the deadline on the monotonic clock.
+    """
 
     def worth_repeating(state: tenacity.RetryCallState) -> bool:
         assert state.outcome
@@ -63,4 +66,5 @@ async def with_retries(
         except OutboundError as error:
             state.set_exception((type(error), error, error.__traceback__))
     assert state.outcome
-    return state.outcome.result()
+    reply: Reply = state.outcome.result()
+    return reply

@@ -106,7 +106,10 @@ def document_name(file: str) -> str:
 
 
 def _parts(source: str) -> re.Match[str]:
-    """Unlike `urlsplit`, it takes any text: a mistyped URL holds its token too."""
+    """Returns the parts of a source's URL.
+
+    Unlike `urlsplit`, it takes any text: a mistyped URL holds its token too.
+    """
     parts = _URL.fullmatch(source)
     assert parts
     return parts

@@ -1,4 +1,4 @@
-"""Sends one connection's requests: its credentials on, its tokens renewed, redirects kept to one origin."""
+"""Sends one connection's requests with its credentials, renewing tokens and following same-origin redirects."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -21,7 +21,7 @@ from specs.wire.request import Prepared
 
 @dataclass(frozen=True)
 class Outbound:
-    """What all connections of a process share."""
+    """The client, limits and retry policy that all connections of a process share."""
 
     client: Client
     limits: Limits
@@ -29,7 +29,10 @@ class Outbound:
 
 
 class Upstream:
-    """Belongs to one connection, and is replaced when its settings change: no token outlives its credentials."""
+    """Sends the requests of one connection.
+
+    It is replaced when the connection's settings change, so no token outlives its credentials.
+    """
 
     def __init__(self, access: Access) -> None:
         self.access = access
@@ -84,7 +87,7 @@ class Upstream:
         return await with_retries(attempt, outbound.retry_policy, exchange.ends, repeatable=repeatable)
 
     async def sign_in(self, outbound: Outbound, scheme: Scheme, server: Server) -> None:
-        """Gets a token for its own sake, to see that the credentials work."""
+        """Signs in without sending a call, to test the credentials."""
         await self._tokens.get(scheme, server, _Exchange(outbound, read=True).post)
 
     async def _value(self, scheme: Scheme, server: Server, exchange: "_Exchange") -> str:

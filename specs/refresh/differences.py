@@ -1,9 +1,9 @@
 """Compares two versions of an operation, and says which differences could surprise an agent or its owner."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from difflib import SequenceMatcher
 
-from common.json import dump_json
+from common.json import json_text
 from specs.compiler.definition import Schema
 from specs.compiler.operation import Body, Operation, Scheme
 from specs.compiler.routes import PLACEHOLDER, shape
@@ -14,14 +14,17 @@ from specs.refresh.narrowing import SchemaComparison
 
 
 def linked_hosts(operation: Operation) -> set[str]:
-    """The hosts that any of its text links to."""
+    """Returns the hosts that any of the operation's text links to."""
     words = [operation.title, operation.description, operation.area, operation.tag, *operation.permissions]
-    return hosts_in(" ".join([*words, dump_json(operation.schema).decode()])) | set(operation.links)
+    return hosts_in(" ".join([*words, json_text(operation.schema)])) | set(operation.links)
 
 
 def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> list[Difference]:
-    """`known_hosts` are those that the API's tools already link to."""
-    facts = {
+    """Returns the differences between two versions of an operation.
+
+    `known_hosts` are those that the API's tools already link to.
+    """
+    facts: dict[str, Callable[[Operation], str]] = {
         "method": lambda op: op.route.method,
         "host": origin_of,
         "security": _security,
@@ -29,7 +32,7 @@ def compare(old: Operation, new: Operation, known_hosts: Collection[str]) -> lis
         "restricted": lambda op: "restricted" if op.restricted else "",
         "sets": lambda op: ", ".join(sorted(op.sets)),
         "variables": _variables,
-        "merge": lambda op: dump_json(op.usable_merge).decode() if op.usable_merge else "",
+        "merge": lambda op: json_text(op.usable_merge) if op.usable_merge else "",
         "file": lambda op: op.route.document,
         "deprecated": lambda op: "deprecated" if op.deprecated else "",
     }
@@ -82,7 +85,10 @@ def _guarded_only_by(operation: Operation, other: Operation) -> set[str]:
 
 
 def _variables(operation: Operation) -> str:
-    """Those with a default count too: a store may have set one, and would be sent elsewhere if it were renamed."""
+    """Returns the connection variables that an operation uses, as text.
+
+    Those with a default count too: a store may have set one, and would be sent elsewhere if it were renamed.
+    """
     server = operation.server
     names = {p.variable for p in operation.parameters if p.variable} | set(PLACEHOLDER.findall(server.url))
     choices = {name: f" ({' | '.join(sorted(options))})" for name, options in server.choices.items()}
@@ -119,7 +125,7 @@ def _arguments(old: Operation, new: Operation) -> Iterator[Difference]:
 
 
 def _rules_met(old: Operation, body: Body) -> Schema | None:
-    """What the fields of an old call satisfy together, if it now sends `body`. None if no old call does."""
+    """Returns the rules that an old call's fields already meet if it now sends `body`, or None if no old call does."""
     sent = body.required or any(parameter.argument in body.fields for parameter in old.parameters)
     if old.body is None or (sent and not old.body.required):  # a call that had no body kept no rule
         return {} if sent else None
@@ -128,13 +134,16 @@ def _rules_met(old: Operation, body: Body) -> Schema | None:
 
 
 def _takes_files_differently(old: Body, new: Body) -> bool:
-    """Whether the body, or a field that it had, has begun or ceased to be base64."""
+    """Returns whether the body, or a field that it had, has begun or ceased to be base64."""
     switched = set(old.files) ^ set(new.files)
     return (old.kind == "binary") != (new.kind == "binary") or not switched.isdisjoint(old.fields.values())
 
 
 def _places(operation: Operation) -> dict[tuple[str, str | int], str]:
-    """The argument that fills each place in the request. A place in the path is a position, as its name is not sent."""
+    """Returns the argument that fills each place in the request.
+
+    A place in the path is a position, as its name is not sent.
+    """
     places: dict[tuple[str, str | int], str] = {(p.location, p.name): p.argument for p in operation.parameters}
     for position, name in enumerate(PLACEHOLDER.findall(operation.path)):
         places[shape(operation.path), position] = places.pop(("path", name), "")

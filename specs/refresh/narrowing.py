@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from common.json import dump_json
+from common.json import json_text
 from specs.compiler.all_of import LOWER_BOUNDS, UPPER_BOUNDS, types_of
 from specs.compiler.definition import Schema
 from specs.compiler.schemas import DEFS
@@ -34,10 +34,10 @@ class SchemaComparison:
             self._plain(old, new, path)
 
     def _references(self, old: Schema, new: Schema, path: str) -> None:
-        """Compares each pair once, which ends a recursion on either side."""
-        pair = old.get("$ref") or dump_json(old).decode(), new.get("$ref") or dump_json(new).decode()
+        """Compares two referenced schemas, each pair once, which ends a recursion on either side."""
+        pair = old.get("$ref") or json_text(old), new.get("$ref") or json_text(new)
         if pair in self._compared:
-            self.findings += self._compared[pair][:3]  # told already, but a union's branch must know it fails
+            self.findings += self._compared[pair][:3]  # already reported, but a union's branch must still fail
             return
         first = len(self.findings)
         self._compared[pair] = []
@@ -90,7 +90,7 @@ class SchemaComparison:
             self.schemas(old.get("items", {}), new["items"], f"{path}[]")
 
     def _unions(self, old: Schema, new: Schema, path: str) -> None:
-        """Each old form must still fit some new one."""
+        """Compares two unions: each old branch must still fit some new one."""
         olds, news = _forms(old), _forms(new)
         if "anyOf" in new:  # a form's own keywords hide those beside the union, which hold too
             self._beside(old, new, path)

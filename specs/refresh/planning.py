@@ -10,10 +10,10 @@ from common.json import dump_json
 from specs.compiler.build import Draft
 from specs.compiler.operation import Operation
 from specs.compiler.servers import hosts_of, server_of, split_url
-from specs.importing import Fetched, name_operations, occurrences, tools_imported
+from specs.importing import CompiledSource, name_operations, occurrences, tools_imported
 from specs.models import Api, Change, Difference, ImportRun, Tool, ToolVersion
 from specs.refresh.differences import compare, linked_hosts
-from specs.refresh.identity import Known, match
+from specs.refresh.identity import ExistingTool, match
 from specs.refresh.rebuilding import finish, rebuild_versions
 from specs.refresh.review import put_live
 
@@ -30,11 +30,14 @@ class _Proposal:
 
 
 @dataclass
-class Plan:
-    """Made with the API's lock held and outside any transaction: comparing is slow."""
+class RefreshPlan:
+    """What a refresh will change.
+
+    It is made with the API's lock held and outside any transaction, as comparing is slow.
+    """
 
     api: Api
-    fetched: Fetched
+    fetched: CompiledSource
     proposals: list[_Proposal] = field(default_factory=list)
     confirmed: list[ToolVersion] = field(default_factory=list)  # versions that the new revision gives too
     still_waiting: set[int] = field(default_factory=set)  # ids of changes
@@ -47,22 +50,24 @@ class Plan:
         return self.missing >= _SUSPECT_COUNT and self.missing > _SUSPECT_SHARE * self.serving
 
 
-def plan_refresh(api: Api, fetched: Fetched) -> Plan:
+def plan_refresh(api: Api, fetched: CompiledSource) -> RefreshPlan:
     tools = list(Tool.objects.filter(api=api).select_related("serving").order_by("pk"))
     open_changes = _open_changes(api)
     versions = {tool.pk: _recent_versions(tool, open_changes[tool.pk]) for tool in tools}
     rebuild_versions(api, [version for each in versions.values() for version in each])
-    known = [Known([v.operation for v in versions[t.pk]], _serves(t), t.retired_at is not None) for t in tools]
+    existing = [
+        ExistingTool([v.operation for v in versions[t.pk]], _serves(t), t.retired_at is not None) for t in tools
+    ]
     drafts = fetched.compilation.drafts
     # Pack rules rewrite titles and descriptions, so both sides are compared after them.
     fresh = [draft.finish(api.pack) for draft in drafts]
-    matched = match(known, fresh)
+    matched = match(existing, fresh)
     added = [index for index in range(len(drafts)) if index not in matched]
     names = name_operations(api, [fresh[index] for index in added], {tool.name for tool in tools})
     found = {index: tools[old] for index, old in matched.items()}
     found |= {index: Tool(api=api, name=name) for index, name in zip(added, names, strict=True)}
 
-    planner = _Planner(Plan(api, fetched, serving=sum(map(_serves, tools))), tools, open_changes)
+    planner = _Planner(RefreshPlan(api, fetched, serving=sum(map(_serves, tools))), tools, open_changes)
     for index, occurrence in enumerate(occurrences(drafts)):
         planner.consider(found[index], drafts[index], occurrence)
     present = set(matched.values())
@@ -72,17 +77,22 @@ def plan_refresh(api: Api, fetched: Fetched) -> Plan:
 
 
 @transaction.atomic
-def carry_out(plan: Plan, run: ImportRun) -> None:
-    """Compatible changes go live; the rest wait, and take the place of those that waited before."""
+def apply_plan(plan: RefreshPlan, run: ImportRun) -> None:
+    """Saves a refresh's revision and changes.
+
+    Compatible changes go live; the rest wait, and take the place of those that waited before.
+    """
     api, revision = plan.api.locked(), plan.fetched.revision
     revision.api = api
     revision.save()
     overtaken = Change.objects.filter(tool__api=api, status=Status.WAITING).exclude(pk__in=plan.still_waiting)
     Tool.objects.filter(changes__in=overtaken).update(held=None)
     overtaken.update(status=Status.SUPERSEDED)
-    Change.objects.filter(pk__in=plan.returned).update(status=Status.SUPERSEDED)  # leaving again would be news
+    Change.objects.filter(pk__in=plan.returned).update(
+        status=Status.SUPERSEDED
+    )  # so that a second removal is proposed anew
     by_occurrence = defaultdict(list)
-    for confirmed in plan.confirmed:  # keeps the revisions that an upgrade must compile again few
+    for confirmed in plan.confirmed:  # so that an upgrade has fewer revisions to compile again
         by_occurrence[confirmed.occurrence].append(confirmed.pk)
     for occurrence, ids in by_occurrence.items():
         ToolVersion.objects.filter(pk__in=ids).update(revision=revision, occurrence=occurrence)
@@ -116,7 +126,7 @@ def carry_out(plan: Plan, run: ImportRun) -> None:
 
 
 class _Planner:
-    def __init__(self, plan: Plan, tools: list[Tool], open_changes: dict[int, list[Change]]) -> None:
+    def __init__(self, plan: RefreshPlan, tools: list[Tool], open_changes: dict[int, list[Change]]) -> None:
         self.plan, self.open_changes = plan, open_changes
         self.approved = {*plan.api.pack.hosts, *plan.api.hosts}
         serving = [tool.serving.operation for tool in tools if tool.serving and _serves(tool)]
@@ -128,7 +138,7 @@ class _Planner:
         self.plan.returned |= {change.pk for change in asked if change.after is None}
         current = tool.serving if _serves(tool) else None
         last = tool.serving  # a retired tool has one too
-        # Only where its lapse shows as a difference can a new overlay lift what followed a move.
+        # A new overlay may drop the safeguards that a moved tool kept, but only if a reviewer will see that difference.
         lifted = current is not None and self.overlays[current.revision_id] != self.plan.api.overlay
         operation = finish(draft, self.plan.api, tool.routes, last.operation if last and not lifted else None)
         definition = dump_json(operation)
@@ -136,7 +146,7 @@ class _Planner:
             self._confirm(current, occurrence)
             return
         for change in asked:
-            if change.after and bytes(change.after.definition) == definition:  # asked already
+            if change.after and bytes(change.after.definition) == definition:  # already proposed
                 self.plan.still_waiting.add(change.pk)
                 self._confirm(change.after, occurrence)
                 return
@@ -160,7 +170,10 @@ class _Planner:
         self.plan.confirmed.append(version)
 
     def _hosts_to_approve(self, before: Operation | None, after: Operation) -> list[str]:
-        """A pack leaves hosts out on purpose, so under one only a tool from an approved host brings a new one."""
+        """Returns the hosts that accepting a change would approve.
+
+        A pack leaves hosts out on purpose, so under one only a tool from an approved host brings a new one.
+        """
         if self.plan.api.pack.hosts and not (before and split_url(server_of(before))[1] in self.approved):
             return []
         return sorted(hosts_of(after) - self.approved - (hosts_of(before) if before else set()))
@@ -171,12 +184,12 @@ def _serves(tool: Tool) -> bool:
 
 
 def _was_undone(change: Change) -> bool:
-    """Whether an open change would have gone live by itself, but for a roll-back."""
+    """Returns whether an open change would have gone live by itself, but for a roll-back."""
     return all(difference.compatible or difference.kind == "undone" for difference in change.differences)
 
 
 def _open_changes(api: Api) -> dict[int, list[Change]]:
-    """By tool, newest first: the change that waits, and those rejected since its serving version last changed."""
+    """Returns each tool's waiting change and those rejected since its serving version changed, newest first."""
     changes, settled = defaultdict(list), set()
     rows = Change.objects.filter(tool__api=api).exclude(status=Status.SUPERSEDED).order_by("-pk")
     wanted = []

@@ -19,7 +19,7 @@ from specs.compiler.build import Draft, compile_bundle
 from specs.compiler.definition import RISKS
 from specs.compiler.fingerprint import compiler_fingerprint
 from specs.compiler.operation import Operation, Route
-from specs.compiler.sources import thaw
+from specs.compiler.sources import open_stored
 from specs.importing import occurrences, tools_imported
 from specs.models import Api, Revision, Tool, ToolVersion
 from specs.outbound.source_tokens import without_tokens
@@ -35,7 +35,7 @@ def api_lock(slug: str, seconds: float = LONGEST_WAIT) -> AbstractContextManager
 
 
 def finish(draft: Draft, api: Api, routes: Sequence[Route], before: Operation | None) -> Operation:
-    """The operation of a tool that has served at `routes`.
+    """Returns the operation of a tool that has served at `routes`.
 
     An overlay names paths, and would lose a tool that moved. Such a tool keeps the safeguards of `before`.
     """
@@ -58,7 +58,10 @@ def finish(draft: Draft, api: Api, routes: Sequence[Route], before: Operation | 
 
 
 def rebuild_outdated() -> None:
-    """Names stay, held changes stay held, and no network is used."""
+    """Rebuilds the tools that an older compiler or pack built.
+
+    Names stay, held changes stay held, and no network is used.
+    """
     for api in Api.objects.exclude(compiler=compiler_fingerprint()):
         with api_lock(api.slug):
             rebuild_api(api)
@@ -106,7 +109,7 @@ def rebuild_versions(api: Api, versions: Iterable[ToolVersion]) -> None:
 
 def _drafts(api: Api, revision: Revision) -> dict[tuple[Route, int], Draft]:
     try:
-        bundle = thaw(decrypt(revision.encrypted_archive), api.slug, settings.LIMITS)
+        bundle = open_stored(decrypt(revision.encrypted_archive), api.slug, settings.LIMITS)
         drafts = compile_bundle(bundle, api.pack, revision.overlay).drafts
     except SpecError as error:
         logger.error(

@@ -16,7 +16,7 @@ from specs.models import Api, Change, ImportRun, Tool, ToolVersion
 from specs.refresh.rebuilding import api_lock, rebuild_versions
 
 Status = Change.Status
-_PATIENCE = 10  # seconds that a person waits for a running import
+_LOCK_WAIT = 10  # seconds that a person waits for a running import
 
 
 def waiting() -> QuerySet[Change]:
@@ -24,7 +24,7 @@ def waiting() -> QuerySet[Change]:
 
 
 def doubtful() -> QuerySet[Change]:
-    """The removals that a suspect source proposed."""
+    """Returns the removals that a suspect source proposed."""
     return waiting().filter(after=None, run__status=ImportRun.Status.SUSPECT)
 
 
@@ -34,7 +34,7 @@ def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor, trust: b
     A suspect source's removals are accepted only with `trust`. Without it they go on waiting.
     """
     require_superuser(actor)
-    with api_lock(api.slug, _PATIENCE), transaction.atomic():
+    with api_lock(api.slug, _LOCK_WAIT), transaction.atomic():
         api = api.locked()
         chosen = waiting().filter(tool__api=api, pk__in=list(ids)).select_related("tool", "after")
         changes = list(chosen.exclude(pk__in=doubtful()) if accept and not trust else chosen)
@@ -48,7 +48,7 @@ def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor, trust: b
                 Tool.objects.filter(pk=change.tool_id).update(held=None)
         if changes:
             api.save()
-            _settle(changes, Status.ACCEPTED if accept else Status.REJECTED, actor)
+            _record_decision(changes, Status.ACCEPTED if accept else Status.REJECTED, actor)
             action = "changes.accepted" if accept else "changes.rejected"
             record(actor, action, api.slug, tools=sorted(change.tool.name for change in changes))
     return len(changes)
@@ -57,7 +57,7 @@ def decide(api: Api, ids: Iterable[int], *, accept: bool, actor: Actor, trust: b
 def reconsider(api: Api, ids: Iterable[int], *, actor: Actor) -> int:
     """Forgets that changes were rejected, so that the next refresh finds them again. Returns how many were."""
     require_superuser(actor)
-    with api_lock(api.slug, _PATIENCE), transaction.atomic():
+    with api_lock(api.slug, _LOCK_WAIT), transaction.atomic():
         rejected = Change.objects.filter(tool__api=api, status=Status.REJECTED, pk__in=list(ids))
         if names := sorted(rejected.values_list("tool__name", flat=True)):
             rejected.update(status=Status.SUPERSEDED)
@@ -71,7 +71,7 @@ def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
     require_superuser(actor)
     if run.api is None or run.new_api is not None:
         raise ConfigError(_("Only a refresh can be rolled back."))
-    with api_lock(run.slug, _PATIENCE):
+    with api_lock(run.slug, _LOCK_WAIT):
         live = Change.objects.filter(tool__api=run.api, status__in=(Status.APPLIED, Status.ACCEPTED))
         changes = list(live.filter(run=run).select_related("tool", "before", "after"))
         changed_again = set(live.filter(run_id__gt=run.pk).values_list("tool_id", flat=True))
@@ -94,7 +94,7 @@ def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
                 api.tools.filter(pk__in=stale).update(held=None)
                 _compare_again(api)
             api.save()
-            _settle(undone, Status.REJECTED, actor)
+            _record_decision(undone, Status.REJECTED, actor)
             run.rolled_back_at = timezone.now()
             run.save(update_fields=["rolled_back_at"])
             record(actor, "refresh.rolled_back", api.slug, tools=sorted(change.tool.name for change in undone))
@@ -102,7 +102,7 @@ def roll_back(run: ImportRun, *, actor: Actor) -> tuple[int, int]:
 
 
 def put_live(change: Change) -> None:
-    """The caller saves the API, which tells serving processes."""
+    """Makes a change's version serve, or retires its tool. The caller saves the API, which tells serving processes."""
     tool = Tool.objects.filter(pk=change.tool_id)
     if change.after is None:
         tool.update(held=None, retired_at=timezone.now())
@@ -117,6 +117,6 @@ def _compare_again(api: Api) -> None:
     api.revisions.filter(pk=api.revision_id or 0).update(compiler="")
 
 
-def _settle(changes: list[Change], status: str, actor: Actor) -> None:
+def _record_decision(changes: list[Change], status: str, actor: Actor) -> None:
     settled = Change.objects.filter(pk__in=[change.pk for change in changes])
     settled.update(status=status, decided_by=str(actor), decided_at=timezone.now())

@@ -22,7 +22,7 @@ from specs.compiler.sources import Bundle, open_bytes
 from specs.importing import add_api, compile_source, is_one_download, new_api, open_api_source, source_of
 from specs.models import Api, Change, ImportRun, Revision
 from specs.outbound.source_tokens import without_tokens
-from specs.refresh.planning import carry_out, plan_refresh
+from specs.refresh.planning import apply_plan, plan_refresh
 from specs.refresh.rebuilding import api_lock, rebuild_api
 
 logger = logging.getLogger(__name__)
@@ -43,12 +43,12 @@ def refresh_api(api: Api, *, actor: Actor, progress: Progress | None = None) -> 
 
 
 def refreshable() -> list[Api]:
-    """An API that was uploaded has no source to read again."""
+    """Returns the APIs that have a source to read again, which an uploaded one lacks."""
     return [api for api in Api.objects.all() if source_of(api)]
 
 
 def perform(run_id: int, progress: Progress | None = None) -> ImportRun:
-    """Safe to repeat: a run that has started is not started again. A failure is recorded, not raised."""
+    """Carries out a queued import and returns its run. It is safe to repeat, and a failure is recorded, not raised."""
     run = ImportRun.objects.get(pk=run_id)
     try:
         with api_lock(run.slug):
@@ -61,7 +61,7 @@ def perform(run_id: int, progress: Progress | None = None) -> ImportRun:
         if run.status != Status.QUEUED:
             return run
         _finish(run, Status.FAILED, str(error))
-    _tell(run)
+    _notify_staff(run)
     return run
 
 
@@ -72,7 +72,7 @@ def fail_abandoned_runs() -> None:
             _fail_interrupted(slug)
     for run in ImportRun.objects.filter(status=Status.QUEUED, started_at__lt=timezone.now() - _LONGEST_QUEUE):
         _finish(run, Status.FAILED, "No worker took the import up within an hour. Check that one is running.")
-        _tell(run)
+        _notify_staff(run)
 
 
 def failures_in_a_row(api: Api) -> int:
@@ -81,10 +81,10 @@ def failures_in_a_row(api: Api) -> int:
 
 
 def _fail_interrupted(slug: str) -> None:
-    """Call it with the API's lock held: a running import would hold that lock."""
+    """Marks an API's running imports as failed. Call it with the API's lock held, which a live import would hold."""
     for run in ImportRun.objects.filter(slug=slug, status=Status.RUNNING):
         _finish(run, Status.FAILED, _STOPPED)
-        _tell(run)
+        _notify_staff(run)
 
 
 def _attempt(run: ImportRun, progress: Progress | None) -> None:
@@ -132,7 +132,7 @@ def _refresh(run: ImportRun, api: Api, progress: Progress) -> None:
     _check_references(fetched.compilation.report, last)
     plan = plan_refresh(api, fetched)
     with transaction.atomic():
-        carry_out(plan, run)
+        apply_plan(plan, run)
         _note_origin(run, api)
         record(run.user or run.actor, "api.refreshed", api.slug, changes=len(plan.proposals))
         if plan.is_suspect:
@@ -166,7 +166,10 @@ def _is_unchanged(bundle: Bundle, api: Api, last: Revision) -> bool:
 
 
 def _check_references(report: list[ReportLine], last: Revision) -> None:
-    """A referenced file that was there last time and now times out is a broken source, not a set of removals."""
+    """Raises SpecError if a file that the last import read has become unreadable.
+
+    A referenced file that was there last time and now times out is a broken source, not a set of removals.
+    """
     for reason in sorted(_unreadable(report) - _unreadable(last.report)):
         if any(f"$ref {without_tokens(path, last.source)}{end}" in reason for path in last.paths for end in "# "):
             raise SpecError(reason)
@@ -181,7 +184,7 @@ def _finish(run: ImportRun, status: str, cause: str = "") -> None:
     run.save()
 
 
-def _tell(run: ImportRun) -> None:
+def _notify_staff(run: ImportRun) -> None:
     if run.api is None:
         return
     if run.status == Status.FAILED:

@@ -1,4 +1,4 @@
-"""Differences in plain words, for people who do not read OpenAPI."""
+"""Describes differences in plain words, for people who do not read OpenAPI."""
 
 from typing import Any
 
@@ -47,7 +47,10 @@ def sentence(difference: Difference) -> str:
 
 
 def before_and_after(difference: Difference) -> tuple[str, str]:
-    """Both are empty where the sentence says it all."""
+    """Returns a difference's old and new value as staff read them.
+
+    Both are empty where the sentence says it all.
+    """
     before, after = difference.before, difference.after
     match difference.kind:
         case "risk":

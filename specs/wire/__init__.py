@@ -1,1 +1,1 @@
-"""From a tool's flat arguments to an HTTP request, and from the reply to text."""
+"""Turns a tool's flat arguments into an HTTP request, and reads the reply."""

@@ -7,12 +7,12 @@ recursive union takes time exponential in the depth of an argument. So are patte
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import jsonschema_rs
 
 from common.errors import ArgumentError
-from common.json import dump_json, with_decimals
+from common.json import dump_json, json_text, with_decimals
 from common.limits import Limits
 from common.suggestions import nearest
 from specs.compiler.all_of import TAGS, types_of
@@ -43,23 +43,23 @@ class Problem:
 
 
 class ArgumentChecker:
-    """Made once for an operation, and shared by all who call it."""
+    """Coerces and validates one tool's arguments. It is made once, and shared by all callers."""
 
     def __init__(self, definition: Definition, limits: Limits) -> None:
         self.schema, self.limits = definition.schema, limits
         self.definitions: dict[str, Schema] = definition.schema.get("$defs", {})
-        self._validators: dict[int, Any] = {}
+        self._validators: dict[int, jsonschema_rs.Draft202012Validator] = {}
         operation = definition if isinstance(definition, Operation) else None
         self._body = operation.body if operation else None
         self._parameters = {parameter.argument for parameter in operation.parameters} if operation else set()
 
     def check(self, arguments: dict[str, Any], *, partial: bool = False) -> dict[str, Any]:
-        """The arguments as they will be sent. With `partial`, the body's required fields may be missing."""
+        """Returns the arguments as they will be sent. With `partial`, the body's required fields may be missing."""
         schema, body = self.schema, self._body
         self._refuse_unreadable(arguments)
         self._refuse_unknown(arguments)
         given = {name: value for name, value in arguments.items() if value is not None or self._keeps_null(name)}
-        run = _Run(self)
+        run = _Validation(self)
         checked, problems = run.conform(given, schema, 0)
         if partial and body:
             problems = [p for p in problems if not (p.message.startswith(_MISSING) and _is_merged(p.path, body.fields))]
@@ -71,7 +71,7 @@ class ArgumentChecker:
                 problems.append(Problem(head + problem.path[1:], problem.message))
         if problems:
             raise ArgumentError("\n".join(map(str, problems[:_MOST_PROBLEMS])))
-        return checked
+        return cast(dict[str, Any], checked)  # coercion leaves an object an object
 
     def resolve(self, schema: Schema) -> Schema:
         return self.definitions[schema["$ref"].removeprefix(DEFS)] if "$ref" in schema else schema
@@ -87,7 +87,7 @@ class ArgumentChecker:
         return False
 
     def problems(self, value: Any, schema: Schema) -> list[Problem]:
-        """What is wrong with `value`, apart from its unions and patterns."""
+        """Returns the validator's problems with `value`, which leave out unions and patterns."""
         if id(schema) not in self._validators:
             own, definitions = _for_validator(schema), {}
             pending = list(references(own))
@@ -146,7 +146,7 @@ class ArgumentChecker:
 
 
 @dataclass
-class _Run:
+class _Validation:
     """One check of one call's arguments. A value that needs no change is returned as the same object."""
 
     checker: ArgumentChecker
@@ -217,7 +217,7 @@ class _Run:
         return result if changed else value
 
     def _matches(self, source: str, text: str) -> bool | None:
-        """None where finding out would take too long."""
+        """Returns whether text matches a pattern, or None if finding out would take too long."""
         pattern = compile_pattern(source)
         if pattern is None or self.pattern_work + (work := pattern.size * (len(text) + 1)) > _PATTERN_WORK:
             return None
@@ -243,7 +243,7 @@ class _Run:
     def _union(self, value: Any, schema: Schema, depth: int) -> tuple[Any, list[Problem]]:
         key = id(value), id(schema)
         if key not in self.decided:
-            # Meets a union that lists itself as a branch.
+            # A placeholder, which ends the recursion of a union that lists itself as a branch.
             self.decided[key] = value, value, [Problem((), "fits none of the allowed forms", wrong_type=True)]
             self.decided[key] = value, *self._choose(value, schema["anyOf"], depth)
         return self.decided[key][1:]
@@ -299,10 +299,13 @@ def _problem(error: jsonschema_rs.ValidationError) -> Problem:
                 message += "; give long numbers as text"
             return Problem(path, message, wrong_type=True)
         case "enum":
-            return Problem(path, f"must be one of {dump_json(details['options']).decode()}")
+            return Problem(path, f"must be one of {json_text(details['options'])}")
     return Problem(path, error.message)
 
 
 def _is_merged(path: Path, fields: Collection[str]) -> bool:
-    """Whether a stored record can supply the value at `path`. A list is replaced whole, so nothing in one is."""
+    """Returns whether a stored record can supply the value at `path`.
+
+    A list is replaced whole, so nothing in one is.
+    """
     return bool(path) and path[0] in fields and all(isinstance(step, str) for step in path)

@@ -30,7 +30,7 @@ _REPEAT = Style(style="form", explode=True)
 
 
 def encode_body(body: Body, value: Any) -> tuple[str, bytes]:
-    """The Content-Type and the content."""
+    """Returns the Content-Type and the content."""
     try:
         return _encode(body, value, charset_of(body.media_type))
     except UnicodeEncodeError as error:
@@ -67,7 +67,7 @@ def _encode(body: Body, value: Any, charset: str | None) -> tuple[str, bytes]:
 
 
 def charset_of(content_type: str) -> str | None:
-    """The declared character set, if Python knows it as one."""
+    """Returns the declared character set, if Python knows it as one."""
     if "charset" not in content_type.lower():
         return None
     message = email.message.Message()

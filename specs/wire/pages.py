@@ -136,7 +136,7 @@ class _Reading:
         return Page(self.items, self.path, before, self.total, more, following)
 
     def _is_later(self, changes: dict[str, Any]) -> bool:
-        """Tells whether the call gave a cursor, or the reply links to an earlier page."""
+        """Returns whether the call gave a cursor, or the reply links to an earlier page."""
         cursors = [self.rule.start] if self.rule.start else list(changes if self.rule.style == "link" else ())
         if any(self.arguments.get(name) not in (None, "") for name in cursors):
             return True
@@ -167,7 +167,7 @@ class _Reading:
         return None if total is None or total < self.count else total
 
     def _is_full(self) -> bool:
-        """Tells whether the page is as long as the upstream would make it."""
+        """Returns whether the page is as long as the upstream would make it."""
         if self.size is None or self.count >= self.size:
             return True
         is_trusted = self.rule.max_size or self.size <= (self.rule.default_size or 0)
@@ -262,7 +262,7 @@ class _Reading:
 
 
 def _is_round(count: int) -> bool:
-    """Tells whether a page may have been cut by a limit that the rule lacks. Upstreams choose round numbers."""
+    """Returns whether a page may have been cut by a limit that the rule lacks. Upstreams choose round numbers."""
     return count >= 10 and (count % 5 == 0 or count.bit_count() == 1)
 
 

@@ -28,7 +28,7 @@ def content_of(reply: Reply) -> Content:
 
 
 def read_content(data: bytes, content_type: str) -> Content:
-    """JSON is recognised whatever its label, and binary data too."""
+    """Returns a reply's content. JSON and binary data are recognised whatever the Content-Type says."""
     if not data.strip():
         return Content("empty")
     label = content_type.lower()

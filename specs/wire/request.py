@@ -1,4 +1,4 @@
-"""The way back from checked, flat arguments to a request."""
+"""Builds an HTTP request from a tool's checked, flat arguments."""
 
 import re
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ class Prepared:
 
 
 def body_of(operation: Operation, arguments: dict[str, Any]) -> Any:
-    """The value that the body carries, or NO_BODY."""
+    """Returns the value that the body carries, or NO_BODY."""
     body = operation.body
     if body is None:
         return NO_BODY
@@ -88,7 +88,10 @@ def _path_value(parameter: Parameter, value: Any) -> str:
 
 
 def _own_pairs(operation: Operation, parameter: Parameter, pairs: list[styles.Pair]) -> list[styles.Pair]:
-    """An exploded object names its own keys, which must not pose as the account or a credential."""
+    """Returns a parameter's pairs, or raises ArgumentError for a key that the gateway sets.
+
+    An exploded object names its own keys, which must not pose as the account or a credential.
+    """
     for name, _ in pairs:
         if name != parameter.name:
             guarded = [other.name for other in operation.parameters if other.variable]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from common.json import dump_json
+from common.json import json_text
 from specs.compiler.bodies import kind_of
 from specs.compiler.operation import Style
 from specs.compiler.values import as_text
@@ -49,7 +49,7 @@ def join_pairs(pairs: list[Pair], escaper: Escape = escape) -> str:
 
 
 def bracketed(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """`items[0][price]` for each leaf of a nested value."""
+    """Returns `items[0][price]` for each leaf of a nested value."""
     if isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from bracketed(f"{name}[{key}]", child)
@@ -58,14 +58,17 @@ def bracketed(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _escape_leaving_reserved(text: str) -> str:
-    """Escapes already made are kept. `&`, `#` and `+` are still escaped: they would change the query's meaning."""
+    """Percent-encodes text for a parameter with `allowReserved`.
+
+    Escapes already made are kept. `&`, `#` and `+` are still escaped: they would change the query's meaning.
+    """
     return re.sub("%25(?=[0-9A-Fa-f]{2})", "%", quote(text, safe=":/?@!$'()*,;=[]"))
 
 
 def _serialised(value: Any, style: Style) -> Any:
     if not style.media_type:
         return value
-    return dump_json(value).decode() if kind_of(style.media_type) == "json" else as_text(value)
+    return json_text(value) if kind_of(style.media_type) == "json" else as_text(value)
 
 
 def _delimiter(style: Style, escaper: Escape) -> str:

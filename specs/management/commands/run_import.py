@@ -1,3 +1,5 @@
+"""The command that carries out one queued import in a child process."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -13,8 +13,8 @@ from oauth2_provider.models import Application
 
 from common.network import client as outbound
 from gateway.oauth import clients
+from tests.common.test_address_guard import Network
 from tests.gateway.oauth.conftest import BACK, App, register
-from tests.specs.outbound.test_guard import Network
 from tests.support.upstream import Answer, Upstream
 
 CODE_FLOW = ["authorization_code", "refresh_token"]

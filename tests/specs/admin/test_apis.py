@@ -8,8 +8,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from common.audit import AuditEntry
+from common.errors import ConfigError
 from gateway.schedule import jobs
 from specs.admin import apis
+from specs.importing import change_api
 from specs.models import Api, ImportRun
 from specs.refresh import background
 from specs.refresh.runs import perform
@@ -162,3 +164,23 @@ def test_the_report_is_searched_by_words(boss, scene):
     response = boss.get(reverse("admin:import_report", args=[scene.api.revision_id]), {"q": "items delete"})
 
     assert [line.place for line, *_ in response.context["lines"]] == ["DELETE /items/{id}"]
+
+
+def test_refused_settings_show_with_what_was_typed_and_nothing_is_kept(boss, scene, monkeypatch):
+    api = Api.objects.first()
+    page, typed = reverse("admin:specs_api_change", args=[api.pk]), {"title": "Typed title", "hosts": "a.example"}
+
+    def change_and_then_refuse(instance, values, actor):
+        change_api(instance, values, actor=actor)
+        raise ConfigError("Refused at the last step.", field="hosts")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(apis, "change_api", change_and_then_refuse)
+        form = boss.post(page, typed).context["adminform"].form
+
+    assert form.errors == {"hosts": ["Refused at the last step."]}
+    assert {name: form[name].value() for name in typed} == {"title": "Typed title", "hosts": "a.example"}
+    assert Api.objects.get(pk=api.pk).title == api.title
+    assert not AuditEntry.objects.filter(action="api.changed", details__title__1="Typed title").exists()
+    assert boss.post(page, typed).status_code == 302
+    assert Api.objects.get(pk=api.pk).title == "Typed title"

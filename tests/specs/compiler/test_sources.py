@@ -5,7 +5,7 @@ from common.limits import Limits
 from specs.compiler.build import compile_bundle
 from specs.compiler.packs import Pack
 from specs.compiler.servers import fill, hosts_of
-from specs.compiler.sources import open_source, thaw
+from specs.compiler.sources import open_source, open_stored
 from tests.specs.compiler.support import INTEGER, as_bytes, compiled, only, sent
 from tests.specs.compiler.test_bad_input import tarred, zipped
 from tests.support.documents import body, document, fields, parameter
@@ -55,7 +55,7 @@ def test_a_document_in_many_files_reads_the_same_from_any_source(source, tmp_pat
     tool = only(compile_bundle(bundle, Pack()))
     assert sent(tool, q="x", next={"n": "1"}) == {"next": {"n": 1}}
     assert tool.security[0][0].kind == "bearer"
-    assert only(compile_bundle(thaw(bundle.freeze(), "stored", Limits()), Pack())) == tool
+    assert only(compile_bundle(open_stored(bundle.to_archive(), "stored", Limits()), Pack())) == tool
 
 
 def test_a_document_saved_as_utf_16_is_named_and_not_passed_over():

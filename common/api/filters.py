@@ -16,7 +16,7 @@ class IdFilter(filters.NumberFilter):
     field_class: Any = forms.IntegerField
 
     def __init__(self, field_name: str, **options: Any) -> None:
-        super().__init__(field_name, min_value=1, max_value=LARGEST_ID, **options)
+        super().__init__(field_name, min_value=1, max_value=LARGEST_ID, **options)  # type: ignore[no-untyped-call]
 
 
 def time_filter(field_name: str, lookup: str, help_text: str) -> filters.IsoDateTimeFilter:

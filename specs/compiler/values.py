@@ -31,6 +31,8 @@ def as_text(value: Any) -> str:
     """Returns a value as a URL, header or form writes it: no exponent, lower-case booleans, structures as JSON."""
     if isinstance(value, str):
         return value
+    if isinstance(value, Decimal):
+        return format(value, "f")
     if isinstance(value, float):
         text = format(Decimal(repr(value)), "f")
         return text if isinstance(value, ExactNumber) else text.removesuffix(".0")

@@ -15,6 +15,12 @@ class Limits:
     alias_values: int = 500_000
     argument_depth: int = 64
     argument_values: int = 200_000
+    list_bytes: int = 50 * MB
+    script_seconds: int = 20
+    script_bytes: int = 256 * MB
+    script_calls: int = 20_000
+    script_workers: int = 64
+    job_seconds: int = 30 * 60
 
     def describe(self, field: str) -> str:
         """Returns the limit as a refusal names it, such as `4 MB (PORTARIA_MAX_REQUEST_BYTES)`."""
@@ -22,4 +28,6 @@ class Limits:
         amount = f"{value:,}"
         if field.endswith("_bytes"):
             amount = f"{amount} bytes" if value % MB else f"{value // MB} MB"
+        elif field.endswith("_seconds"):
+            amount += " s"
         return f"{amount} (PORTARIA_MAX_{field.upper()})"

@@ -24,7 +24,7 @@ class Result:
 
     @property
     def is_error(self) -> bool:
-        return self.outcome not in (Outcome.OK, Outcome.PREVIEW)
+        return self.outcome not in (Outcome.OK, Outcome.PREVIEW, Outcome.RUNNING)
 
 
 def with_notes(body: str, notes: list[str]) -> list[str]:
@@ -36,5 +36,15 @@ def with_notes(body: str, notes: list[str]) -> list[str]:
 class Stop(Exception):
     """Ends a call early with a tool error."""
 
-    def __init__(self, outcome: Outcome, message: str, detail: str | None = None, *, may_pass: bool = False) -> None:
+    def __init__(
+        self,
+        outcome: Outcome,
+        message: str,
+        detail: str | None = None,
+        *,
+        may_pass: bool = False,
+        retry_in: float | None = None,
+    ) -> None:
+        """`retry_in` is for a refusal by quota or pacing: the seconds after which the same call may be admitted."""
         self.result = Result([message], outcome, message if detail is None else detail, may_pass=may_pass)
+        self.retry_in = retry_in

@@ -18,6 +18,7 @@ from specs.compiler.definition import Record
 from specs.compiler.fingerprint import compiler_fingerprint
 from specs.compiler.operation import Operation, ReportLine, Route, decode_operation
 from specs.compiler.packs import Pack, load_pack
+from specs.compiler.recipes import RecipeSource
 from specs.compiler.text import DESCRIPTION_LENGTH
 
 
@@ -305,3 +306,35 @@ class Change(models.Model):
     @property
     def differences(self) -> list[Difference]:
         return msgspec.convert(self.difference_data, list[Difference])
+
+
+class SavedRecipe(models.Model):
+    """A recipe that a superuser has written. It is served with its API's tools, under the API's prefix."""
+
+    api = models.ForeignKey(Api, models.CASCADE, related_name="recipes", verbose_name=_("API"))
+    name = models.CharField(_("name"), max_length=50)
+    title = models.CharField(_("title"), max_length=200)
+    description = models.TextField(_("description"))
+    arguments = models.JSONField(_("arguments"), default=dict, blank=True)
+    code = models.TextField(_("code"))
+    uses = models.JSONField(_("tools used"), default=list, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["api", "name"], name="one_recipe_a_name")]
+        ordering = ["api_id", "name"]
+        verbose_name = _("recipe")
+        verbose_name_plural = _("recipes")
+
+    def __str__(self) -> str:
+        return self.tool_name
+
+    @property
+    def tool_name(self) -> str:
+        return f"{self.api.slug}_{self.name}"
+
+    @property
+    def source(self) -> RecipeSource:
+        """Returns it as a pack would write it. Raises pydantic's ValidationError if it is not valid."""
+        return RecipeSource.model_validate(
+            {key: getattr(self, key) for key in RecipeSource.model_fields.keys() - {"sets"}}
+        )

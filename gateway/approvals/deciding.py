@@ -1,6 +1,5 @@
 """Approves and rejects held writes. An approved one runs at most once."""
 
-import time
 from datetime import timedelta
 
 from django.conf import settings
@@ -58,7 +57,7 @@ def _send(approval: Approval, scope: StoreScope, tenant: Snapshot | None) -> Res
     assert write and approval.call_uid
     if tenant is None or not tenant.active:
         return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
-    if (caller := _person_who_asked(approval) or _live_caller(tenant, approval.caller_identity)) is None:
+    if (caller := _person_who_asked(approval) or tenant.live_caller(approval.caller_identity)) is None:
         return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
     sent = approval.tenant.approvals.filter(pk__in=write.corrects, status__in=(Status.DONE, Status.UNKNOWN))
     corrects = [
@@ -135,11 +134,6 @@ def _person_who_asked(approval: Approval) -> Caller | None:
     kind, _colon, pk = approval.caller_identity.partition(":")
     user = User.objects.filter(pk=pk).first() if kind == "user" else None
     return person(user) if user and has_role(user, approval.tenant, Role.OPERATOR) else None
-
-
-def _live_caller(tenant: Snapshot, identity: str) -> Caller | None:
-    live = (caller for caller in tenant.callers.values() if caller.expires > time.time())
-    return next((caller for caller in live if caller.identity == identity), None)
 
 
 def _status_after(outcome: str | None) -> str:

@@ -5,11 +5,12 @@ import logging
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from operator import attrgetter
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django.db import DataError, Error, IntegrityError, ProgrammingError, connection, transaction
 
@@ -50,16 +51,25 @@ class Entry:
     encrypted_arguments: str = ""
     encrypted_changes: str = ""
     fingerprint: str | None = None
+    parent: UUID | None = None
     # Not columns:
+    began: float = field(default_factory=time.perf_counter)
+    is_job: bool = False  # whether it goes on after its caller has had an answer
     store: str = ""
     day: date = date.min  # in the tenant's time zone
     connection_id: int | None = None
     left: bool = False  # whether a write may have reached the upstream
 
+    def restart(self, zone: ZoneInfo) -> None:
+        """Dates the call from now, as it is counted when it is admitted and not when it began to wait."""
+        self.at, self.began = datetime.now(UTC), time.perf_counter()
+        self.day = self.at.astimezone(zone).date()
+
     def row(self) -> tuple[Any, ...]:
-        uid = self.uid if connection.features.has_native_uuid_field else self.uid.hex
+        is_native = connection.features.has_native_uuid_field
+        ids = [each if is_native or each is None else each.hex for each in (self.uid, self.parent)]
         tool, detail = UNSTORABLE.sub("", self.tool)[:64], UNSTORABLE.sub("", self.detail)[:300]
-        return uid, connection.ops.adapt_datetimefield_value(self.at), tool, detail, str(self.outcome), *_plain(self)
+        return *ids, connection.ops.adapt_datetimefield_value(self.at), tool, detail, str(self.outcome), *_plain(self)
 
 
 _PLAIN = (
@@ -67,7 +77,7 @@ _PLAIN = (
     *("result_characters", "encrypted_arguments", "encrypted_changes", "fingerprint"),
 )
 _plain = attrgetter(*_PLAIN)
-_COLUMNS = ("uid", "at", "tool", "detail", "outcome", *_PLAIN)
+_COLUMNS = ("uid", "parent", "at", "tool", "detail", "outcome", *_PLAIN)
 
 
 def insert_row(entry: Entry) -> None:
@@ -83,6 +93,10 @@ class CallLog:
         self._batches = DatabaseThread("log")
         self.writes = StoreWriters(WRITE_SECONDS)  # never waits behind a batch
         self._key_marked: dict[int, float] = {}
+
+    def begin(self, entry: Entry) -> None:
+        """Queues the row of work that is still running, so that its inner calls have one to belong to."""
+        self._waiting.append(replace(entry, outcome=Outcome.RUNNING))
 
     def add(self, entry: Entry) -> None:
         """Queues a finished call's row, and counts it in the metrics."""
@@ -130,9 +144,11 @@ class CallLog:
         """Saves a batch and returns the rows to try again. A batch with a bad row is halved to isolate that row."""
         try:
             with transaction.atomic():
-                upsert(Call, _COLUMNS, [entry.row() for entry in batch], "uid", REPLACE)
-                _add_usage(batch)
-                _mark_connections(batch)
+                ended = [entry for entry in batch if entry.outcome != Outcome.RUNNING]
+                upsert(Call, _COLUMNS, [entry.row() for entry in batch if entry.outcome == Outcome.RUNNING], "uid")
+                upsert(Call, _COLUMNS, [entry.row() for entry in ended], "uid", REPLACE)
+                _add_usage(ended)
+                _mark_connections(ended)
                 self._mark_keys(batch)
             self._failing = False
         except Exception as error:

@@ -14,10 +14,11 @@ from common.suggestions import nearest
 from gateway.call_log.writer import CallLog, Entry
 from gateway.calls.clearance import Clearance
 from gateway.calls.planning import make_plan
-from gateway.calls.plans import Plan
+from gateway.calls.plans import Plan, RequestPlan
 from gateway.calls.results.answers import Answer
 from gateway.calls.results.rendering import render
-from gateway.calls.sending import LARGE, Sender
+from gateway.calls.results.sizes import LARGE
+from gateway.calls.sending import Sender
 from gateway.calls.writes.flow import Write
 from gateway.models import Outcome
 from gateway.outcomes import UNKNOWN_OUTCOME, Result, Stop, with_notes
@@ -41,6 +42,7 @@ class CallRequest:
     uid: UUID | None = None  # for its row in the log
     clearance: Clearance | None = None
     show_request: bool = False
+    parent: UUID | None = None  # the long work that it is one call of
 
 
 Run = Callable[[CallRequest, Entry], Awaitable[Result]]
@@ -63,12 +65,26 @@ class Pipeline:
 
     async def logged(self, call: CallRequest, run: Run) -> Result:
         """Runs a call and gives it its row in the log. Every failure is a result."""
-        began, tenant = time.perf_counter(), call.tenant
+        entry = self.new_entry(call)
+        result = await self.result_of(call, entry, run(call, entry))
+        if not entry.is_job:
+            self.record(entry, result)
+        if entry.left and result.outcome != Outcome.OK:
+            await self.log.flush_soon()  # the caller's next try must find out whether it is a repeat
+        return result
+
+    def new_entry(self, call: CallRequest) -> Entry:
+        tenant, caller = call.tenant, call.caller
         uid = call.clearance.uid if call.clearance else call.uid or new_id()
-        entry = Entry(uid, tenant.id, call.caller.name, call.caller.key_id, call.tool, store=tenant.slug)
+        entry = Entry(uid, tenant.id, caller.name, caller.key_id, call.tool, parent=call.parent, store=tenant.slug)
         entry.day = entry.at.astimezone(tenant.zone).date()
+        return entry
+
+    async def result_of(self, call: CallRequest, entry: Entry, work: Awaitable[Result]) -> Result:
+        """Returns what `work` does, or its failure as a result."""
+        tenant = call.tenant
         try:
-            result = await run(call, entry)
+            result = await work
         except ArgumentError as error:
             lead = "Invalid arguments." if entry.status else "Invalid arguments, so nothing was sent."
             text = shorten(f"{lead}\n{error}", tenant.result_characters)
@@ -80,19 +96,19 @@ class Pipeline:
             logger.exception("Call %s to %s failed inside the gateway", entry.uid, entry.tool[:64])
             message = f"The gateway failed (call {entry.uid}). {UNKNOWN_OUTCOME if entry.left else ''}".strip()
             result = Result([message], Outcome.UNKNOWN if entry.left else Outcome.FAILED, "The gateway failed.")
-        entry.outcome, entry.detail = result.outcome, result.detail
-        entry.result_characters = sum(map(len, result.blocks))
-        entry.milliseconds = round((time.perf_counter() - began) * 1000)
-        self.log.add(entry)
-        if entry.left and result.outcome != Outcome.OK:
-            await self.log.flush_soon()  # the caller's next try must find out whether it is a repeat
         return result
 
-    async def rendered(self, call: CallRequest, entry: Entry) -> Result:
-        """Runs a call to one of an API's tools, and returns the text that its caller reads."""
-        plan = self.plan(call, entry)
+    def record(self, entry: Entry, result: Result) -> None:
+        # Asking after a job that still runs is itself a call that has ended.
+        entry.outcome = Outcome.OK if result.outcome == Outcome.RUNNING else result.outcome
+        entry.detail, entry.result_characters = result.detail, sum(map(len, result.blocks))
+        entry.milliseconds = round((time.perf_counter() - entry.began) * 1000)
+        self.log.add(entry)
+
+    async def request(self, call: CallRequest, plan: RequestPlan, entry: Entry) -> Result:
+        """Sends a call that is one request, and returns the text that its caller reads."""
         answer = await self.answer(call, plan, entry)
-        result = answer if isinstance(answer, Result) else await _rendered(answer, plan)
+        result = answer if isinstance(answer, Result) else await rendered(answer, plan)
         if call.show_request and result.request is None:
             result.request = plan.shown_request(plan.masker(), [])
         return result
@@ -103,9 +119,9 @@ class Pipeline:
         entry.risk, entry.connection_id = offer.tool.definition.risk, offer.api.connection_id
         return make_plan(call.tenant, offer, call.arguments)
 
-    async def answer(self, call: CallRequest, plan: Plan, entry: Entry) -> Answer | Result:
+    async def answer(self, call: CallRequest, plan: RequestPlan, entry: Entry) -> Answer | Result:
         """Counts and sends a call. Returns its masked value, or the result of a write that is previewed or held."""
-        claim = Claim(call.tenant, call.caller, plan.offer, entry.day, entry.uid)
+        claim = Claim(call.tenant, call.caller, plan.offer, entry.day, entry.uid, bulk=call.parent is not None)
         sender = Sender(
             self.outbound, self.quotas, claim, entry, time.monotonic() + self.outbound.retry_policy.deadline
         )
@@ -119,7 +135,7 @@ class Pipeline:
             await self.quotas.release(claim)
 
 
-async def _rendered(answer: Answer, plan: Plan) -> Result:
+async def rendered(answer: Answer, plan: Plan) -> Result:
     arguments, is_read = (answer, plan.tenant.result_characters, plan.selection), plan.definition.risk == "read"
     if answer.size > LARGE or plan.selection:
         result = await asyncio.to_thread(render, *arguments, is_read=is_read)

@@ -11,16 +11,19 @@ from gateway.calls.results.selecting import parse_selection
 from gateway.masking import real_arguments
 from gateway.snapshots.store import Offer, Snapshot
 from specs.compiler.definition import Definition
+from specs.compiler.naming import OWN_ARGUMENTS
 from specs.compiler.operation import Operation
+from specs.compiler.recipes import Recipe
 from specs.compiler.values import convert
+from specs.wire.pages import first_page
 
 LEFT_OUT: tuple[Any, ...] = (None, "", "null", [])
 
 
 @singledispatch
 def new_plan(definition: Definition, tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan:
-    """Returns the plan for checked arguments. Each kind of definition registers its own."""
-    raise NotImplementedError(type(definition))
+    """Returns the plan for checked arguments. Each kind of request registers its own; a recipe needs none."""
+    return Plan(tenant, offer, arguments)
 
 
 @new_plan.register
@@ -31,11 +34,18 @@ def _http_plan(definition: Operation, tenant: Snapshot, offer: Offer, arguments:
 def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan:
     """Returns a call's plan. Raises ArgumentError."""
     definition, arguments = offer.tool.definition, dict(arguments)
-    select, preview, clear = (arguments.pop(name, None) for name in ("_select", "_preview", "_clear"))
+    select, every_page, preview, clear = (arguments.pop(name, None) for name in OWN_ARGUMENTS)
+    if every_page := wants_every_page(every_page, definition):
+        arguments = first_page(
+            offer.tool.operation, {name: each for name, each in arguments.items() if each is not None}
+        )
+    if not isinstance(definition, Recipe):  # a script is handed a hidden id's token, and never the id
+        arguments = real_arguments(arguments, tenant.id, definition)
     if merges := definition.merged_arguments is not None:
         arguments = {name: value for name, value in arguments.items() if value is not None}
-    checked = offer.tool.checker.check(real_arguments(arguments, tenant.id, definition), partial=merges)
+    checked = offer.tool.checker.check(arguments, partial=merges)
     plan = new_plan(definition, tenant, offer, checked)
+    plan.every_page = every_page
     if select not in LEFT_OUT:
         if definition.risk != "read":
             raise ArgumentError("_select: only a read takes it")
@@ -45,6 +55,17 @@ def make_plan(tenant: Snapshot, offer: Offer, arguments: dict[str, Any]) -> Plan
     if clear not in LEFT_OUT:
         plan.clear = cleared_fields(offer.tool, convert(clear, ["array"]), checked)
     return plan
+
+
+def wants_every_page(value: Any, definition: Definition) -> bool:
+    """Reads `_all`. A read with no paging rule takes it too, and then fails if its one page shows signs of more."""
+    if value in LEFT_OUT:
+        return False
+    if not isinstance(value := convert(value, ["boolean"]), bool):
+        raise ArgumentError("_all: give true or false")
+    if value and definition.risk != "read":
+        raise ArgumentError("_all: only a read takes it")
+    return value and isinstance(definition, Operation)
 
 
 def _is_preview(value: Any, definition: Definition) -> bool:

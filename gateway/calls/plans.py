@@ -17,35 +17,21 @@ from specs.compiler.definition import Definition, Risk
 
 
 @dataclass(slots=True)
-class Plan(ABC):
-    """A call whose arguments are checked, before anything is counted or sent.
-
-    A kind of tool implements the three abstract methods, and registers its plan with `planning.new_plan`.
-    """
+class Plan:
+    """A call whose arguments are checked, before anything is counted or sent."""
 
     tenant: Snapshot
     offer: Offer
     arguments: dict[str, Any]  # checked, and without the gateway's own
     also_masked_as: list[Definition] = field(default_factory=list)  # other tools whose data it may show
     selection: Selection | None = None
+    every_page: bool = False
     preview: bool = False
     clear: dict[Path, Any] = field(default_factory=dict)  # what each cleared field becomes
     changes: list[FieldChange] | None = None  # once a merged update has read its record
     creates: bool = False
     risky_fields: list[str] = field(default_factory=list)  # those that make an ordinary write destructive
     notes: list[str] = field(default_factory=list)
-
-    @abstractmethod
-    async def send(self, sender: Sender) -> Answer:
-        """Carries the call out, and returns its masked answer. Raises Stop where there is none."""
-
-    @abstractmethod
-    def shown_request(self, masker: Masker, notes: list[str]) -> dict[str, Any]:
-        """Returns what would be sent, masked: a `method`, a `url`, and whatever else there is to see."""
-
-    @abstractmethod
-    def destination(self, *, merged: bool) -> list[Any]:
-        """Returns where the call goes and what its caller gives it, as JSON that is the same in every release."""
 
     @property
     def definition(self) -> Definition:
@@ -82,6 +68,26 @@ class Plan(ABC):
         for name, value in self.arguments.items():
             found += values_in(_nested(self.definition.place_of(name).path, value), tuple(field.split(".")))
         return [value for value in found if value is not None]
+
+
+@dataclass(slots=True)
+class RequestPlan(Plan, ABC):
+    """The plan of a tool that is one request to an upstream.
+
+    A kind of request implements the three abstract methods, and registers its plan with `planning.new_plan`.
+    """
+
+    @abstractmethod
+    async def send(self, sender: Sender) -> Answer:
+        """Carries the call out, and returns its masked answer. Raises Stop where there is none."""
+
+    @abstractmethod
+    def shown_request(self, masker: Masker, notes: list[str]) -> dict[str, Any]:
+        """Returns what would be sent, masked: a `method`, a `url`, and whatever else there is to see."""
+
+    @abstractmethod
+    def destination(self, *, merged: bool) -> list[Any]:
+        """Returns where the call goes and what its caller gives it, as JSON that is the same in every release."""
 
     def digest(self, *, with_credentials: bool, merged: bool = True) -> str:
         """Returns a digest of its destination, which an approval or an undo must find unchanged.

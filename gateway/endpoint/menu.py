@@ -1,6 +1,7 @@
 """The tool listing and the server instructions that a store's callers get."""
 
 from collections import Counter
+from datetime import datetime
 from weakref import WeakKeyDictionary
 
 from common.json import dump_json
@@ -33,12 +34,15 @@ def instructions(tenant: Snapshot) -> str:
     locale = {"Time zone": tenant.time_zone, "Currency": tenant.currency}
     if facts := [f"{label}: {value}." for label, value in locale.items() if value]:
         lines.append(" ".join(facts))
+    lines.append(f"Today is {datetime.now(tenant.zone):%A %Y-%m-%d} there (UTC{datetime.now(tenant.zone):%z}).")
     if areas := Counter(tool.definition.area.removesuffix(" API") for tool in tools):
         lines.append(shorten(f"API areas: {', '.join(area for area, _ in areas.most_common())}.", _AREAS_LENGTH))
     if tenant.searches:
         lines.append(
             f"Find one of the {len(tools):,} tools with search_tools, then use call_read_tool or call_write_tool."
         )
+    if tenant.scripts and tenant.has_reads:
+        lines.append("For totals or joins over many records, look for a report tool first; else use run_script.")
     if tenant.may_hold:
         lines.append("Some writes wait for a person's approval; check_approval tells their outcome.")
     return "\n".join(lines)

@@ -3,5 +3,6 @@
 from gateway.models.approvals import Approval
 from gateway.models.calls import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
 from gateway.models.grants import Grant
+from gateway.models.jobs import Job
 
-__all__ = ["NOT_FAILURES", "Approval", "Call", "DailyUsage", "Grant", "Outcome", "ToolUsage"]
+__all__ = ["NOT_FAILURES", "Approval", "Call", "DailyUsage", "Grant", "Job", "Outcome", "ToolUsage"]

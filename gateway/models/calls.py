@@ -15,6 +15,7 @@ class Outcome(models.TextChoices):
     PREVIEW = "preview", _("Previewed")
     HELD = "held", _("Held for approval")
     SENDING = "sending", _("Being sent")
+    RUNNING = "running", _("Running")
     UNKNOWN = "unknown", _("Outcome unknown")
     UPSTREAM_ERROR = "upstream_error", _("Upstream error")
     REJECTED = "rejected", _("Credentials rejected")
@@ -25,10 +26,11 @@ class Outcome(models.TextChoices):
     PACED = "paced", _("Upstream busy")
     CHANGED = "changed", _("Record changed meanwhile")
     REFUSED = "refused", _("Refused")
+    SCRIPT_ERROR = "script_error", _("Script failed")
     FAILED = "failed", _("Gateway fault")
 
 
-NOT_FAILURES = (Outcome.OK, Outcome.PREVIEW, Outcome.HELD, Outcome.SENDING)
+NOT_FAILURES = (Outcome.OK, Outcome.PREVIEW, Outcome.HELD, Outcome.SENDING, Outcome.RUNNING)
 
 
 class Call(models.Model):
@@ -40,6 +42,7 @@ class Call(models.Model):
     caller = models.CharField(_("caller"), max_length=200)
     key_id = models.BigIntegerField(null=True)
     tool = models.CharField(_("tool"), max_length=64)
+    parent = models.UUIDField(_("part of"), null=True)  # the script, recipe or `_all` that made it
     risk = models.CharField(_("risk"), max_length=11, choices=Risk, blank=True)
     outcome = models.CharField(_("outcome"), max_length=14, choices=Outcome)
     status = models.PositiveSmallIntegerField(_("HTTP status"), null=True)
@@ -49,7 +52,7 @@ class Call(models.Model):
     request_bytes = models.PositiveIntegerField(_("bytes sent"), default=0)
     reply_bytes = models.PositiveIntegerField(_("bytes received"), default=0)
     result_characters = models.PositiveIntegerField(_("characters returned"), default=0)
-    encrypted_arguments = models.TextField(blank=True, editable=False)  # of writes only
+    encrypted_arguments = models.TextField(blank=True, editable=False)  # of writes and scripts only
     encrypted_changes = models.TextField(blank=True, editable=False)  # of merged updates, while they can be undone
     fingerprint = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001  (only writes are indexed)
     undone_at = models.DateTimeField(_("undone"), null=True)
@@ -66,6 +69,7 @@ class Call(models.Model):
             models.Index(fields=["tenant", "tool"], name="call_with_detail", condition=~models.Q(detail="")),
             models.Index(fields=["outcome", "at"], name="call_not_ok", condition=~models.Q(outcome="ok")),
             models.Index(fields=["at"], name="call_with_changes", condition=~models.Q(encrypted_changes="")),
+            models.Index(fields=["parent"], name="call_by_parent", condition=models.Q(parent__isnull=False)),
             models.Index(fields=["fingerprint"], name="call_repeats", condition=models.Q(fingerprint__isnull=False)),
         ]
         ordering = ["-at"]

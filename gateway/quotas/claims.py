@@ -42,7 +42,7 @@ def _interval(pace: Pace) -> float:
 def too_soon(definition: Definition, wait: float) -> Stop:
     """Returns the refusal of a request whose turn is `wait` seconds off."""
     message = f"The upstream asks for fewer calls to {definition.area}, so nothing was sent."
-    return Stop(Outcome.PACED, f"{message} Try again in {max(1, math.ceil(wait)):,} s.")
+    return Stop(Outcome.PACED, f"{message} Try again in {max(1, math.ceil(wait)):,} s.", retry_in=wait)
 
 
 @dataclass(slots=True)
@@ -52,13 +52,14 @@ class Claim:
     offer: Offer
     day: date
     uid: UUID
+    bulk: bool = False  # whether it is one of many, which leave part of the store's quota to single calls
     first_turn: float | None = None  # when the turn reserved at admission starts, until a request uses it
     crowded: bool = False  # whether its slot may be the one that the next call needs
     allowances: tuple[Allowance, ...] = field(init=False)
 
     def __post_init__(self) -> None:
-        own = self.caller.allowance
-        self.allowances = (self.tenant.allowance, own) if own else (self.tenant.allowance,)
+        own, stores = self.caller.allowance, self.tenant.bulk_allowance if self.bulk else self.tenant.allowance
+        self.allowances = (stores, own) if own else (stores,)
 
     @property
     def connection(self) -> str:
@@ -86,12 +87,17 @@ class Claim:
     def refusal(self, period: str, index: int, resets: float = 0) -> Stop:
         """Returns the refusal for the exceeded `period`, a field of the allowance at `index`."""
         limit, whose = getattr(self.allowances[index], period), "key" if index else "store"
-        message = f"This {whose}'s quota of {limit:,} calls {_PERIODS[period]} is used up, so nothing was sent."
+        share = "share for bulk work" if self.bulk and not index else "quota"
+        message = f"This {whose}'s {share} of {limit:,} calls {_PERIODS[period]} is used up, so nothing was sent."
         if period == "concurrent":
-            return Stop(Outcome.OVER_QUOTA, f"{message} Try again when a running call ends.")
+            return Stop(Outcome.OVER_QUOTA, f"{message} Try again when a running call ends.", retry_in=0.05)
         resets = day_ends(self.day, self.tenant.zone) if period == "per_day" else resets
         moment, wait = datetime.fromtimestamp(math.ceil(resets), UTC), max(1, math.ceil(resets - time.time()))
-        return Stop(Outcome.OVER_QUOTA, f"{message} It resets at {moment:%Y-%m-%dT%H:%M:%SZ}, in {wait:,} s.")
+        return Stop(
+            Outcome.OVER_QUOTA,
+            f"{message} It resets at {moment:%Y-%m-%dT%H:%M:%SZ}, in {wait:,} s.",
+            retry_in=resets - time.time(),
+        )
 
 
 _PERIODS = {"per_day": "a day", "per_minute": "a minute", "concurrent": "at once"}

@@ -14,6 +14,7 @@ from common.database import DatabaseThread
 from common.network.client import Client
 from gateway.call_log.writer import CallLog
 from gateway.calls.pipeline import CallRequest, Pipeline, Run
+from gateway.jobs.runner import Runner
 from gateway.outcomes import Result
 from gateway.quotas.claims import Use
 from gateway.quotas.local import LocalQuotas, stored_use
@@ -28,12 +29,13 @@ logger = logging.getLogger(__name__)
 class Runtime:
     directory: Directory
     pipeline: Pipeline
+    runner: Runner
     loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
     _running: set[asyncio.Task[Any]] = field(default_factory=set)
 
     async def call(self, call: CallRequest, run: Run | None = None) -> Result:
         """Runs a call, by default to one of an API's tools. It ends and is logged even if its client hangs up."""
-        task = self.loop.create_task(self.pipeline.logged(call, run or self.pipeline.rendered))
+        task = self.loop.create_task(self.pipeline.logged(call, run or self.runner.tool))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         return await asyncio.shield(task)
@@ -76,7 +78,9 @@ async def running(only: int | None = None) -> AsyncIterator[Runtime]:
         await directory.refresh()
         keep(directory.follow())
         keep(log.follow())
-        runtime = Runtime(directory, Pipeline(Outbound(client, settings.LIMITS, settings.RETRY_POLICY), quotas, log))
+        pipeline = Pipeline(Outbound(client, settings.LIMITS, settings.RETRY_POLICY), quotas, log)
+        runtime = Runtime(directory, pipeline, Runner(pipeline, directory))
+        stack.push_async_callback(runtime.runner.close)
         stack.push_async_callback(runtime.drain)
         if only is None:
             _serving.append(runtime)

@@ -9,6 +9,7 @@ from django_scopes import scopes_disabled
 from gateway.approvals.cancelling import cancel_orphans
 from gateway.approvals.deciding import expire_and_recover
 from gateway.call_log.retention import prune
+from gateway.jobs.tracking import tidy_jobs
 from gateway.oauth.grants import tidy_grants
 from specs.models import Api
 from specs.refresh.runs import fail_abandoned_runs, refresh_api, refreshable
@@ -31,6 +32,7 @@ def tidy() -> None:
     end_lost_access()
     tidy_grants()
     cancel_orphans()
+    tidy_jobs()
     prune()
 
 

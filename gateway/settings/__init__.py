@@ -124,6 +124,7 @@ NOTICE_WEBHOOK = setting("PORTARIA_NOTICE_WEBHOOK", "")
 REFRESH_AT = setting("PORTARIA_REFRESH_AT", time(3), lambda text: datetime.strptime(text, "%H:%M").time())
 TIDY_SECONDS = 60
 APPROVAL_HOURS = setting("PORTARIA_APPROVAL_HOURS", 24.0, readers.duration)
+JOB_AFTER_SECONDS = setting("PORTARIA_JOB_AFTER_SECONDS", 40.0, readers.duration)
 UNDO_DAYS = setting("PORTARIA_UNDO_DAYS", 30)
 STALE_SECONDS = setting("PORTARIA_STALE_SECONDS", 300.0, readers.staleness)
 METRICS_TOKEN = setting("PORTARIA_METRICS_TOKEN", "")

@@ -6,6 +6,7 @@ from specs.compiler.definition import Definition, Schema
 from specs.compiler.text import DESCRIPTION_LENGTH, shorten
 
 _SELECT = {"_select": {"type": "string", "description": "JMESPath to narrow the reply."}}
+_ALL = {"_all": {"type": "boolean", "description": "True gets every page."}}
 _PREVIEW = {"_preview": {"type": "boolean", "description": "True shows the request and changes nothing."}}
 _CLEAR = {"_clear": {"type": "array", "items": {"type": "string"}, "description": "Fields to empty."}}
 _MERGES = "Give only what changes: the rest keeps its stored value, also where you send null."
@@ -31,7 +32,7 @@ def describe(api: str, name: str, definition: Definition) -> dict[str, Any]:
 def input_schema(definition: Definition) -> Schema:
     """Returns a tool's advertised schema with the gateway's own arguments added."""
     schema = definition.advertised
-    own = _SELECT if definition.risk == "read" else _PREVIEW
+    own = _SELECT | (_ALL if definition.has_pages else {}) if definition.risk == "read" else _PREVIEW
     if fields := definition.merged_arguments:
         properties = {name: _optional(each) if name in fields else each for name, each in schema["properties"].items()}
         required = [name for name in schema.get("required", []) if name not in fields]

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -46,6 +47,10 @@ class Caller:
     toolsets: tuple[ToolSet, ...] | None = None  # None where it may use all of the store's tools
     allowance: Allowance | None = None
 
+    @property
+    def is_person(self) -> bool:
+        return self.identity.startswith("user:")
+
 
 def counter_name(tenant_id: int, created_at: datetime, key_id: int | None = None) -> str:
     """Returns the name of a store's or key's quota counters.
@@ -88,6 +93,7 @@ class Snapshot:
     name: str
     active: bool
     oauth: bool
+    scripts: bool
     listing: str
     pinned: tuple[str, ...]
     time_zone: str
@@ -120,6 +126,28 @@ class Snapshot:
         allows = self.writes == Tenant.Writes.ALLOW
         return self.writes != Tenant.Writes.DENY and any(definition.money or not allows for definition in writes)
 
+    @cached_property
+    def has_reads(self) -> bool:
+        return any(
+            api.catalog.tools[name].definition.risk == "read" for api in self.apis.values() for name in api.offered
+        )
+
+    @cached_property
+    def bulk_allowance(self) -> Allowance:
+        """Returns the part of the store's quota that bulk work may use, which leaves a quarter to single calls."""
+        whole = self.allowance
+        limits = (whole.per_minute, whole.per_day, whole.concurrent)
+        return Allowance(whole.counter, *(limit and max(limit * 3 // 4, 1) for limit in limits))
+
+    def live_caller(self, identity: str) -> Caller | None:
+        """Returns a key or an app as it is now, or None if it has ended."""
+        caller = self._by_identity.get(identity)
+        return caller if caller and caller.expires > time.time() else None
+
+    @cached_property
+    def _by_identity(self) -> dict[str, Caller]:
+        return {caller.identity: caller for caller in self.callers.values()}
+
     def needs_approval(self, risk: str) -> bool:
         if self.writes == Tenant.Writes.APPROVE_DESTRUCTIVE:
             return risk == "destructive"
@@ -131,7 +159,8 @@ class Snapshot:
             return self
         key = caller.read_only, caller.may_use_restricted, caller.toolsets
         if key not in self._narrowed:
-            self._narrowed[key] = replace(self, apis={slug: _narrow(api, caller) for slug, api in self.apis.items()})
+            apis = {slug: _narrow(api, caller) for slug, api in self.apis.items()}
+            self._narrowed[key] = replace(self, apis=_with_whole_recipes(apis))
         return self._narrowed[key]
 
     @cached_property
@@ -157,6 +186,7 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         name=tenant.name,
         active=tenant.status == Tenant.Status.ACTIVE,
         oauth=tenant.oauth and tenant.status != Tenant.Status.CLOSED,
+        scripts=tenant.scripts,
         listing=tenant.listing,
         pinned=tuple(tenant.pinned),
         time_zone=tenant.time_zone,
@@ -169,8 +199,23 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
             counter_name(tenant.pk, tenant.created_at), tenant.per_minute, tenant.per_day, tenant.concurrent
         ),
         callers={key.digest: _caller(tenant, key) for key in tenant.keys.all()} | _apps(tenant),
-        apis=apis,
+        apis=_with_whole_recipes(apis),
     )
+
+
+def _with_whole_recipes(apis: dict[str, ApiOffer]) -> dict[str, ApiOffer]:
+    """Returns the offers without the recipes that use a tool which is not offered as a read."""
+
+    def is_read(name: str) -> bool:
+        api = apis.get(name.partition("_")[0])
+        return api is not None and name in api.offered and api.catalog.tools[name].definition.risk == "read"
+
+    whole = {}
+    for slug, api in apis.items():
+        recipes = api.catalog.recipes
+        lacking = {name for name in recipes.keys() & api.offered if not all(map(is_read, recipes[name].uses.values()))}
+        whole[slug] = replace(api, offered=api.offered - lacking) if lacking else api
+    return whole
 
 
 def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previous: Snapshot | None) -> ApiOffer:

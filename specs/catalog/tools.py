@@ -11,14 +11,18 @@ from django.conf import settings
 
 from common.json import dump_json
 from specs.catalog.paths import Template, readings, template_of
+from specs.catalog.recipes import recipes_of
 from specs.catalog.selectors import parse_selector
 from specs.compiler.definition import Definition, Risk
 from specs.compiler.operation import Operation, Route, Scheme
 from specs.compiler.packs import Pack
+from specs.compiler.recipes import Recipe
 from specs.compiler.routes import PLACEHOLDER, shape
 from specs.compiler.servers import server_of, split_url
 from specs.models import Api, Tool, ToolVersion
 from specs.wire.arguments import ArgumentChecker
+
+_ANY_READ = Route(document="", method="GET", path="")  # which `*` and `GET *` match, and no path does
 
 
 @dataclass(eq=False)
@@ -100,6 +104,10 @@ class Catalog:
         return [tool for tool in self.tools.values() if isinstance(tool.definition, Operation)]
 
     @cached_property
+    def recipes(self) -> dict[str, Recipe]:
+        return {name: tool.definition for name, tool in self.tools.items() if isinstance(tool.definition, Recipe)}
+
+    @cached_property
     def needs(self) -> dict[str, bytes]:
         """Returns, for each tool, a key for what it needs of a connection. Few differ, so each is worked out once."""
         shared: dict[bytes, bytes] = {}
@@ -179,6 +187,8 @@ def _routes(tool: ServedTool, granting: bool) -> list[Route]:
 
     Earlier routes count too, but `GET *` must not go on granting what has become a DELETE.
     """
+    if isinstance(tool.definition, Recipe):
+        return [_ANY_READ]
     return [route for route in tool.routes if not granting or route.method == tool.operation.route.method]
 
 
@@ -209,4 +219,8 @@ def _load(api: Api) -> Catalog:
     serving = {(tool.operation.route.method, shape(tool.operation.route.path)) for tool in tools.values()}
     known = ToolVersion.objects.filter(tool__api=api).order_by().values_list("tool__name", "method", "path").distinct()
     others = tuple((name, method, path) for name, method, path in known if (method, shape(path)) not in serving)
+    recipes = dict(recipes_of(api, {name: tool.operation for name, tool in tools.items()}))
+    # An operation keeps its name, whatever recipe comes to have it.
+    tools = {name: ServedTool(0, api.slug, name, recipe, [], "read") for name, recipe in recipes.items()} | tools
+    tools = dict(sorted(tools.items()))
     return Catalog(api.pk, api.slug, str(api), api.stamp, api.pack, (*api.pack.hosts, *api.hosts), tools, others)

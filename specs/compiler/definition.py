@@ -92,6 +92,11 @@ class Definition(Record, frozen=True, kw_only=True):
         return False
 
     @property
+    def has_pages(self) -> bool:
+        """Tells whether its list may come in pages that `_all` can follow."""
+        return False
+
+    @property
     def is_idempotent(self) -> bool:
         return (self.risk == "read" or self.verb in ("PUT", "DELETE")) if self.idempotent is None else self.idempotent
 

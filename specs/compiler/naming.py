@@ -11,7 +11,7 @@ from specs.compiler.routes import PLACEHOLDER
 
 TOOL_NAME_LENGTH = 46
 ARGUMENT_NAME_LENGTH = 64
-OWN_ARGUMENTS = ("_select", "_preview", "_clear")
+OWN_ARGUMENTS = ("_select", "_all", "_preview", "_clear")
 _ARTICLES = {"a", "an", "the", "s"}
 _FILLERS = {"of", "for", "to", "in", "on", "from", "with", "and", "or", "by", "all", "new", "existing", "specific"}
 _VERBS = {"get", "list", "create", "add", "set", "update", "patch", "put", "post", "replace", "delete", "remove"}
@@ -26,6 +26,8 @@ class BuiltIn(StrEnum):
     DESCRIBE_TOOL = auto()
     CALL_READ_TOOL = auto()
     CALL_WRITE_TOOL = auto()
+    RUN_SCRIPT = auto()
+    CHECK_JOB = auto()
     CHECK_APPROVAL = auto()
 
 

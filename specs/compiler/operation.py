@@ -149,6 +149,10 @@ class Operation(Definition, frozen=True, kw_only=True):
     def replaces_record(self) -> bool:
         return self.verb == "PUT" and self.body is not None and self.usable_merge is None
 
+    @property
+    def has_pages(self) -> bool:
+        return self.risk == "read" and self.paging is not None and self.paging.style != "single"
+
     def place_of(self, argument: str) -> ArgumentPlace:
         if parameter := next((each for each in self.parameters if each.argument == argument), None):
             if parameter.location == "path":

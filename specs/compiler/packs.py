@@ -14,6 +14,7 @@ from common.limits import Limits
 from specs.compiler.operation import Location, Operation, ReportLine, Route
 from specs.compiler.overlay import OneOrMore, matches_document
 from specs.compiler.parsing import Strict, parse, validate
+from specs.compiler.recipes import RecipeSource
 from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
 from specs.compiler.traits import Traits
 
@@ -120,6 +121,7 @@ class Pack(Strict):
     rules: list[Rule] = []
     toolsets: dict[str, StarterSet] = {}
     vocabulary: dict[str, list[str]] = {}
+    recipes: list[RecipeSource] = []
 
     def variable_for(self, name: str, location: str) -> str:
         """Returns the connection's variable that supplies a parameter, or the empty string."""
@@ -195,6 +197,10 @@ def read_pack(folder: Path) -> Pack:
         validate(Rule, rule, f"{folder.name}/rules/{path.name}, rule {number}")
         for path in sorted(folder.glob("rules/*.yaml"))
         for number, rule in enumerate(read(path), 1)
+    ]
+    content["recipes"] = [
+        validate(RecipeSource, read(path) | {"name": path.stem}, f"{folder.name}/recipes/{path.name}")
+        for path in sorted(folder.glob("recipes/*.yaml"))
     ]
     content |= {part: read(path) for part in ("toolsets", "vocabulary") if (path := folder / f"{part}.yaml").exists()}
     if (folder / "overlay.yaml").exists():

@@ -29,7 +29,7 @@ class TenantSerializer(WithCounts):
 
     class Meta:
         model = Tenant
-        fields = ["slug", "name", "status", "mcp_url", "toolsets", *SET_UP, "oauth", "created_at"]
+        fields = ["slug", "name", "status", "mcp_url", "toolsets", *SET_UP, "scripts", "oauth", "created_at"]
         read_only_fields = ["status"]
 
 

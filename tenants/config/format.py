@@ -100,6 +100,7 @@ class TenantConfig(Section):
     listing: Literal["auto", "direct", "search"] = _default(Tenant, "listing")
     writes: Literal["deny", "approve", "approve-destructive", "allow"] = _default(Tenant, "writes")
     personal_data: Literal["mask", "show"] = _default(Tenant, "personal_data")
+    scripts: bool = _default(Tenant, "scripts")
     oauth: bool = _default(Tenant, "oauth")
     result_characters: Count = _default(Tenant, "result_characters")
     time_zone: str = _default(Tenant, "time_zone")

@@ -113,6 +113,9 @@ class Tenant(Stamped):
     personal_data = models.CharField(
         _("shoppers' personal data"), max_length=4, choices=PersonalData, default=PersonalData.MASK
     )
+    scripts = models.BooleanField(
+        _("scripts"), default=True, help_text=_("Lets agents run Python over the store's reads, in a sandbox.")
+    )
     oauth = models.BooleanField(
         _("sign-in for chat apps"),
         default=False,

@@ -56,6 +56,8 @@ def _way_on(page: Page, operation: Operation, arguments: Arguments, hide: Callab
         if len(changes) > room or MASK in changes:
             return "The next page's arguments cannot be shown."
         advice = f"For the next page, repeat the call with {changes}."
+        if operation.has_pages:
+            advice = f"`_all: true` gets every page. {advice}"
         if sort := missing_sort(operation, arguments):
             advice += f" Pages can overlap or skip unless every one, from the first, has {json_text(sort)}."
         return advice + _larger(page, operation, arguments)

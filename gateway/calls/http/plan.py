@@ -9,9 +9,10 @@ from gateway.calls.changes import Path, identity_of, normal
 from gateway.calls.http.exchange import exchange
 from gateway.calls.http.replies import Reader
 from gateway.calls.http.routes import operations_reached
-from gateway.calls.plans import Plan
+from gateway.calls.plans import RequestPlan
 from gateway.calls.results.answers import Answer
-from gateway.calls.sending import Sender, worked_out
+from gateway.calls.results.sizes import worked_out
+from gateway.calls.sending import Sender
 from gateway.masking import MASK, Masker, holds_mask
 from specs.compiler.operation import Operation
 from specs.compiler.routes import PLACEHOLDER
@@ -22,7 +23,7 @@ _STAND_IN = "MASKED"  # for a credential, where brackets would be escaped
 
 
 @dataclass(slots=True)
-class HttpPlan(Plan):
+class HttpPlan(RequestPlan):
     body: Any = field(init=False)
     prepared: Prepared = field(init=False)
     reply: Reply | None = field(init=False, default=None)  # once it is sent; not masked

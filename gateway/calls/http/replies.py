@@ -73,15 +73,15 @@ class Reader:
             except RecursionError:
                 text = f"The reply ({self._described(reply)}) is not shown: it nests too deeply."
         elif content.kind == "empty":
-            text = ""
+            return Answer("", is_json=False, notes=notes)
         elif content.kind == "binary":
             text = f"The reply is binary ({self._described(reply)}), and is not shown."
         elif masker.has_hidden_field(content.value):
             reason = "it has fields that must be masked, and is not valid JSON"
             text = f"The reply ({self._described(reply)}) is not shown: {reason}."
         else:
-            text = masker.text(content.value, notes)
-        return Answer(text, is_json=False, notes=notes, size=size)
+            return Answer(masker.text(content.value, notes), is_json=False, notes=notes, size=size)
+        return Answer(text, is_json=False, withheld=True, notes=notes, size=size)
 
     def _described(self, reply: Reply) -> str:
         media_type = self.masker.secrets.in_text(reply.headers.get("content-type", "unknown type"))[:100]

@@ -13,7 +13,8 @@ from gateway.calls.http.exchange import exchange
 from gateway.calls.http.plan import HttpPlan
 from gateway.calls.http.routes import operations_reached
 from gateway.calls.results.rendering import render
-from gateway.calls.sending import Sender, worked_out
+from gateway.calls.results.sizes import worked_out
+from gateway.calls.sending import Sender
 from gateway.models import Outcome
 from gateway.outcomes import Stop
 from gateway.snapshots.store import Offer

@@ -12,7 +12,8 @@ from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.entries import by_entry, by_key, entry_edits, merge_entries
 from gateway.calls.merge.fields import edits_of, merge_fields, restoring_edits, with_implied
 from gateway.calls.merge.reading import Stored, read_stored
-from gateway.calls.sending import Sender, worked_out
+from gateway.calls.results.sizes import worked_out
+from gateway.calls.sending import Sender
 from gateway.models import Outcome
 from gateway.outcomes import Stop
 from specs.compiler.operation import Merge

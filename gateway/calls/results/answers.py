@@ -20,6 +20,7 @@ class Scroll:
 class Answer:
     value: Any  # JSON, or else text: the reply's own, or words that say why it is not shown
     is_json: bool = True
+    withheld: bool = False  # whether `value` only says why the reply is not shown
     outcome: Outcome = Outcome.OK
     summary: str = ""  # leads a failure's text, and stands for an empty success
     notes: list[str] = field(default_factory=list)  # on the value, such as that parts are masked

@@ -1,6 +1,6 @@
 """Turns an answer into the text that an agent reads: narrowed and cut to fit, with notes on what is missing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from common.errors import ArgumentError
@@ -8,6 +8,7 @@ from common.json import json_text
 from gateway.calls.results.answers import Answer
 from gateway.calls.results.cutting import Cut, Cutter
 from gateway.calls.results.selecting import Selection
+from gateway.calls.results.sizes import worked_out
 from gateway.calls.results.unmatched import Findings
 from gateway.models import Outcome
 from gateway.outcomes import Result, with_notes
@@ -28,6 +29,17 @@ def render(answer: Answer, characters: int, selection: Selection | None = None, 
     failed = _Text(answer, min(_ERROR_ROOM, characters) - len(answer.summary) - 2, list(answer.notes))
     text = f"{answer.summary}: {body}" if (body := failed.body()) else f"{answer.summary}."
     return Result(with_notes(text, failed.notes), answer.outcome, answer.summary, may_pass=answer.may_pass)
+
+
+async def selected(answer: Answer, selection: Selection | None) -> Answer:
+    """Returns an answer narrowed to a value, for a script. A field that matches nothing becomes a note."""
+    if selection is None:
+        return answer
+    if not answer.is_json:
+        raise ArgumentError("_select: the reply is not JSON")
+    findings = Findings()
+    value = await worked_out(answer.size, selection.apply, answer.value, findings)
+    return replace(answer, value=value, notes=[*answer.notes, *findings.notes()])
 
 
 @dataclass

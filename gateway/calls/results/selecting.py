@@ -83,7 +83,7 @@ def parse_selection(expression: Any) -> Selection:
 
 class _Interpreter(TreeInterpreter):
     def __init__(self, findings: Findings) -> None:
-        super().__init__()
+        TreeInterpreter.__init__(self)
         self.findings, self.steps = findings, 0
         self.computing = False  # whether a function or comparison works on the node being visited
 
@@ -95,10 +95,10 @@ class _Interpreter(TreeInterpreter):
             raise ArgumentError(
                 f"_select: it takes more than {_MOST_STEPS:,} steps on this reply. Slice first: `[:100]`"
             )
-        return super().visit(node, *arguments, **options)
+        return TreeInterpreter.visit(self, node, *arguments, **options)
 
     def visit_field(self, node: Node, value: Any) -> Any:
-        found = super().visit_field(node, value)
+        found = TreeInterpreter.visit_field(self, node, value)
         self.findings.looked_up(id(node), node["value"], value, found, computing=self.computing)
         return found
 
@@ -111,14 +111,14 @@ class _Interpreter(TreeInterpreter):
         # Whether a masked field is null or empty is told truly, as those values are not masked.
         asks_if_empty = any(each["type"] == "literal" and each["value"] in (None, "") for each in node["children"])
         outer, self.computing = self.computing, not asks_if_empty
-        result = super().visit_comparator(node, value)
+        result = TreeInterpreter.visit_comparator(self, node, value)
         self.computing = outer
         return result
 
     def visit_function_expression(self, node: Node, value: Any) -> Any:
         self.findings.aggregates |= node["value"] in _AGGREGATES
         outer, self.computing = self.computing, self.computing or node["value"] not in _PASSING_ON
-        result = super().visit_function_expression(node, value)
+        result = TreeInterpreter.visit_function_expression(self, node, value)
         self.computing = outer
         return result
 

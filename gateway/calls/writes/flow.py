@@ -19,9 +19,10 @@ from gateway.calls.merge.fields import to_undo
 from gateway.calls.merge.removal import removals, through_whole_record
 from gateway.calls.merge.sending import send_merged
 from gateway.calls.merge.update import merge_update
-from gateway.calls.plans import Plan
+from gateway.calls.plans import RequestPlan
 from gateway.calls.results.answers import Answer
-from gateway.calls.sending import Sender, worked_out
+from gateway.calls.results.sizes import worked_out
+from gateway.calls.sending import Sender
 from gateway.calls.writes.holding import held_write, hold
 from gateway.calls.writes.intents import Intent, fields_given, fields_set, intent_of
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
@@ -44,7 +45,7 @@ class Write:
     """One write on its way."""
 
     caller: Caller
-    plan: Plan
+    plan: RequestPlan
     clearance: Clearance | None
     sender: Sender
     database: StoreWriters

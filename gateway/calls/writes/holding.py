@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 
 from common.json import dump_json
 from common.notices import notify, superusers
-from gateway.calls.plans import Plan
+from gateway.calls.plans import RequestPlan
 from gateway.calls.writes.intents import Intent, fields_given, fields_set
 from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
 from gateway.calls.writes.previews import kept_for_staff, shown_changes
@@ -30,7 +30,7 @@ Status = Approval.Status
 MOST_PENDING = 500  # for one store
 
 
-def held_write(plan: Plan, intent: Intent) -> HeldWrite:
+def held_write(plan: RequestPlan, intent: Intent) -> HeldWrite:
     fields = fields_set(plan) if intent.sets else None
     return HeldWrite(
         arguments=dump_json(plan.as_given()).decode(),
@@ -45,7 +45,7 @@ def held_write(plan: Plan, intent: Intent) -> HeldWrite:
     )
 
 
-def hold(caller: Caller, plan: Plan, intent: Intent, write: HeldWrite, repeat: Repeat | None) -> Result:
+def hold(caller: Caller, plan: RequestPlan, intent: Intent, write: HeldWrite, repeat: Repeat | None) -> Result:
     """Stores the request, unless the caller's same one waits already. Runs in a transaction, in its record's turn."""
     store, name = plan.tenant.id, plan.offer.tool.name
     fingerprint = salted_hmac("approval", f"{caller.identity} {name} {write.digest}", algorithm="sha256").hexdigest()
@@ -101,7 +101,7 @@ def _answer(approval: Approval, notes: list[str]) -> Result:
     return Result([" ".join([message, *notes])], Outcome.HELD, f"Request {approval.uid}")
 
 
-def _shown(plan: Plan, masker: Masker) -> dict[str, Any]:
+def _shown(plan: RequestPlan, masker: Masker) -> dict[str, Any]:
     return {
         "arguments": plan.shown_arguments(masker),
         "request": plan.shown_request(masker, []),

@@ -11,7 +11,7 @@ from gateway.calls.changes import FieldChange, Path, identity_of
 from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.reading import arguments_for, read_of
 from gateway.calls.merge.update import single_changes
-from gateway.calls.plans import Plan
+from gateway.calls.plans import RequestPlan
 from specs.compiler.operation import Operation
 from specs.wire.request import NO_BODY, Prepared, prepare
 
@@ -33,7 +33,7 @@ class Intent:
         return self.record or self.fingerprint
 
 
-def intent_of(plan: Plan) -> Intent:
+def intent_of(plan: RequestPlan) -> Intent:
     """Returns a write's intent, from its arguments alone."""
     definition, record = plan.definition, _record_of(plan) if isinstance(plan, HttpPlan) else None
     sets = record is not None and definition.idempotent is not False
@@ -41,7 +41,7 @@ def intent_of(plan: Plan) -> Intent:
     return Intent("" if record is None else _digest(plan, record), fingerprint, sets)
 
 
-def fields_set(plan: Plan) -> list[FieldChange]:
+def fields_set(plan: RequestPlan) -> list[FieldChange]:
     """Returns what a write sets, by paths in its record. Call it once a merged update has read the record.
 
     A value that cannot be compared with a later read of the record is marked as derived.
@@ -56,14 +56,14 @@ def fields_set(plan: Plan) -> list[FieldChange]:
     return [FieldChange(part, derived=True)]
 
 
-def fields_given(plan: Plan, fields: list[FieldChange]) -> list[Path]:
+def fields_given(plan: RequestPlan, fields: list[FieldChange]) -> list[Path]:
     """Returns those of the fields that the caller asked for, and not only ones that depend on them."""
     merge = plan.offer.tool.operation.usable_merge
     linked = {(name,) for name in merge.among if not plan.values_at(name)} if merge else set()
     return [change.path for change in fields if change.path not in linked]
 
 
-def _essence(plan: Plan) -> Any:
+def _essence(plan: RequestPlan) -> Any:
     """Returns what makes two writes the same. Two refunds of one amount on one payment are, whatever else they say."""
     amounts = {name: values for name in plan.definition.money if any(values := plan.values_at(name))}
     in_path = {name: value for name, value in plan.arguments.items() if plan.definition.place_of(name).in_path}
@@ -107,5 +107,5 @@ def _url(operation: Operation, request: Prepared) -> str:
     return f"{operation.server.url} {request.path}?{request.query}"
 
 
-def _digest(plan: Plan, text: str) -> str:
+def _digest(plan: RequestPlan, text: str) -> str:
     return salted_hmac("write", f"{plan.offer.api.connection_id} {text}", algorithm="sha256").hexdigest()

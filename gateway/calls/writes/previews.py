@@ -6,7 +6,7 @@ from typing import Any
 
 from common.json import json_text
 from gateway.calls.changes import ABSENT, LIST, FieldChange
-from gateway.calls.plans import Plan, masked_at
+from gateway.calls.plans import RequestPlan, masked_at
 from gateway.calls.results.cutting import Cutter
 from gateway.calls.writes.stored import ForStaff
 from gateway.masking import Masker, holds_mask
@@ -27,7 +27,7 @@ def shown_changes(changes: list[FieldChange], masker: Masker) -> list[dict[str, 
     return rows
 
 
-def kept_for_staff(plan: Plan, show: Callable[[Masker], Any]) -> ForStaff:
+def kept_for_staff(plan: RequestPlan, show: Callable[[Masker], Any]) -> ForStaff:
     """Returns what `show` gives, to be stored."""
     masker = plan.masker()
     return ForStaff(
@@ -35,7 +35,7 @@ def kept_for_staff(plan: Plan, show: Callable[[Masker], Any]) -> ForStaff:
     )
 
 
-def preview(plan: Plan, waits: bool) -> Result:
+def preview(plan: RequestPlan, waits: bool) -> Result:
     notes: list[str] = []
     request = plan.shown_request(plan.masker(), notes)
     answer: dict[str, Any] = {"preview": True, "request": request}

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
-from gateway.calls.plans import Plan
+from gateway.calls.plans import RequestPlan
 from gateway.calls.writes.intents import Intent
 from gateway.models import Call, Outcome
 from tenants.models import Tenant
@@ -36,7 +36,7 @@ def find_repeat(store: int, fingerprint: str, risk: str) -> Repeat | None:
     return Repeat(found[0], found[1], found[2] == Outcome.UNKNOWN) if found else None
 
 
-def repeat_waits(plan: Plan, intent: Intent) -> bool:
+def repeat_waits(plan: RequestPlan, intent: Intent) -> bool:
     """Tells whether this write waits for a person if it repeats another, even where its first time did not.
 
     `writes: allow` is an owner's word that nothing waits, and only a second movement of money overrules it.

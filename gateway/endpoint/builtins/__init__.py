@@ -1,5 +1,5 @@
 """The gateway's own tools, in the order in which they are listed."""
 
-from gateway.endpoint.builtins import approvals, finding, running
+from gateway.endpoint.builtins import approvals, finding, running, scripting
 
-BUILT_INS = {tool.name.value: tool for module in (finding, running, approvals) for tool in module.TOOLS}
+BUILT_INS = {tool.name.value: tool for module in (finding, running, scripting, approvals) for tool in module.TOOLS}

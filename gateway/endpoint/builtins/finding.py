@@ -50,7 +50,11 @@ TOOLS = [
             "argument": {"type": "string", "description": "One argument to show in full, such as `items.price`."},
         },
         required=("name",),
-        is_listed=lambda tenant: tenant.searches or any("deep" in tool.definition.awkward for tool in tenant.tools()),
+        is_listed=lambda tenant: (
+            tenant.searches
+            or (tenant.scripts and tenant.has_reads)
+            or any("deep" in tool.definition.awkward for tool in tenant.tools())
+        ),
         answer=_describe,
     ),
 ]

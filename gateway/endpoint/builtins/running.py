@@ -32,13 +32,14 @@ async def _pass_on(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
             raise ArgumentError(f"{key}: given twice, with different values. Give it once, inside `arguments`")
         arguments[key] = given[key]
     entry.tool = name
-    return await runtime.pipeline.rendered(replace(call, tool=name, arguments=arguments), entry)
+    return await runtime.runner.tool(replace(call, tool=name, arguments=arguments), entry)
 
 
 TOOLS = [
     BuiltInTool(
         BuiltIn.CALL_READ_TOOL,
-        "Runs a tool whose risk is read. Add `_select` (JMESPath) to its arguments to narrow the reply.",
+        "Runs a tool whose risk is read. In its arguments, `_select` (JMESPath) narrows the reply and "
+        "`_all: true` gets every page of a list.",
         _ARGUMENTS,
         required=("name",),
         is_listed=lambda tenant: tenant.searches,

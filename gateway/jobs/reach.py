@@ -1,0 +1,70 @@
+"""The stores that a caller may use, looked up afresh for each call of long work."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from django.conf import settings
+
+from gateway.models import Outcome
+from gateway.outcomes import Stop
+from gateway.snapshots.directory import Directory
+from gateway.snapshots.store import Caller, Snapshot
+
+
+class AccessEnded(Stop):
+    """The caller may no longer use its URL at all, which ends its work whatever a script catches."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(Outcome.REFUSED, f"The work was stopped: {cause}.")
+
+
+class Reach(Protocol):
+    @property
+    def name(self) -> str:
+        """What its scripts take turns by, such as `store:7`."""
+
+    @property
+    def owner(self) -> str:
+        """Who may read its jobs."""
+
+    def store(self, slug: str | None) -> tuple[Snapshot, Caller]:
+        """Returns a store as the caller may use it now. Raises Stop for any that is out of reach."""
+
+    def stores(self) -> list[Snapshot]: ...
+
+
+def out_of_reach(slug: str) -> Stop:
+    """Returns the refusal of a store, which is the same whether or not it exists."""
+    return Stop(Outcome.NOT_OFFERED, f"There is no store {slug[:60]!r} within reach.", "")
+
+
+@dataclass(frozen=True)
+class StoreReach:
+    """The reach of a store's own key, app or person."""
+
+    directory: Directory
+    tenant: Snapshot
+    caller: Caller
+
+    @property
+    def name(self) -> str:
+        return f"store:{self.tenant.id}"
+
+    @property
+    def owner(self) -> str:
+        return f"{self.name} {self.caller.identity}"
+
+    def store(self, slug: str | None) -> tuple[Snapshot, Caller]:
+        if slug not in (None, self.tenant.slug):
+            raise out_of_reach(slug)
+        if self.directory.age > settings.STALE_SECONDS:
+            raise AccessEnded("the gateway has lost its database, and cannot check keys")
+        tenant = self.directory.tenants.get(self.tenant.slug)
+        if tenant is None or not tenant.active:
+            raise AccessEnded("the store is not active")
+        if (caller := self.caller if self.caller.is_person else tenant.live_caller(self.caller.identity)) is None:
+            raise AccessEnded("its caller has lost their access")
+        return tenant.seen_by(caller), caller
+
+    def stores(self) -> list[Snapshot]:
+        return [self.store(None)[0]]

@@ -1,0 +1,113 @@
+"""Gives a script or a recipe its calls, and says what its result cannot show of them."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from common.json import json_text, load_json
+from gateway.calls.results.answers import Answer
+from gateway.jobs.batches import Batch, CallFailed
+from gateway.outcomes import Stop
+from gateway.scripts.sandbox import Script
+from gateway.scripts.values import NotJson, TooLarge, as_json_value
+from gateway.scripts.workers import Workers
+from gateway.snapshots.store import Snapshot
+from specs.compiler.recipes import Recipe
+
+_MOST_NOTES = 6
+_SAMPLES = 20  # tools whose first reply is kept, to name the field nearest to a wrong one
+
+
+@dataclass
+class ScriptRun:
+    batch: Batch
+    workers: Workers
+    recipe: Recipe | None = None
+    home: Snapshot | None = None  # the one store that a recipe reads
+    _notes: dict[str, None] = field(default_factory=dict)
+    _partial: dict[str, str] = field(default_factory=dict)  # the tools whose list was not read to its end
+    _finished: set[str] = field(default_factory=set)
+    _failures: Counter[str] = field(default_factory=Counter)
+    _samples: dict[str, str] = field(default_factory=dict)
+
+    async def answer(
+        self, code: str, variables: Mapping[str, Any], owner: Hashable | None, **functions: Callable[..., Any]
+    ) -> Answer:
+        """Runs `code` in `owner`'s turn for a worker, and returns its value with notes."""
+        stores = [self.home] if self.home else self.batch.reach.stores()
+        zones = {store.time_zone for store in stores}
+        given = {**variables, "stores": [_described(store) for store in stores]}
+        script = Script(code, given, {"_call": self._call, **functions}, self._fields_seen)
+        value = await script.run(self.workers, owner, zones.pop() if len(zones) == 1 else "")
+        notes = [*self._warnings(), *self._notes][:_MOST_NOTES]
+        if script.printed:
+            notes.append(f"It printed:\n{script.printed.rstrip()}")
+        elif value is None:
+            notes.append("The result is the script's last expression, and that is None.")
+        return Answer(value, notes=notes, size=self.batch.limits.reply_bytes)
+
+    def checked(self, name: Any, arguments: Any, store: Any) -> tuple[str, dict[str, Any], str | None]:
+        """Returns what a script gave for a call as JSON values. Raises what the script should see."""
+        if not isinstance(name, str) or not isinstance(arguments, dict | None) or not isinstance(store, str | None):
+            raise TypeError("give a tool's name, a dict of its arguments and, if you name a store, its slug")
+        limits = self.batch.limits
+        try:
+            return name.strip(), as_json_value(arguments or {}, limits.request_bytes), store
+        except TooLarge:
+            raise ValueError(f"the arguments are larger than the limit of {limits.describe('request_bytes')}") from None
+        except NotJson as error:
+            raise ValueError(f"an argument {error}") from None
+
+    async def _call(self, *given: Any) -> str:
+        name, arguments, store = self.checked(*given)
+        if self.recipe and self.home:
+            if name not in self.recipe.uses or store not in (None, self.home.slug):
+                raise RuntimeError(f"{name[:64]}: a recipe calls only the tools that its code names, in its own store")
+            name, store = self.recipe.uses[name], self.home.slug
+        try:
+            answer = await self.batch.read(name, arguments, store)
+        except Stop as stop:
+            self._failures[name[:64]] += 1
+            is_missing = isinstance(stop, CallFailed) and stop.status == 404
+            raise (LookupError if is_missing else RuntimeError)(stop.result.blocks[0]) from None
+        if answer.withheld:
+            raise RuntimeError(f"{name}: {answer.value}")
+        self._observe(name, answer)
+        text = json_text(answer.value if answer.is_json else answer.value or None)
+        if len(self._samples) < _SAMPLES:
+            self._samples.setdefault(name, text)
+        return text
+
+    def _observe(self, name: str, answer: Answer) -> None:
+        if not self.recipe:  # its author has decided what it shows
+            self._notes |= dict.fromkeys(answer.notes)
+        if page := answer.page:
+            if page.more is False and page.before != 0:
+                self._finished.add(name)  # the script went through the pages itself
+            elif page.more is not False:
+                total = f" of {page.total:,}" if page.total else ""
+                self._partial.setdefault(name, f"{len(page.items or ()):,}{total} items")
+
+    def _warnings(self) -> Iterator[str]:
+        for name, extent in self._partial.items():
+            if name not in self._finished:
+                yield f"{name} gave one page of its list ({extent}), so a sum or count is not whole. Add `_all: True`."
+        if self._failures and not self.recipe:
+            failed = ", ".join(f"{count:,} to {name}" for name, count in self._failures.most_common(3))
+            yield f"The script went on after calls failed: {failed}."
+
+    def _fields_seen(self) -> Collection[str]:
+        names: dict[str, None] = {}
+        pending = [load_json(text) for text in self._samples.values()]
+        for value in pending:
+            if isinstance(value, dict):
+                names |= dict.fromkeys(list(value)[:300])
+                pending += list(value.values())[:300]
+            elif isinstance(value, list):
+                pending += value[:2]
+        return names
+
+
+def _described(store: Snapshot) -> dict[str, str]:
+    return {"slug": store.slug, "name": store.name, "time_zone": store.zone.key, "currency": store.currency}

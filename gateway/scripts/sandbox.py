@@ -1,0 +1,79 @@
+"""Runs one script, and returns its last expression as a JSON value."""
+
+import asyncio
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic_monty import MontyCrashedError, MontyError, MontyRuntimeError, MontySyntaxError
+
+from common.errors import ArgumentError
+from common.limits import Limits
+from gateway.models import Outcome
+from gateway.outcomes import Stop
+from gateway.scripts.mistakes import explain
+from gateway.scripts.values import NotJson, TooLarge, as_json_value
+from gateway.scripts.workers import Workers
+from specs.compiler.recipes import LONGEST_SCRIPT
+
+# A reply crosses as text and is parsed inside, which costs the gateway a sixth of what objects would.
+_PRELUDE = """
+import json as _json
+async def call(name, arguments={}, store=None):
+    return _json.loads(await _call(name, arguments, store))
+"""
+_MOST_PRINTED = 2_000  # characters
+
+
+@dataclass
+class Script:
+    code: str
+    variables: dict[str, Any]
+    functions: Mapping[str, Callable[..., Any]]  # `_call`, and any that the script calls by their own name
+    fields_seen: Callable[[], Collection[str]]  # in the replies so far, for the nearest to a wrong one
+    printed: str = field(default="", init=False)
+
+    async def run(self, workers: Workers, owner: Hashable | None, time_zone: str) -> Any:
+        """Returns the script's value. Raises Stop, with the cause or the limit, if it has none."""
+        if len(self.code) > LONGEST_SCRIPT:
+            raise ArgumentError(f"code: it is longer than the limit of {LONGEST_SCRIPT:,} characters")
+        if not self.code.isascii() and any("\ud800" <= character <= "\udfff" for character in self.code):
+            raise ArgumentError("code: it holds half of a surrogate pair, which is not text")
+        limits = workers.limits
+        try:
+            async with workers.session(owner, time_zone) as session:
+                await session.feed_run(_PRELUDE)
+                value = await session.feed_run(
+                    self.code, inputs=self.variables, external_lookup=dict(self.functions), print_callback=self._print
+                )
+        except MontyError as error:
+            raise self._failure(error, limits) from None
+        try:
+            return await asyncio.to_thread(as_json_value, value, limits.reply_bytes)
+        except TooLarge:
+            cause = f"is larger than the limit of {limits.describe('reply_bytes')}. Return totals or the first rows"
+        except NotJson as error:
+            cause = str(error)
+        raise Stop(Outcome.SCRIPT_ERROR, f"The script's result {cause}.", "Its result cannot be returned.")
+
+    def _print(self, stream: str, text: str) -> None:
+        self.printed = (self.printed + text)[:_MOST_PRINTED]
+
+    def _failure(self, error: MontyError, limits: Limits) -> Stop:
+        cause = error.exception()
+        if isinstance(cause, MemoryError):
+            limit = f"its memory limit of {limits.describe('script_bytes')}"
+            return _stopped(limit, "Keep only what you need of each reply, as `_select` does.")
+        if (isinstance(cause, TimeoutError) and "time limit" in str(cause)) or getattr(error, "timed_out", False):
+            return _stopped(f"its limit on computing, {limits.describe('script_seconds')}", "Look for an endless loop.")
+        if isinstance(error, MontyRuntimeError | MontySyntaxError):
+            message, detail = explain(error, self.code, self.fields_seen)
+            printed = f"\nIt had printed:\n{self.printed}" if self.printed else ""
+            return Stop(Outcome.SCRIPT_ERROR, f"The script failed. {message}{printed}", detail)
+        if isinstance(error, MontyCrashedError):
+            return _stopped(f"what its sandbox can hold, {limits.describe('script_bytes')}", "Use less data at once.")
+        return Stop(Outcome.SCRIPT_ERROR, f"The script could not be run: {str(error)[:300]}", "The sandbox refused it.")
+
+
+def _stopped(limit: str, advice: str) -> Stop:
+    return Stop(Outcome.SCRIPT_ERROR, f"The script passed {limit}. {advice}", f"It passed {limit}.")

@@ -5,10 +5,14 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic_monty import MontyError
+
 from common.json import json_text, load_json
+from common.limits import Limits
 from gateway.calls.results.answers import Answer
 from gateway.jobs.batches import Batch, CallFailed
 from gateway.outcomes import Stop
+from gateway.scripts.mistakes import plain_failure
 from gateway.scripts.sandbox import Script
 from gateway.scripts.values import NotJson, TooLarge, as_json_value
 from gateway.scripts.workers import Workers
@@ -17,6 +21,14 @@ from specs.compiler.recipes import Recipe
 
 _MOST_NOTES = 6
 _SAMPLES = 20  # tools whose first reply is kept, to name the field nearest to a wrong one
+_USABLE_TIME = 0.9  # of the time limit; the rest is for the calls under way and the answer
+
+
+class _RecipeScript(Script):
+    """A recipe's caller did not write its code, so a failure that is not the code's fault is told without it."""
+
+    def _failure(self, error: MontyError, limits: Limits) -> Stop:
+        return plain_failure(error) or super()._failure(error, limits)
 
 
 @dataclass
@@ -38,7 +50,8 @@ class ScriptRun:
         stores = [self.home] if self.home else self.batch.reach.stores()
         zones = {store.time_zone for store in stores}
         given = {**variables, "stores": [_described(store) for store in stores]}
-        script = Script(code, given, {"_call": self._call, **functions}, self._fields_seen)
+        functions = {"_call": self._call, "calls_left": lambda: self._calls_left(stores), **functions}
+        script = (_RecipeScript if self.recipe else Script)(code, given, functions, self._fields_seen)
         value = await script.run(self.workers, owner, zones.pop() if len(zones) == 1 else "")
         notes = [*self._warnings(), *self._notes][:_MOST_NOTES]
         if script.printed:
@@ -58,6 +71,14 @@ class ScriptRun:
             raise ValueError(f"the arguments are larger than the limit of {limits.describe('request_bytes')}") from None
         except NotJson as error:
             raise ValueError(f"an argument {error}") from None
+
+    def _calls_left(self, stores: list[Snapshot]) -> int:
+        """Returns how many more calls fit in the limits on calls and time, at the pace that the quotas allow."""
+        limits, progress = self.batch.limits, self.batch.progress
+        left = limits.script_calls - progress["calls_done"] - progress["calls_queued"]
+        minutes = (limits.job_seconds * _USABLE_TIME - progress["seconds"]) / 60
+        paced = [rate * minutes for store in stores if (rate := store.bulk_allowance.per_minute)]
+        return max(0, int(min([left, *paced]))) if minutes > 0 else 0
 
     async def _call(self, *given: Any) -> str:
         name, arguments, store = self.checked(*given)
@@ -82,7 +103,7 @@ class ScriptRun:
     def _observe(self, name: str, answer: Answer) -> None:
         if not self.recipe:  # its author has decided what it shows
             self._notes |= dict.fromkeys(answer.notes)
-        if page := answer.page:
+        if (page := answer.page) and (page.total is None or answer.value != page.total):  # a list's total is whole
             if page.more is False and page.before != 0:
                 self._finished.add(name)  # the script went through the pages itself
             elif page.more is not False:

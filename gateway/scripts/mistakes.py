@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Collection
 
-from pydantic_monty import MontyRuntimeError, MontySyntaxError
+from pydantic_monty import MontyError, MontyRuntimeError, MontySyntaxError
 
 from common.suggestions import nearest
+from gateway.models import Outcome
+from gateway.outcomes import Stop
 from specs.compiler.recipes import SCRIPT_NAMES
 from specs.compiler.text import shorten
 
@@ -40,6 +42,20 @@ def explain(
     if hint := _hint(cause, words, code, fields_seen):
         lines.append(hint)
     return "\n".join(lines), f"{kind}{place}"
+
+
+def plain_failure(error: MontyError) -> Stop | None:
+    """Returns a recipe's refusal of its arguments, or its failed call, without code. Any other error gives None."""
+    if not isinstance(error, MontyRuntimeError):
+        return None
+    cause, frames = error.exception(), error.traceback()
+    words = shorten(str(cause), 1_500)
+    # Python raises ValueError too, as for int("x"), and that is the code's mistake.
+    if type(cause) is ValueError and frames and "raise ValueError" in (frames[-1].source_line or ""):
+        return Stop(Outcome.INVALID, f"Invalid arguments.\n{words}", "The recipe refused its arguments.")
+    if type(cause) in (RuntimeError, LookupError):
+        return Stop(Outcome.SCRIPT_ERROR, f"The recipe has no answer. {words}", "A call that it needs failed.")
+    return None
 
 
 def _hint(cause: BaseException, words: str, code: str, fields_seen: Callable[[], Collection[str]]) -> str:

@@ -30,6 +30,11 @@ analyst_read_only:
     - GET /reviews-and-ratings/api/reviews
     - GET /reviews-and-ratings/api/rating/{productId}
     - GET /api/catalog_system/pvt/saleschannel/list
+    - GET /api/catalog_system/pvt/products/GetProductAndSkuIds
+    - GET /api/catalog/pvt/stockkeepingunit/{skuId}
+    - GET /api/catalog/pvt/stockkeepingunit/{skuId}/file
+    - GET /api/catalog/pvt/product/{productId}/salespolicy
+    - GET /api/logistics/pvt/configuration/docks
 
 customer_service:
   title:
@@ -120,6 +125,12 @@ catalog_editor:
     - GET /api/catalog/pvt/product/{productId}/language
     - PUT /api/catalog/pvt/product/{productId}/language
     - GET /api/catalog_system/pub/products/search
+    - GET /api/catalog_system/pvt/products/GetProductAndSkuIds
+    - GET /api/catalog_system/pvt/saleschannel/list
+    - GET /pricing/prices/{itemId}
+    - GET /api/logistics/pvt/inventory/skus/{skuId}
+    - GET /api/logistics/pvt/configuration/warehouses
+    - GET /api/logistics/pvt/configuration/docks
 
 pricing_promotions:
   title:

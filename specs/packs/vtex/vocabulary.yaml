@@ -20,6 +20,10 @@ arvore: [tree]
 campo: [field]
 "sales channel, canal de vendas, politica comercial": [trade policy, sales channel]
 trade policy: [sales channel]
+catalogo: [catalog]
+descricao: [description]
+"missing, without, with no, no image, no description, lacking, incomplete, sem, faltando, incompleto": [gap]
+"why, unavailable, not showing, por que, porque, indisponivel, nao aparece, nao esta a venda, diagnosticar": [diagnose]
 
 # Prices and promotions
 "preco, valor": [price, value]
@@ -35,6 +39,10 @@ campanha: [campaign]
 
 # Orders
 "purchase, sale, sold, revenue, pedido, compra, venda, vendemos, faturamento": [order]
+"revenue, sold, sell, turnover, faturamento, faturou, faturamos, vendas, vendemos, vendeu, receita": [sales report]
+"best seller, bestseller, top selling, mais vendido, ticket medio": [sales report, best selling]
+relatorio: [report]
+"delayed, overdue, stalled, parado, travado, atrasado, preso, encalhado": [stuck]
 "nota fiscal, nfe, nf, fatura, faturar": [invoice]
 "rastreio, rastreamento, rastrear": [tracking]
 "manuseio, separacao": [handling]

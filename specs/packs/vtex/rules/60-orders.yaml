@@ -13,12 +13,11 @@
   risk: read
   description: >-
     Lists order summaries, without items, filtered by date, status, channel or free text. Use when looking
-    for orders or totalling sales. For a day's sales, send f_creationDate=creationDate:[FROM TO UNTIL] with
-    the store's local day converted to UTC (in Brasília, 03:00Z to 02:59:59.999Z the next day) and _stats=1,
-    then read stats.stats.totalValue.Sum and Count instead of adding up a page. Amounts are in cents (12990
-    is 129.90). Totals include cancelled and unpaid orders: repeat with f_status=canceled and subtract, and
-    likewise payment-pending for paid sales only. Paging stops at 30 pages of 100, and new orders take a few
-    minutes to appear.
+    for orders; for a period's totals, prefer the sales report if it is offered. For a day, send
+    f_creationDate=creationDate:[FROM TO UNTIL] with the store's local day converted to UTC (in Brasília, 03:00Z to
+    02:59:59.999Z the next day). With _stats=1, stats.stats.totalValue has the Sum and Count of all pages, cancelled
+    and unpaid orders included unless f_status leaves them out. Amounts are in cents (12990 is 129.90). Paging stops
+    at 30 pages of 100, which _all with a date filter gets past, and new orders take a few minutes to appear.
 
 - match: GET /api/oms/pvt/orders/order-group/{orderGroup}
   name: get_order_group

@@ -23,6 +23,13 @@
     Returns a product's own record: name, category, brand, texts and visibility. Use when you have a product
     id, and before updating it. Prices and stock belong to its SKUs and are not included.
 
+- match: GET /api/catalog_system/pvt/products/GetProductAndSkuIds
+  name: get_product_and_sku_ids
+  risk: read
+  description: >-
+    Lists the id of every product with the ids of its SKUs, inactive ones included. Use when going through the
+    whole catalog or a category, which storefront search cannot do.
+
 - match: GET /api/catalog_system/pvt/products/productgetbyrefid/{refId}
   name: get_product_by_ref_id
   risk: read

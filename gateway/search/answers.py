@@ -1,10 +1,12 @@
 """Builds the answers of `search_tools` and `describe_tool`."""
 
+import re
 from typing import Any
 
 from common.errors import ArgumentError
 from common.suggestions import nearest
 from gateway.search.index import index_of
+from gateway.search.outlines import Outline
 from gateway.snapshots.listing import describe, input_schema
 from gateway.snapshots.store import Snapshot
 from specs.catalog.tools import ServedTool
@@ -66,13 +68,19 @@ def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:
 
 
 def details(tool: ServedTool, argument: str) -> dict[str, Any]:
-    """Returns a tool's whole description, or one argument with the parts that its listed schema left out."""
+    """Returns a tool's whole description, or a part of its arguments or its reply that was left out of that."""
     definition = tool.definition
+    outline = Outline(definition) if definition.outline else None
     if not argument:
         listed = describe(tool.api, tool.name, definition)
         answer = {"name": tool.name, "description": listed["description"], "risk": definition.risk}
         hint = {"note": "Parts are left out for size. Pass `argument`, such as `items.price`, to see one."}
-        return answer | {"inputSchema": input_schema(definition)} | (hint if "deep" in definition.awkward else {})
+        whole = answer | {"inputSchema": input_schema(definition)} | (hint if "deep" in definition.awkward else {})
+        return whole | (outline.overview() if outline else {})
+    if outline and outline.holds(argument):
+        return {"name": tool.name, "argument": argument} | outline.part(argument)
+    if re.match(r"reply\b", argument) and not any(name.startswith("reply") for name in definition.schema["properties"]):
+        raise ArgumentError("argument: this tool's reply has no outline. Its result shows its fields.")
     schema = definition.schema
     for step in argument.replace("[]", "").split(".") if argument not in schema["properties"] else [argument]:
         fields = _fields_within(tool, schema, depth=0)

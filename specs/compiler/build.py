@@ -13,7 +13,7 @@ from common.errors import SpecError
 from common.extension import EXTENSION
 from common.json import dump_json
 from specs.compiler.documents import METHODS, Document, candidates, looks_like_openapi, mapping, why_not_openapi
-from specs.compiler.field_paths import unknown_destructive_fields
+from specs.compiler.field_paths import unknown_fields
 from specs.compiler.operation import Operation, ReportLine, Route
 from specs.compiler.overlay import Overlay, matches_document
 from specs.compiler.packs import Pack
@@ -35,6 +35,8 @@ class Draft:
 
     def finish(self, pack: Pack, earlier_routes: Sequence[Route] = ()) -> Operation:
         operation = self.traits.apply(pack.apply(self.operation, [*earlier_routes, self.operation.route]))
+        if operation.outline and operation.risk != "read":
+            operation = replace(operation, outline=b"")
         if operation.paging and operation.paging.missing_from(operation.schema["properties"]):
             # The rule is mistaken, or the source has changed since it was written.
             return replace(operation, paging=self.operation.paging)
@@ -82,8 +84,8 @@ def compile_bundle(bundle: Bundle, pack: Pack, overlay: str = "", progress: Prog
 
 
 def _field_notes(operation: Operation) -> Iterator[ReportLine]:
-    for path in unknown_destructive_fields(operation):
-        place, reason = _printable(str(operation.route)), _printable(f"destructive_fields: {path} names no field")
+    for trait, path in unknown_fields(operation):
+        place, reason = _printable(str(operation.route)), _printable(f"{trait}: {path} names no field")
         yield ReportLine(status="note", document=operation.route.document, place=place, reason=reason)
 
 

@@ -58,7 +58,8 @@ class Definition(Record, frozen=True, kw_only=True):
     personal_fields: tuple[str, ...] = ()
     public_fields: tuple[str, ...] = ()  # exempt from the masking of personal data
     destructive_fields: tuple[DestructiveField, ...] = ()
-    money: dict[str, MoneyUnit] = {}  # by the field's path, as in `destructive_fields`
+    money: dict[str, MoneyUnit] = {}  # by path: a write's as in `destructive_fields`, and a read's in its reply
+    outline: bytes = b""  # the fields of a read's reply, as `replies` packs them
     paces: tuple[Pace, ...] = ()
 
     @property

@@ -6,9 +6,12 @@ from specs.compiler.definition import Schema
 from specs.compiler.operation import Operation
 
 
-def unknown_destructive_fields(operation: Operation) -> list[str]:
-    """Returns the operation's destructive fields that name none of its parameters or its body's fields."""
-    return [each.field for each in operation.destructive_fields if not _declares(operation, each.field.lower())]
+def unknown_fields(operation: Operation) -> list[tuple[str, str]]:
+    """Returns each trait and path that should name one of the operation's parameters or body fields, and does not."""
+    paths = [("destructive_fields", each.field) for each in operation.destructive_fields]
+    if operation.risk != "read":  # a read's amounts are in its reply
+        paths += [("money", path) for path in operation.money]
+    return [(trait, path) for trait, path in paths if not _declares(operation, path.lower())]
 
 
 def _declares(operation: Operation, path: str) -> bool:

@@ -17,6 +17,7 @@ from specs.compiler.operation import LOCATIONS, Body, Operation, Parameter, Rout
 from specs.compiler.packs import Pack
 from specs.compiler.paging_styles import recognise_paging
 from specs.compiler.parameters import Input, identity, read_parameters, read_path
+from specs.compiler.replies import ReplyReader
 from specs.compiler.routes import PLACEHOLDER
 from specs.compiler.schemas import Normaliser
 from specs.compiler.security import read_schemes, read_security
@@ -35,6 +36,7 @@ class OperationReader:
         self.schemes = read_schemes(document, pack)
         cleaned = cache(lambda markdown: text.plain(markdown, pack.boilerplate))
         self.normaliser = Normaliser(document, lambda value: cleaned(value) if isinstance(value, str) else "")
+        self.reply_reader = ReplyReader(document)
         title = text.plain(document.section("info").get("title"))[:_TITLE_LENGTH]
         self.area = (title or document.name) if one_of_many else ""
 
@@ -59,7 +61,9 @@ class OperationReader:
         parameters, body, schema = _flatten(inputs, body_input)
         definitions = self.normaliser.definitions({"anyOf": [schema, body.rules if body else {}]})
         advertised, pruned = advertise(schema, definitions)
-        media_types, headers, reply = self._replies(raw)
+        responses = self._successes(raw)
+        media_types, headers, reply = _replies(responses)
+        may_read = route.method in ("GET", "POST")
         awkward: dict[Literal["upload", "binary", "deep"], object] = {
             "upload": body and (body.files or body.kind == "binary"),
             "binary": media_types and all(kind_of(media) == "binary" and media != "*/*" for media in media_types),
@@ -81,8 +85,9 @@ class OperationReader:
             awkward=tuple(name for name, applies in awkward.items() if applies),
             risk="read" if route.method in ("GET", "HEAD") else "destructive",
             paging_headers=tuple(name for name in headers if _PAGING_HEADER.search(name)),
+            outline=self.reply_reader.outline(responses) if may_read else b"",
         )
-        paging = recognise_paging(operation, document, reply, headers) if route.method in ("GET", "POST") else None
+        paging = recognise_paging(operation, document, reply, headers) if may_read else None
         # A POST that pages is a search. One that only takes a size may be anything.
         if paging and (route.method == "GET" or paging.style != "single"):
             operation = replace(operation, paging=paging)
@@ -126,25 +131,14 @@ class OperationReader:
             "permissions": tuple(permissions),
         }
 
-    def _replies(self, raw: dict[str, Any]) -> tuple[list[str], list[str], Any]:
-        """Returns the media types of successful replies, JSON first, their headers' names and the first schema."""
-        responses = mapping(raw.get("responses"))
-        media_types: dict[str, Any] = {}
-        headers: dict[str, Any] = {}
-        schemas = []
+    def _successes(self, raw: dict[str, Any]) -> list[dict[str, Any]]:
+        responses, found = mapping(raw.get("responses")), []
         for status in [status for status in responses if status.startswith("2")] or responses.keys() & {"default"}:
             try:
-                response = self.document.follow(responses[status])
+                found.append(self.document.follow(responses[status]))
             except SpecError as error:
                 self.normaliser.repairs.append(f"the {status} reply is not read: {error}")
-                continue
-            media_types |= mapping(response.get("content"))
-            headers |= mapping(response.get("headers"))
-            contents = mapping(response.get("content"))
-            schemas += [mapping(each).get("schema") for media, each in contents.items() if kind_of(media) == "json"]
-            schemas.append(response.get("schema"))  # where Swagger 2.0 has it
-        ordered = sorted(filter(MEDIA_TYPE.fullmatch, media_types), key=lambda media: kind_of(media) != "json")
-        return ordered, list(headers), next(filter(None, schemas), None)
+        return found
 
     def _accept_parameter(self, declared: list[dict[str, Any]]) -> str:
         for raw in declared if self.pack.accept_from_parameter else []:
@@ -153,6 +147,21 @@ class OperationReader:
                 values = (schema.get("default"), schema.get("example"), raw.get("example"))
                 return next((value for value in values if isinstance(value, str) and MEDIA_TYPE.fullmatch(value)), "")
         return ""
+
+
+def _replies(responses: list[dict[str, Any]]) -> tuple[list[str], list[str], Any]:
+    """Returns the media types of successful replies, JSON first, their headers' names and the first schema."""
+    media_types: dict[str, Any] = {}
+    headers: dict[str, Any] = {}
+    schemas = []
+    for response in responses:
+        contents = mapping(response.get("content"))
+        media_types |= contents
+        headers |= mapping(response.get("headers"))
+        schemas += [mapping(each).get("schema") for media, each in contents.items() if kind_of(media) == "json"]
+        schemas.append(response.get("schema"))  # where Swagger 2.0 has it
+    ordered = sorted(filter(MEDIA_TYPE.fullmatch, media_types), key=lambda media: kind_of(media) != "json")
+    return ordered, list(headers), next(filter(None, schemas), None)
 
 
 def _repeats(description: str, summary: str) -> bool:

@@ -44,10 +44,10 @@ TOOLS = [
     ),
     BuiltInTool(
         BuiltIn.DESCRIBE_TOOL,
-        "Gives a tool's whole description and arguments. Use when you lack some of its arguments, or their parts.",
+        "Gives a tool's whole description and arguments, and the fields and units of a read's reply.",
         {
             "name": TOOL_NAME,
-            "argument": {"type": "string", "description": "One argument to show in full, such as `items.price`."},
+            "argument": {"type": "string", "description": "A part to open: `items.price`, or `reply.items`."},
         },
         required=("name",),
         is_listed=lambda tenant: (

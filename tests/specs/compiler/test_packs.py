@@ -6,7 +6,7 @@ import pytest
 from common.errors import SpecError
 from common.json import dump_json
 from common.limits import Limits
-from specs.compiler.field_paths import unknown_destructive_fields
+from specs.compiler.field_paths import unknown_fields
 from specs.compiler.operation import Route, decode_operation
 from specs.compiler.overlay import Overlay
 from specs.compiler.pacing import Pace
@@ -110,7 +110,7 @@ def test_a_destructive_field_that_names_nothing_is_found(wrap):
     raw = {"parameters": [parameter("force"), parameter("dry-run")], "requestBody": body(wrap(ref("Item")))}
     known = ["price", "a.b", "parts", "PARTS.parts.price", "dry-run", "force.x"]
     unknown = ["cost", "parts.cost", "price.parts", "body", "x", "parts."]
-    assert unknown_destructive_fields(overlaid(raw, schemas, destructive_fields=known + unknown)) == unknown
+    assert [path for _, path in unknown_fields(overlaid(raw, schemas, destructive_fields=known + unknown))] == unknown
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,9 @@ import httpx
 import psycopg
 from load.processes import Nginx, Portaria, fastmcp, free_port, started
 from load.requests import LEGACY, MODERN, Request
+from load.stores import OUT_OF_REACH
 
 ROUTE = "GET /api/catalog/pvt/brand/{brandId}"
-OUT_OF_REACH = {"per_minute": 10**8, "per_day": 10**9, "concurrent": 1000}
 
 
 class Bench:
@@ -34,19 +34,24 @@ class Bench:
                 self._compare(
                     f"embedded, {version}",
                     self._our_read(gateway, keys, version),
-                    self._their_read(theirs, version),
+                    self._their_read(theirs.url, version),
                     target,
                 )
 
     def production(self):
         gateway, keys = self._install(**self._storage())
         with gateway.serving(), self._fastmcp("*VTEX - Catalog API.json") as theirs:
-            self._compare("PostgreSQL and Redis", self._our_read(gateway, keys), self._their_read(theirs, MODERN), 1.4)
+            self._compare(
+                "PostgreSQL and Redis", self._our_read(gateway, keys), self._their_read(theirs.url, MODERN), 1.4
+            )
 
     def listing(self):
         gateway, keys = self._install()
         with gateway.serving(), self._fastmcp("*VTEX*.json") as theirs:
-            sides = Request(gateway.url, _paths(keys), "tools/list"), Request(theirs, {"/mcp": "none"}, "tools/list")
+            sides = (
+                Request(gateway.url, _paths(keys), "tools/list"),
+                Request(theirs.url, {"/mcp": "none"}, "tools/list"),
+            )
             print("tools listed:", *(len(side.once()["tools"]) for side in sides))
             self._compare("tools/list", *sides, 3.0)
 

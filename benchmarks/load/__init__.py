@@ -1,1 +1,1 @@
-"""What benchmarks/throughput.py runs: nginx as the upstream, the two gateways, and wrk."""
+"""What the benchmarks run: upstreams, the two gateways, and their clients."""

@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 
@@ -62,6 +63,21 @@ class Nginx:
         return int(httpx.get(f"{self.url}/status").text.splitlines()[2].split()[2]) - self._asked
 
 
+class Shops:
+    """The stand-in for VTEX. `order_counts` is by account, and `delay` is the seconds that each reply waits."""
+
+    def __init__(self, stack, archive, order_counts=None, delay=0.0):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        arguments = [archive.resolve(), port, delay, json.dumps(order_counts or {})]
+        command = [sys.executable, "-m", "load.shop_server", *arguments]
+        stack.enter_context(started(command, port, cwd=Path(__file__).parents[1]))
+
+    def answered(self):
+        """Returns the number of requests so far, by method."""
+        return httpx.get(f"{self.url}/counts").json()
+
+
 class Portaria:
     """One installation. `storage` holds DATABASE_URL and REDIS_URL, if any."""
 
@@ -102,8 +118,35 @@ class Portaria:
         return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.pid)])) / 1024
 
 
+class Server(NamedTuple):
+    url: str
+    pid: int
+
+
 @contextmanager
-def fastmcp(python, archive, glob, upstream):
-    port = free_port()
-    with started([python, Path(__file__).with_name("fastmcp_server.py"), archive, glob, upstream, port], port):
-        yield f"http://127.0.0.1:{port}"
+def fastmcp(python, archive, glob, upstream, code_mode=""):
+    """Serves FastMCP. `code_mode` turns that on, and names the account of `Shops` that it reads."""
+    port, script = free_port(), Path(__file__).with_name("fastmcp_server.py")
+    with started([python, script, archive, glob, upstream, port, code_mode], port) as process:
+        yield Server(f"http://127.0.0.1:{port}", process.pid)
+
+
+def cpu_seconds(pid):
+    """Returns the CPU time of a process and its descendants, living or ended. It needs Linux."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(_of_children(pid, cpu_seconds))
+
+
+def peak_child_megabytes(pid):
+    """Returns the most memory that any living child of a process has held."""
+
+    def peak(child):
+        return int(Path(f"/proc/{child}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+    return max(_of_children(pid, peak))
+
+
+def _of_children(pid, measure):
+    for child in subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True).stdout.split():
+        with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+            yield measure(child)

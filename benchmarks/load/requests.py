@@ -3,8 +3,9 @@
 import json
 import re
 import subprocess
+import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import httpx
 
@@ -62,6 +63,16 @@ class Request:
         path, key = next(iter(self.keys.items()))
         headers = self.headers | {"Authorization": f"Bearer {key}"}
         return client.post(self.url + path, content=self.body, headers=headers, timeout=120).json()["result"]
+
+    def finished(self, client=httpx):
+        """Returns the text of a tool call's answer, waiting for it if it becomes a job. Exits if it fails."""
+        result = self.once(client)
+        while (text := result["content"][0]["text"]).startswith('{"job":'):
+            check = {"name": "check_job", "arguments": {"id": json.loads(text)["job"]}}
+            result = replace(self, params=check).once(client)
+        if result.get("isError"):
+            sys.exit(f"{self.params['name']} failed: {text}")
+        return text
 
     def load(self, seconds, connections=CONNECTIONS):
         """The requests answered, those among them that failed, and the seconds taken."""

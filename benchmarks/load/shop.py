@@ -14,7 +14,7 @@ ZONE = "America/Sao_Paulo"
 DAY_FILTER = "creationDate:[2026-03-10T03:00:00.000Z TO 2026-03-11T02:59:59.999Z]"
 WAREHOUSE = "main"
 _MIDNIGHT = datetime(2026, 3, 10, 3, tzinfo=UTC)
-_STATUSES = {"ready-for-handling": 58, "handling": 30, "canceled": 6, "payment-pending": 6}
+_STATUSES = {"ready-for-handling": 38, "handling": 25, "invoiced": 25, "canceled": 6, "payment-pending": 6}
 _PAYMENTS = {"Pix": 8, "Visa": 5, "Mastercard": 4, "Boleto Bancário": 2}
 _LAST_PAGE = 30
 _EXAMPLES = {
@@ -138,7 +138,7 @@ class Shop:
                 "items": items,
                 "clientProfileData": example["clientProfileData"] | shopper | {"document": f"{order.number:011}"},
                 "paymentData": example["paymentData"] | {"transactions": [transaction]},
-                "packageAttachment": {"packages": []},
+                "packageAttachment": example["packageAttachment"] if order.status == "invoiced" else {"packages": []},
             }
         )
 

@@ -17,10 +17,35 @@ from gateway.scripts.workers import Workers
 from specs.compiler.recipes import LONGEST_SCRIPT
 
 # A reply crosses as text and is parsed inside, which costs the gateway a sixth of what objects would.
+#
+# Parsed, it takes six times its text. `_compact` saves a third of that, as replies share their texts and no container
+# keeps spare room. It costs twice what parsing does, so it is for a script that may be filling its memory: one that
+# has received more than a little, and not so much that it must be dropping its replies. It passes over a large reply,
+# which would be held twice meanwhile. Built-ins go by other names, as a script may assign to `type` or `list`.
 _PRELUDE = """
 import json as _json
+_type, _len, _str, _dict, _containers = type, len, str, dict, (dict, list)
+_texts, _received = {}, 0
+
+def _compact(value):
+    if _type(value) is not _dict:
+        return [_compact(item) if _type(item) in _containers else item for item in value].copy()
+    return {
+        _texts.setdefault(name, name): _texts.setdefault(item, item) if _type(item) is _str
+        else _compact(item) if item and _type(item) in _containers else item
+        for name, item in value.items()
+    }.copy()
+
+def _parsed(text):
+    global _received
+    value, share = _json.loads(text), _len(text) / _memory
+    before, _received = _received, _received + share
+    if before // 0.02 != _received // 0.02:
+        _texts.clear()  # or it would keep the texts of replies that were dropped
+    return _compact(value) if 0.03 < _received < 0.25 and share < 0.005 and _type(value) in _containers else value
+
 async def call(name, arguments={}, store=None):
-    return _json.loads(await _call(name, arguments, store))
+    return _parsed(await _call(name, arguments, store))
 """
 _MOST_PRINTED = 2_000  # characters
 
@@ -42,7 +67,7 @@ class Script:
         limits = workers.limits
         try:
             async with workers.session(owner, time_zone) as session:
-                await session.feed_run(_PRELUDE)
+                await session.feed_run(_PRELUDE, inputs={"_memory": limits.script_bytes})
                 value = await session.feed_run(
                     self.code, inputs=self.variables, external_lookup=dict(self.functions), print_callback=self._print
                 )

@@ -19,6 +19,7 @@ from common.errors import ConfigError
 from common.json import dump_json
 from common.network.urls import is_url
 from common.pasting import clean_pasted, clean_source
+from specs.catalog.recipes import recipe_names
 from specs.compiler.build import Compilation, Draft, Progress, compile_bundle
 from specs.compiler.fingerprint import compiler_fingerprint
 from specs.compiler.naming import BuiltIn, name_tools
@@ -116,7 +117,7 @@ def occurrences(drafts: list[Draft]) -> list[int]:
 
 
 def name_operations(api: Api, operations: list[Operation], taken: set[str]) -> list[str]:
-    return name_tools(api.slug, operations, {*taken, *BuiltIn}, by_summary=api.pack.name_by_summary)
+    return name_tools(api.slug, operations, {*taken, *BuiltIn, *recipe_names(api)}, by_summary=api.pack.name_by_summary)
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from common.audit import AuditEntry
 from gateway.admin.charts import charts_context, period_of
 from gateway.call_log import usage
+from gateway.call_log.queries import with_call_counts
 from gateway.reports.attention import NEARLY_SPENT, unknown_outcomes
 from gateway.runtime.scope import QuotaUse, quota_use
 from tenants.admin.audit_wording import describe_entry
@@ -33,7 +34,7 @@ def activity(request: HttpRequest, store: Tenant) -> HttpResponse:
         unknown=unknown_outcomes()[store.pk],
         quotas=[] if store.status == Tenant.Status.CLOSED else _quotas(store),
         nearly_spent=NEARLY_SPENT,
-        calls=newest_first(store.calls.all())[:_LATEST],
+        calls=with_call_counts(newest_first(store.calls.filter(parent=None))[:_LATEST]),
         entries=[describe_entry(entry) for entry in entries],
         **charts_context(days, many_stores=False),
     )

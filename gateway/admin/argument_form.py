@@ -6,6 +6,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from common.errors import ConfigError
 from common.numbers import read_decimal, read_whole_number
@@ -14,6 +15,7 @@ from specs.compiler.values import as_text, convert
 from tenants.admin.arguments import kind_of, limits_of
 
 _PREVIEW = "_preview"  # a button of the page, not a field
+_ALL = "_all"
 _STRUCTURES = ("object", "array")
 
 
@@ -31,7 +33,24 @@ class ArgumentForm(forms.Form):
     def arguments(self, *, preview: bool) -> dict[str, Any]:
         """Returns the call's arguments, leaving out empty fields."""
         given = {name: value for name, value in self.cleaned_data.items() if value != ""}
+        if not given.get(_ALL):
+            given.pop(_ALL, None)
         return given | ({_PREVIEW: True} if preview else {})
+
+
+class CodeField(forms.CharField):
+    """A field for a script."""
+
+    widget = forms.Textarea(
+        {"rows": 12, "class": "code", "spellcheck": "false", "autocapitalize": "none", "wrap": "off"}
+    )
+
+    def __init__(self) -> None:
+        super().__init__(label=gettext_lazy("Script"), strip=False)
+
+    def to_python(self, value: Any) -> str:
+        text = str(value or "").replace("\r\n", "\n")
+        return text if text.strip() else ""
 
 
 class _NestedField(forms.CharField):
@@ -71,6 +90,9 @@ class _NumberField(forms.CharField):
 
 
 def _field(name: str, schema: Schema, required: bool) -> forms.Field:
+    if name == _ALL:
+        help_text = _("Gets the whole list. Each page is one call towards the quota.")
+        return forms.BooleanField(label=_("Read every page"), required=False, help_text=help_text)
     kind = kind_of(schema)
     label = _("%(name)s (%(kind)s, required)") if required else "%(name)s (%(kind)s)"
     options: dict[str, Any] = {
@@ -89,7 +111,8 @@ def _field(name: str, schema: Schema, required: bool) -> forms.Field:
         return _NestedField(schema, **options)
     if schema["type"] in ("integer", "number"):
         return _NumberField(whole=schema["type"] == "integer", **options)
-    return forms.CharField(widget=forms.TextInput({"autocomplete": "off"}), **options)
+    kind = "date" if schema.get("format") == "date" else "text"
+    return forms.CharField(widget=forms.TextInput({"type": kind, "autocomplete": "off"}), **options)
 
 
 def _outline(schema: Schema) -> Any:

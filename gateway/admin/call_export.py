@@ -19,7 +19,7 @@ from tenants.admin.logs import newest_first
 BATCH = 2_000
 _COLUMNS = (
     *("at", "tenant", "caller", "tool", "risk", "outcome", "status", "milliseconds", "request_bytes", "reply_bytes"),
-    *("detail", "uid"),
+    *("detail", "uid", "parent"),
 )
 # Also after a separator: a spreadsheet set up for another one starts a cell there.
 _FORMULA = re.compile(r'(?:^|(?<=[,;\t\r\n]))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])')

@@ -19,7 +19,7 @@ from common.encryption import WrongKey
 from gateway.admin.call_export import export
 from gateway.admin.field_changes import change_rows
 from gateway.approvals.undoing import changes_of, why_not_undoable
-from gateway.call_log.queries import calls_of
+from gateway.call_log.queries import calls_of, code_of, made_by, with_call_counts
 from gateway.models import NOT_FAILURES, Call, Outcome
 from specs.models import Risk
 from tenants.access.roles import has_role, stores_of
@@ -40,11 +40,19 @@ class CallFilter(LogFilter):
     risk = forms.ChoiceField(label=_("Risk"), required=False, choices=[("", _("All")), *Risk.choices])
     tool = forms.CharField(label=_("Tool (exact name)"), required=False)
     caller = forms.CharField(label=_("Caller (exact name)"), required=False)
+    parent = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+    @property
+    def finds_inner_calls(self) -> bool:
+        """Tells whether it asks for something that an inner call does not share with the call that made it."""
+        return self.is_valid() and any(self.cleaned_data[name] for name in ("outcome", "risk", "tool", "parent"))
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         store, outcome = self.cleaned_data["store"], self.cleaned_data["outcome"]
         if store:
             rows = rows.filter(tenant=self.store_ids[store])
+        if parent := self.cleaned_data["parent"]:
+            rows = made_by(rows, parent)
         if outcome not in ("", Outcome.OK):
             rows = rows.exclude(outcome=Outcome.OK)  # the condition of the index of other outcomes
         if outcome:
@@ -87,6 +95,7 @@ class CallAdmin(ReadOnly):
         except WrongKey:
             changes, obstacle = [], str(_("Its earlier values cannot be decrypted with this server's encryption key."))
         is_write = call.risk not in ("", Risk.READ)
+        can_operate = has_role(user_of(request), call.tenant, Role.OPERATOR)
         return show(
             request,
             "gateway/activity/call.html",
@@ -96,8 +105,29 @@ class CallAdmin(ReadOnly):
             changes=changes,
             obstacle=obstacle,
             approval=call.tenant.approvals.filter(call_uid=call.uid).first() if is_write else None,
-            can_operate=has_role(user_of(request), call.tenant, Role.OPERATOR),
+            can_operate=can_operate,
+            **_family(request, call),
+            **(_script(call) if can_operate else {}),
         )
+
+
+def _family(request: HttpRequest, call: Call) -> dict[str, Any]:
+    """Returns the context for the call that made this one, or for a page of those that it made."""
+    calls = calls_of(user_of(request))
+    if call.parent:
+        return {"outer": calls.filter(uid=call.parent).first()}
+    if not vars(with_call_counts([call])[0])["call_count"]:
+        return {}
+    inner = made_by(calls, call.uid)
+    found = LogFilter(request).page(inner.prefetch_related("tenant"))
+    return {"page": found, "calls": found.rows, "failures": inner.exclude(outcome__in=NOT_FAILURES).count()}
+
+
+def _script(call: Call) -> dict[str, Any]:
+    try:
+        return {"code": code_of(call)}
+    except WrongKey:
+        return {"code_is_unreadable": True}
 
 
 @page("gateway/call/export/", "call_export")
@@ -110,7 +140,12 @@ def export_calls(request: HttpRequest) -> HttpResponseBase:
 
 def _show_log(request: HttpRequest, form: CallFilter) -> HttpResponse:
     user = user_of(request)
-    found = form.page(calls_of(user).prefetch_related("tenant"))
+    calls = calls_of(user) if form.finds_inner_calls else calls_of(user).filter(parent=None)
+    found = form.page(calls.prefetch_related("tenant"))
+    parents = {call.parent for call in found.rows if call.parent}
+    outer = calls_of(user).only("uid", "tool").in_bulk(parents, field_name="uid")
+    for call in with_call_counts(found.rows):
+        vars(call)["outer"] = outer.get(call.parent)
     operated = set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
     undoable = {call.pk for call in found.rows if call.tenant_id in operated and not why_not_undoable(call)}
     context = {"form": form, "page": found, "calls": found.rows, "undoable": undoable, "log_days": settings.LOG_DAYS}

@@ -1,6 +1,7 @@
 """The management API's endpoints for the call log."""
 
 from functools import cached_property
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -12,7 +13,7 @@ from rest_framework import serializers
 from common.api.base import STAFF, Strict, StrictModel, Values, operation
 from common.api.filters import time_filter
 from gateway.approvals.deciding import settle
-from gateway.call_log.queries import calls_of
+from gateway.call_log.queries import calls_of, made_by
 from gateway.models import Call, Outcome
 from specs.models import Risk
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
@@ -28,6 +29,7 @@ class CallSerializer(StrictModel):
         fields = [
             *("id", "at", "tenant", "caller", "key_id", "tool", "risk", "outcome", "status", "detail", "charged"),
             *("milliseconds", "request_bytes", "reply_bytes", "result_characters", "undone_at", "settled_by"),
+            "parent",
         ]
 
 
@@ -39,6 +41,9 @@ class CallFilter(FilterSet):
     tenant = filters.CharFilter(method="of_store", help_text="A store's slug.")
     tool = filters.CharFilter()
     caller = filters.CharFilter(help_text="The name of a key or a person.")
+    parent = filters.UUIDFilter(
+        method="of_parent", help_text="The id of the script, recipe or `_all` call that made them."
+    )
     risk = filters.ChoiceFilter(choices=Risk.choices)
     outcome = filters.ChoiceFilter(choices=Outcome.choices, method="with_outcome")
     since = time_filter("at", "gte", "At or after this time.")
@@ -47,6 +52,9 @@ class CallFilter(FilterSet):
     def of_store(self, calls: QuerySet[Call], _name: str, slug: str) -> QuerySet[Call]:
         # By id, so that the database reads the store's own index in time order.
         return calls.filter(tenant__in=list(Tenant.objects.filter(slug=slug).values_list("pk", flat=True)))
+
+    def of_parent(self, calls: QuerySet[Call], _name: str, parent: UUID) -> QuerySet[Call]:
+        return made_by(calls, parent)
 
     def with_outcome(self, calls: QuerySet[Call], _name: str, outcome: str) -> QuerySet[Call]:
         indexed = calls if outcome == Outcome.OK else calls.exclude(outcome=Outcome.OK)  # that index's condition
@@ -69,7 +77,7 @@ class Calls(ScopedEndpoint):
 
     @operation("List calls", STAFF, lists=CallSerializer)
     def list_calls(self) -> QuerySet[Call]:
-        """The call log of your stores, newest first. It shows no arguments and no replies."""
+        """The call log of your stores, newest first, inner calls included. It shows no arguments and no replies."""
         return calls_of(self.actor).defer("encrypted_arguments", "encrypted_changes").prefetch_related("tenant")
 
     @operation("Get a call", VIEWER, gives=CallSerializer)

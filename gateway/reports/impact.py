@@ -36,7 +36,7 @@ def affected_stores(changes: Sequence[Change]) -> dict[int, list[StoreImpact]]:
     for now in catalogs(pk__in={change.tool.api_id for change in changes}).values():
         own = [change for change in changes if change.tool.api_id == now.id]
         then = _accepted(now, own)
-        needs_now = {c.tool.name: _needs(now.tools[c.tool.name].operation, []) for c in own if c.tool.name in now.tools}
+        needs_now = {c.tool.name: _needs(now.tools[c.tool.name].operation, []) for c in own if c.tool.name in now.needs}
         needs_then = {c.tool.name: _needs(c.after.operation, c.hosts) for c in own if c.after}
         selections: dict[object, tuple[set[str], set[str]]] = {}
         for connection in _connections(now):

@@ -6,23 +6,36 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypeVar
+from uuid import UUID
 
 from anyio.from_thread import start_blocking_portal
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
+from common.audit import require_superuser
+from common.encryption import encrypt_json
+from gateway.call_log.writer import Entry
 from gateway.calls.clearance import Clearance
-from gateway.calls.pipeline import CallRequest
+from gateway.calls.pipeline import CallRequest, offer_of
+from gateway.calls.results.rendering import render
+from gateway.jobs.batches import Batch
+from gateway.jobs.scripting import ScriptRun
 from gateway.models import Outcome
 from gateway.outcomes import Result
 from gateway.quotas.claims import day_ends
 from gateway.runtime.process import Runtime, current, running
 from gateway.snapshots.store import Caller, Snapshot, counter_name
+from specs.compiler.naming import BuiltIn
+from specs.compiler.recipes import Recipe
+from specs.wire.arguments import ArgumentChecker
 from tenants.access.roles import require_role
 from tenants.models import Key, Role, Tenant
 
 T = TypeVar("T")
+_JOB_WAIT_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -51,12 +64,64 @@ class StoreScope:
     def call(self, call: CallRequest) -> Result:
         return self.run(lambda: self.runtime.call(call))
 
-    def call_as(self, user: User, tool: str, arguments: dict[str, Any], clearance: Clearance | None = None) -> Result:
+    def call_as(
+        self,
+        user: User,
+        tool: str,
+        arguments: dict[str, Any],
+        clearance: Clearance | None = None,
+        uid: UUID | None = None,
+    ) -> Result:
         """Makes a person's call, on the path that an agent's takes. The result has the request too."""
+        return self._as(user, tool, arguments, self.runtime.call, clearance=clearance, uid=uid)
+
+    def run_script_as(self, user: User, code: str, uid: UUID) -> Result:
+        run = partial(self.runtime.call, run=self.runtime.runner.script)
+        return self._as(user, BuiltIn.RUN_SCRIPT.value, {"code": code}, run, uid=uid)
+
+    def try_recipe_as(self, user: User, name: str, recipe: Recipe, arguments: dict[str, Any], uid: UUID) -> Result:
+        """Runs a recipe that need not be saved. Its row in the log keeps its code, as a script's does."""
+        require_superuser(user)
+        runner = self.runtime.runner
+
+        async def trial(call: CallRequest, entry: Entry) -> Result:
+            entry.encrypted_arguments = encrypt_json({"code": recipe.code})
+            for used in recipe.uses.values():
+                offer_of(call.tenant, used)
+            given = recipe.defaults | ArgumentChecker(recipe, settings.LIMITS).check(call.arguments)
+
+            async def work(batch: Batch) -> Result:
+                script = ScriptRun(batch, runner.workers, recipe, call.tenant)
+                answer = await script.answer(recipe.code, given, batch.reach.name)
+                return await asyncio.to_thread(render, answer, call.tenant.result_characters, is_read=False)
+
+            return await runner.as_job(call, entry, work)
+
+        return self._as(user, name, arguments, partial(self.runtime.call, run=trial), uid=uid)
+
+    def check_job_as(self, user: User, job: UUID) -> Result:
+        """Returns the result or the progress of a person's job. A page asks often, so asking is not logged."""
+        runner, pipeline = self.runtime.runner, self.runtime.pipeline
+
+        async def check(call: CallRequest) -> Result:
+            asking = runner.jobs.check(runner.reach_of(call), str(job), _JOB_WAIT_SECONDS)
+            return await pipeline.result_of(call, pipeline.new_entry(call), asking)
+
+        return self._as(user, BuiltIn.CHECK_JOB.value, {}, check)
+
+    def _as(
+        self,
+        user: User,
+        tool: str,
+        arguments: dict[str, Any],
+        make: Callable[[CallRequest], Awaitable[Result]],
+        **options: Any,
+    ) -> Result:
         require_role(user, self.tenant, Role.OPERATOR)
         if (snapshot := self.snapshot()) is None or not snapshot.active:
             return Result([_("Nothing was sent: the store is not active.")], Outcome.REFUSED)
-        return self.call(CallRequest(snapshot, person(user), tool, arguments, clearance=clearance, show_request=True))
+        call = CallRequest(snapshot, person(user), tool, arguments, show_request=True, **options)
+        return self.run(lambda: make(call))
 
 
 @contextmanager
@@ -73,9 +138,9 @@ def person(user: User) -> Caller:
     return Caller(user.get_username(), f"user:{user.pk}")
 
 
-def call_as(user: User, tenant: Tenant, tool: str, arguments: dict[str, Any]) -> Result:
+def call_as(user: User, tenant: Tenant, tool: str, arguments: dict[str, Any], uid: UUID | None = None) -> Result:
     with store_scope(tenant) as scope:
-        return scope.call_as(user, tool, arguments)
+        return scope.call_as(user, tool, arguments, uid=uid)
 
 
 def snapshot_of(tenant: Tenant) -> Snapshot | None:

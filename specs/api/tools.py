@@ -2,15 +2,23 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django_filters import filters
+from django_filters.rest_framework.backends import DjangoFilterBackend
 from django_filters.rest_framework.filterset import FilterSet
+from django_filters.utils import translate_validation
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from rest_framework import exceptions, serializers
+from rest_framework.pagination import Cursor
+from rest_framework.request import Request
 
-from common.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation
+from common.api.base import STAFF, SUPERUSER, Endpoint, StrictModel, Values, operation, texts
+from common.api.paging import Pages
+from common.errors import ConfigError
 from specs.catalog.overrides import override_tool
+from specs.catalog.tools import ServedTool, catalogs
+from specs.compiler.operation import Operation
+from specs.compiler.recipes import Recipe
 from specs.models import Risk, Tool
 
 
@@ -25,74 +33,110 @@ class OverridesSerializer(StrictModel):
 class ToolSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     api = serializers.CharField()
-    title = serializers.CharField(source="operation.title")
-    area = serializers.CharField(source="operation.area")
-    method = serializers.CharField(source="operation.route.method")
-    path = serializers.CharField(source="operation.route.path")
-    risk = serializers.ChoiceField(Risk.values, source="operation.risk")
-    restricted = serializers.BooleanField(source="operation.restricted", help_text="No wildcard switches it on.")
+    title = serializers.CharField(source="definition.title")
+    area = serializers.CharField(source="definition.area")
+    method = serializers.CharField(help_text="Empty for a recipe.")
+    path = serializers.CharField(help_text="Empty for a recipe.")
+    risk = serializers.ChoiceField(Risk.values, source="definition.risk")
+    restricted = serializers.BooleanField(source="definition.restricted", help_text="No wildcard switches it on.")
+    uses = texts(allow_null=True, help_text="The tools that a recipe calls. Null for any other tool.")
 
-    def to_representation(self, tool: Tool) -> Any:
+    def to_representation(self, tool: ServedTool) -> Any:
         return super().to_representation(self.facts(tool))
 
-    def facts(self, tool: Tool) -> Values:
-        assert tool.serving
-        return {"name": tool.name, "api": tool.api.slug, "operation": tool.overridden(tool.serving.operation)}
+    def facts(self, tool: ServedTool) -> Values:
+        definition = tool.definition
+        uses = sorted(definition.uses.values()) if isinstance(definition, Recipe) else None
+        return {"name": tool.name, "api": tool.api, "definition": definition, "uses": uses, **_route(tool)}
 
 
 class ToolDetailSerializer(ToolSerializer):
-    description = serializers.CharField(source="operation.description")
-    input_schema = serializers.DictField(source="operation.advertised")
-    overrides = OverridesSerializer()
+    description = serializers.CharField(source="definition.description")
+    input_schema = serializers.DictField(source="definition.advertised")
+    overrides = OverridesSerializer(allow_null=True, help_text="Null for a recipe.")
 
-    def facts(self, tool: Tool) -> Values:
-        return super().facts(tool) | {"overrides": tool}
+    def facts(self, tool: ServedTool) -> Values:
+        return super().facts(tool) | {"overrides": Tool.objects.filter(pk=tool.id).first()}
+
+
+def _route(tool: ServedTool) -> dict[str, str]:
+    route = tool.definition.route if isinstance(tool.definition, Operation) else None
+    return {"method": route.method if route else "", "path": route.path if route else ""}
 
 
 class ToolFilter(FilterSet):
-    api = filters.CharFilter("api__slug", help_text="An API's slug.")
-    area = filters.CharFilter("serving__area")
-    risk = filters.ChoiceFilter(choices=Risk.choices, method="with_risk")
-    search = filters.CharFilter(method="with_text", help_text="Part of the name, title or path.")
+    api = filters.CharFilter(help_text="An API's slug.")
+    area = filters.CharFilter()
+    risk = filters.ChoiceFilter(choices=Risk.choices)
+    search = filters.CharFilter(help_text="Part of the name, title or path.")
 
-    def with_risk(self, tools: QuerySet[Tool], _name: str, risk: str) -> QuerySet[Tool]:
-        return tools.filter(Q(risk=risk) | Q(risk="", serving__risk=risk))
+    def admits(self, tool: ServedTool) -> bool:
+        given, definition = self.form.cleaned_data, tool.definition
+        exact = {"api": tool.api, "area": definition.area, "risk": definition.risk}
+        return all(given[name] in ("", value) for name, value in exact.items()) and any(
+            given["search"].lower() in text.lower() for text in (tool.name, definition.title, _route(tool)["path"])
+        )
 
-    def with_text(self, tools: QuerySet[Tool], _name: str, text: str) -> QuerySet[Tool]:
-        fields = ("name", "title", "serving__title", "serving__path")
-        return tools.filter(Q(*((f"{field}__icontains", text) for field in fields), _connector=Q.OR))
+
+class ToolPages(Pages):
+    """Pages a list of tools by name."""
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
+        self.base_url, size = request.build_absolute_uri(), self.get_page_size(request)
+        try:
+            after = str(cursor.position or "") if (cursor := self.decode_cursor(request)) else ""
+        except exceptions.NotFound:
+            raise ConfigError("Give the `next_cursor` of a page of this list.", field="cursor") from None
+        rest = sorted((tool for tool in queryset if tool.name > after), key=lambda tool: tool.name)
+        self._last = rest[size - 1].name if len(rest) > size else None
+        return rest[:size]
+
+    def get_next_link(self) -> str | None:
+        return self._last and self.encode_cursor(Cursor(offset=0, reverse=False, position=self._last))
 
 
-def serving_tools() -> QuerySet[Tool]:
-    return Tool.objects.filter(retired_at=None, serving__isnull=False).select_related("serving", "api")
+class ToolList(Endpoint):
+    """An endpoint that lists tools from the catalogs, as a recipe has no row among the tools."""
+
+    queryset = Tool.objects.none()
+    filterset_class = ToolFilter
+    pagination_class = ToolPages
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        wanted = DjangoFilterBackend().get_filterset(self.request, self.queryset, self)  # type: ignore[no-untyped-call]
+        if wanted.errors:
+            raise translate_validation(wanted.errors)
+        return filter(wanted.admits, queryset)
 
 
 @extend_schema(tags=["Tools"])
-class Tools(Endpoint):
-    queryset = Tool.objects.none()
-    filterset_class = ToolFilter
-    ordering = ("name",)
-
+class Tools(ToolList):
     @operation("List tools", STAFF, lists=ToolSerializer)
-    def list_tools(self) -> QuerySet[Tool]:
-        """Every tool that a store can switch on."""
-        return serving_tools()
+    def list_tools(self) -> list[ServedTool]:
+        """Every tool that a store can switch on, recipes included."""
+        return [tool for catalog in catalogs().values() for tool in catalog.tools.values()]
 
     @operation("Get a tool", STAFF, gives=ToolDetailSerializer)
-    def get_tool(self) -> Tool:
+    def get_tool(self) -> ServedTool:
         return self._tool()
 
     @operation("Override a tool", SUPERUSER, takes=OverridesSerializer, gives=ToolDetailSerializer)
-    def override_tool(self, values: Values) -> Tool:
+    def override_tool(self, values: Values) -> ServedTool:
         """Replaces its title, description, risk or annotations in every store, across refreshes.
 
         A lowered risk ends when the tool gets another method or path, or a higher risk.
         """
-        override_tool(self._tool(), values, actor=self.actor)
+        if (row := Tool.objects.filter(pk=self._tool().id).first()) is None:
+            raise ConfigError("A recipe takes no overrides. Change it in the admin, or in a configuration file.")
+        override_tool(row, values, actor=self.actor)
         return self._tool()
 
-    def _tool(self) -> Tool:
-        return get_object_or_404(serving_tools(), name=self.kwargs["tool"])
+    def _tool(self) -> ServedTool:
+        name = self.kwargs["tool"]
+        catalog = catalogs().get(name.partition("_")[0])
+        if catalog is None or name not in catalog.tools:
+            raise Http404
+        return catalog.tools[name]
 
 
 urlpatterns = [

@@ -7,6 +7,16 @@ from specs.compiler.recipes import Recipe, texts_in
 from specs.models import Api
 
 
+def pack_recipe_names(api: Api) -> set[str]:
+    """Returns the names of a pack's recipes, also of those that the API lacks a tool for."""
+    return {f"{api.slug}_{source.name}" for source in api.pack.recipes}
+
+
+def recipe_names(api: Api) -> set[str]:
+    """Returns the names that an API's recipes have, and that no new tool may take."""
+    return pack_recipe_names(api) | ({row.tool_name for row in api.recipes.all()} if api.pk else set())
+
+
 def recipes_of(api: Api, operations: Mapping[str, Operation]) -> Iterator[tuple[str, Recipe]]:
     """Yields each recipe with its name. A pack's is left out if the API lacks a tool that it uses."""
     prefix = f"{api.pack.name}_"

@@ -78,7 +78,9 @@ class ToolsForm(forms.Form):
 
     def choices(self, catalog: Catalog) -> list[Choice]:
         def choice(field: str, value: str, title: Any, summary: Any, ticked: bool, names: set[str]) -> Choice:
-            undocumented = sum(not catalog.tools[name].definition.permissions for name in names)
+            undocumented = sum(
+                not catalog.tools[name].definition.permissions for name in names if name in catalog.needs
+            )
             return Choice(
                 field, value, title, summary, ticked, len(names), permissions_for(names, catalog), undocumented
             )

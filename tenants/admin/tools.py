@@ -4,9 +4,11 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce, NullIf
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -14,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from common.admin.base import ServiceAdmin
 from common.admin.pages import user_of
 from specs.catalog.overrides import override_tool
-from specs.catalog.tools import catalog_of
+from specs.catalog.tools import Catalog, catalog_of
 from specs.compiler.operation import Operation
 from specs.models import Risk, Tool
 from tenants.access.roles import stores_of
@@ -43,6 +45,10 @@ class ToolAdmin(ServiceAdmin):
     search_fields = ["name", "title", "serving__path", "serving__title", "serving__area"]
     fields = Tool.OVERRIDES
     change_form_template = "tenants/tools/tool.html"
+    change_list_template = "tenants/tools/tool_list.html"
+
+    def menu_links(self, request: HttpRequest) -> list[tuple[Any, str]]:
+        return [(_("Recipes"), reverse("admin:recipes"))]
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_staff
@@ -93,19 +99,19 @@ class ToolAdmin(ServiceAdmin):
                 for name in Tool.OVERRIDES
                 if getattr(tool, name) not in ("", None)
             ],
-            **_users(request, tool),
+            **users_of(user_of(request), catalog_of(tool.api), tool.name),
         }
         return super().render_change_form(request, context, *args, **options)
 
 
-def _users(request: HttpRequest, tool: Tool) -> dict[str, Any]:
-    catalog = catalog_of(tool.api)
-    if tool.name not in catalog.tools:
+def users_of(user: User, catalog: Catalog, name: str) -> dict[str, Any]:
+    """Returns the context of templates/tenants/tools/users.html: a person's stores, and the sets, that have a tool."""
+    if name not in catalog.tools:
         return {}
-    stores = stores_with(stores_of(user_of(request)), catalog, tool.name)
+    stores = stores_with(stores_of(user), catalog, name)
     return {
         "stores": [(store, why_unavailable(obstacle) if obstacle else "") for store, obstacle in stores],
-        "toolsets": [each for each in ToolSet.objects.select_related("api") if tool.name in in_toolset(each, catalog)],
+        "toolsets": [each for each in ToolSet.objects.select_related("api") if name in in_toolset(each, catalog)],
     }
 
 

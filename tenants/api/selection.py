@@ -2,15 +2,13 @@
 
 from functools import cached_property
 
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
 from common.api.base import STAFF, Strict, Values, operation, texts
 from common.errors import ConfigError
-from specs.api.tools import ToolFilter, ToolSerializer, serving_tools
-from specs.catalog.tools import catalogs
-from specs.models import Tool
+from specs.api.tools import ToolList, ToolSerializer
+from specs.catalog.tools import ServedTool, catalogs
 from tenants.access.roles import require_role
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint, ToolSetNames
 from tenants.stores.bulk import StoreChange, change_stores
@@ -22,7 +20,7 @@ class SelectedToolSerializer(ToolSerializer):
     offered = serializers.BooleanField(help_text="Whether agents can call it.")
     obstacle = serializers.CharField(help_text="Why they cannot, or empty.")
 
-    def facts(self, tool: Tool) -> Values:
+    def facts(self, tool: ServedTool) -> Values:
         obstacle = self.context["view"].obstacles.get(tool.name)
         return super().facts(tool) | {
             "offered": not obstacle,
@@ -61,21 +59,15 @@ class BulkResultSerializer(serializers.Serializer[Values]):
 
 
 @extend_schema(tags=["Tool selection"])
-class Selection(ScopedEndpoint):
-    queryset = Tool.objects.none()
-    filterset_class = ToolFilter
-    ordering = ("name",)
-
+class Selection(ScopedEndpoint, ToolList):
     @cached_property
     def obstacles(self) -> Values:
         return {name: why for each in catalogs().values() for name, why in availability(self.store, each).items()}
 
     @operation("List a store's tools", VIEWER, lists=SelectedToolSerializer)
-    def list_tenant_tools(self) -> QuerySet[Tool]:
+    def list_tenant_tools(self) -> list[ServedTool]:
         """Lists the tools that the store has switched on, and whether its connections can offer each."""
-        names = [name for catalog in catalogs().values() for name in selected(self.store, catalog)]
-        tools: QuerySet[Tool] = serving_tools()
-        return tools.filter(name__in=names)
+        return [catalog.tools[name] for catalog in catalogs().values() for name in selected(self.store, catalog)]
 
     @operation("Switch a store's tools on or off", OPERATOR, takes=SwitchSerializer, gives=SwitchedSerializer)
     def switch_tools(self, values: Values) -> SwitchResult:

@@ -22,8 +22,9 @@ from specs.compiler.parsing import parse
 from specs.importing import add_api, change_api, fetch, new_api
 from specs.models import Api
 from tenants.config.drafts import StoreDraft, state_of, stored_tenants
-from tenants.config.format import ApiConfig, Config, TenantConfig, read_config, read_file
+from tenants.config.format import ApiConfig, Config, RecipeConfig, TenantConfig, read_config, read_file
 from tenants.models import Tenant, ToolSet
+from tenants.tools.recipes import delete_recipe, save_recipe
 from tenants.tools.selection import explain_gaps
 from tenants.tools.toolsets import save_toolset
 
@@ -53,6 +54,10 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
                 if waiting := change_api(stored[slug], values[slug], actor=actor) & {"source", "overlay"}:
                     what = " and ".join(sorted(waiting))
                     notes.append(f"{slug}: the new {what} is saved for the next refresh (portaria refresh {slug}).")
+        for slug, api_config in config.apis.items():  # after every API, as a recipe may use another's tools
+            for name, recipe_config in api_config.recipes.items():
+                with _at(path, "apis", slug, "recipes", name):
+                    _apply_recipe(stored[slug], name, recipe_config, actor)
         for name, toolset_config in config.toolsets.items():
             with _at(path, "toolsets", name):
                 toolset = ToolSet.objects.filter(name=name).first() or ToolSet()
@@ -62,6 +67,16 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
         _save_stores(path, config, drafts, actor)
     tenants = {tenant.slug: tenant for tenant in stored_tenants(config.tenants)}
     return notes + list(_idle_selectors(config)) + [f"{slug}: {explain_gaps(tenants[slug])}" for slug in config.tenants]
+
+
+def _apply_recipe(api: Api, name: str, config: RecipeConfig | None, actor: Actor) -> None:
+    row = api.recipes.filter(name=name).first()
+    if config is None:
+        if row:
+            delete_recipe(row, actor=actor)
+    # One that is unchanged is not checked again: a tool that it uses may have been retired since.
+    elif not (row and all(getattr(row.source, field) == value for field, value in config)):
+        save_recipe(api, name, dict(config), actor=actor)
 
 
 def _holds(row: Model, values: dict[str, Any]) -> bool:
@@ -80,7 +95,7 @@ def _at(path: Path, *place: str) -> Iterator[None]:
 
 
 def _api_values(config: ApiConfig, folder: Path, stored: Api | None) -> dict[str, Any]:
-    values = config.given()
+    values = {name: value for name, value in config.given().items() if name != "recipes"}
     if "pack" in values:
         values["pack_name"] = values.pop("pack")
     if config.source and not is_url(config.source):

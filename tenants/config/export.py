@@ -12,6 +12,7 @@ from specs.models import Api
 from specs.outbound.source_tokens import replace_tokens
 from tenants.config.format import QuotaConfig, TenantConfig, escape
 from tenants.models import Connection, Tenant, ToolSet
+from tenants.tools.recipes import stored_values
 
 _HEADER = "# Credentials are never exported. Applying this file keeps those that are stored.\n"
 
@@ -22,6 +23,8 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    if "\n" in text:  # such as a recipe's code
+        return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|")
     # PyYAML quotes what YAML 1.1 would read as a number, and we read YAML 1.2.
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, "'" if re.match(r"[-+.\d]", text) else None)
 
@@ -67,7 +70,10 @@ def _without_tokens(url: str, slug: str) -> str:
 def _api(api: Api) -> dict[str, Any]:
     overlay = parse(api.overlay.encode(), "overlay.yaml", settings.LIMITS) if api.overlay.strip() else None
     hosts = {"hosts": api.hosts} if api.hosts or not api.pack.hosts else {}  # if omitted, an import fills it
-    return _without_empty(pack=api.pack_name, source=api.source) | hosts | _without_empty(overlay=overlay)
+    recipes = {row.name: _without_empty(**stored_values(row.source)) for row in api.recipes.all()}
+    return (
+        _without_empty(pack=api.pack_name, source=api.source) | hosts | _without_empty(overlay=overlay, recipes=recipes)
+    )
 
 
 def _tenant(tenant: Tenant) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from django.db.models import Model
 from common.errors import ConfigError
 from common.pasting import clean_pasted, clean_source
 from specs.compiler.parsing import Strict, parse, validate
+from specs.compiler.recipes import RecipeArgument
 from specs.compiler.text import UNSTORABLE
 from specs.outbound.credentials import Credential
 from tenants.models import Connection, Tenant
@@ -63,11 +64,19 @@ class Section(Strict):
         return {name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set}
 
 
+class RecipeConfig(Section):
+    title: str
+    description: str
+    arguments: Named[RecipeArgument] = {}
+    code: str
+
+
 class ApiConfig(Section):
     pack: str = ""
     source: Annotated[str, pydantic.AfterValidator(clean_source)] = ""
     overlay: str | dict[str, Any] | None = None
     hosts: list[Annotated[str, pydantic.AfterValidator(clean_pasted)]] = []
+    recipes: Named[RecipeConfig | None] = {}
 
 
 class ToolSetConfig(Section):

@@ -42,9 +42,10 @@ def stores_with(stores: QuerySet[Tenant], catalog: Catalog, name: str) -> list[t
     """Returns the stores that have a tool switched on, each with the reason it is unavailable, if any."""
     holding = [toolset for toolset in ToolSet.objects.all() if name in in_toolset(toolset, catalog)]
     through_sets = set(stores.filter(toolsets__in=holding).values_list("pk", flat=True))
+    related = ("connections", "toolsets") if name in catalog.recipes else ("connections",)
     return [
         (store, tool_obstacle(store, catalog, name))
-        for store in stores.exclude(status=Tenant.Status.CLOSED).prefetch_related("connections")
+        for store in stores.exclude(status=Tenant.Status.CLOSED).prefetch_related(*related)
         if (store.pk in through_sets or _matches(store.enable, catalog, name, granting=True))
         and not _matches(store.disable, catalog, name, granting=False)
     ]

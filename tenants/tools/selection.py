@@ -11,9 +11,11 @@ from common.encryption import WrongKey
 from common.errors import ConfigError
 from common.pasting import clean_pasted
 from common.suggestions import nearest
+from specs.catalog.recipes import recipe_names
 from specs.catalog.selectors import parse_selector
 from specs.catalog.tools import Catalog, catalogs
-from specs.models import Tool
+from specs.compiler.recipes import Recipe
+from specs.models import Api, Tool
 from specs.outbound.access import Access, Unavailable
 from tenants.models import Connection, Tenant, ToolSet
 
@@ -76,6 +78,7 @@ def _check_exist(texts: list[str]) -> None:
     serving = [catalog.tools for catalog in known.values()]
     if wanted := {each.name for each in selectors if each.name and not any(each.name in tools for tools in serving)}:
         names = set(Tool.objects.values_list("name", flat=True))  # a retired or waiting tool can be named too
+        names.update(*map(recipe_names, Api.objects.all()))
         if name := min(wanted - names, default=None):
             message = _("There is no tool named %(name)s.") % {"name": name}
             if close := nearest(name, names):
@@ -96,14 +99,35 @@ def availability(tenant: Tenant, catalog: Catalog) -> dict[str, Unavailable]:
         for group in catalog.by_needs
         if isinstance(obstacle := access.target(group[0].operation), Unavailable)
         for tool in group
-    }
+    } | _recipe_obstacles(tenant, catalog, catalog.recipes)
 
 
 def tool_obstacle(tenant: Tenant, catalog: Catalog, name: str) -> Unavailable | None:
     """Returns the reason that a store cannot offer one tool, or None if it can."""
     access = _access(tenant, catalog)
+    if name in catalog.recipes and not isinstance(access, Unavailable):
+        return _recipe_obstacles(tenant, catalog, {name: catalog.recipes[name]}).get(name)
     target = access if isinstance(access, Unavailable) else access.target(catalog.tools[name].operation)
     return target if isinstance(target, Unavailable) else None
+
+
+def _recipe_obstacles(tenant: Tenant, catalog: Catalog, recipes: Mapping[str, Recipe]) -> dict[str, Unavailable]:
+    """Returns those of a catalog's recipes that use a tool which the store does not offer as a read."""
+    lacking = {name for recipe in recipes.values() for name in recipe.uses.values()}
+    slugs = {name.partition("_")[0] for name in lacking}
+    for each in [catalog] if slugs == {catalog.slug} else catalogs(slug__in=slugs).values():
+        if not isinstance(access := _access(tenant, each), Unavailable):
+            operations = {name: each.tools[name].operation for name in lacking & each.needs.keys()}
+            lacking -= {
+                name
+                for name in operations.keys() & selected(tenant, each)
+                if operations[name].risk == "read" and not isinstance(access.target(operations[name]), Unavailable)
+            }
+    return {
+        name: Unavailable("tool", ", ".join(sorted(needed)))
+        for name, recipe in recipes.items()
+        if (needed := lacking.intersection(recipe.uses.values()))
+    }
 
 
 def _access(tenant: Tenant, catalog: Catalog) -> Access | Unavailable:
@@ -123,6 +147,7 @@ def why_unavailable(reason: Unavailable) -> str:
         "encryption": _("the stored credentials cannot be decrypted with this server's encryption key"),
         "variable": _("missing or wrong variable: %(detail)s"),
         "host": _("host not approved: %(detail)s"),
+        "tool": _("needs %(detail)s"),
         "server": _("the document names no server, so the connection needs a base URL"),
     }
     return messages[reason.cause] % {"detail": reason.detail}

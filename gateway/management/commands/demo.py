@@ -43,6 +43,7 @@ class Command(base.Command):
         lines += [
             "\nPaste a line into a terminal, or give its URL and header to any MCP client.",
             'Then ask: "Which coffee orders are paid but not shipped?"',
+            'Or, for a whole report from one recipe: "What did the coffee store sell this week, and what sold best?"',
             "\nTo see a write approved and undone:",
             '  1. Ask: "Raise the price of the hand grinder to 299.00." The agent is told that approval is pending.',
             f"  2. Open {settings.PUBLIC_URL}{reverse('admin:gateway_approval_changelist')} and approve the request.",

@@ -74,7 +74,7 @@ class Picker {
     label.textContent = tool.title;
     about.textContent = about.title = tool.description;
     link.textContent = tool.name;
-    link.href = `${this.words.toolUrl}${tool.id}/change/`;
+    link.href = tool.id ? `${this.words.toolUrl}${tool.id}/change/` : `${this.words.recipeUrl}${tool.name}/`;
     const badges = [tool.risk, ...tool.awkward, tool.restricted && "restricted", tool.deprecated && "deprecated"];
     for (const badge of row.querySelectorAll("[data-badge]")) if (!badges.includes(badge.dataset.badge)) badge.remove();
     box.onchange = () => {

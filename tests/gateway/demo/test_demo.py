@@ -54,6 +54,20 @@ def test_lists_filter_and_page(running):
     assert [order["id"] for order in coffee.call("shop_list_orders", status="cancelled").json] == [1003]
 
 
+def test_the_recipe_answers_the_suggested_question(running):
+    coffee = running.agent("coffee")
+    sold = [order for order in coffee.call("shop_list_orders").json if order["status"] != "cancelled"]
+
+    report = coffee.call("shop_best_sellers", top=100).json
+
+    assert "what sold best?" in running.printed
+    assert (report["orders"], report["revenue"]) == (11, sum(order["total"] for order in sold) / 100)
+    units = [each["units"] for each in report["best_sellers"]]
+    assert units == sorted(units, reverse=True)
+    assert sum(units) == sum(item["quantity"] for order in sold for item in order["items"])
+    assert coffee.call("shop_best_sellers", days=1).json["orders"] == 4
+
+
 def test_shoppers_are_masked(running):
     order = running.agent("coffee").call("shop_add_order_note", orderId=1012, text="Gift wrap").json
 

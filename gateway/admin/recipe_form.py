@@ -66,7 +66,9 @@ _Rows = forms.formset_factory(ArgumentRow, extra=0)
 
 
 class RecipeForm(forms.Form):
-    api = forms.ModelChoiceField(Api.objects.all(), label=_("API"), empty_label=None)
+    api = forms.ModelChoiceField(
+        Api.objects.all(), label=_("API"), empty_label=None, help_text=_("The system that it reads from.")
+    )
     title = forms.CharField(label=_("Title"), max_length=200, help_text=_("What staff see, such as: Best sellers"))
     name = forms.CharField(
         label=_("Name"),

@@ -103,7 +103,7 @@ class ToolList(Endpoint):
     pagination_class = ToolPages
 
     def filter_queryset(self, queryset: Any) -> Any:
-        wanted = DjangoFilterBackend().get_filterset(self.request, self.queryset, self)  # type: ignore[no-untyped-call]
+        wanted = DjangoFilterBackend().get_filterset(self.request, self.queryset, self)
         if wanted.errors:
             raise translate_validation(wanted.errors)
         return filter(wanted.admits, queryset)

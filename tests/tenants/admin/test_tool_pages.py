@@ -81,17 +81,18 @@ def test_a_packs_set_cannot_be_changed_but_its_copy_can(scene):
     scene.world.add_api("vtex", orders, pack="vtex")
     client, catalog = scene.client("superuser"), catalog_of(Api.objects.get(slug="vtex"))
     starter = ToolSet.objects.get(name="vtex/analyst_read_only")
-    (name,) = in_toolset(starter, catalog)
+    names = sorted(in_toolset(starter, catalog))
+    assert names == ["vtex_list_orders", "vtex_stuck_orders"]  # an operation, and the recipe that uses it
 
     def switch_off(toolset):
-        delta = {"action": "switch", "names": [name], "on": False}
+        delta = {"action": "switch", "names": names, "on": False}
         return client.post(reverse("admin:toolset_tools", args=[toolset.pk]), delta, content_type="application/json")
 
     assert switch_off(starter).status_code == 400
     url = reverse("admin:toolset_copy", args=[starter.pk])
     assert "already exists" in client.post(url, {"name": "reading"}).text
     client.post(url, {"name": "mine"})
-    assert ToolSet.objects.get(name="mine").include == [name]
+    assert ToolSet.objects.get(name="mine").include == names
     assert switch_off(ToolSet.objects.get(name="mine")).json()["state"]["meter"]["count"] == 0
 
 

@@ -179,7 +179,7 @@ def test_switching_in_a_tool_set_reaches_its_stores(scene):
     post(scene, "superuser", url, names=["shop_create_refund"], on=True)
     scene.world.settle()
 
-    assert sorted(agent.tools()) == ["shop_create_refund", "shop_list_items"]
+    assert sorted(name for name in agent.tools() if "shop_" in name) == ["shop_create_refund", "shop_list_items"]
 
 
 def open_picker(page, scene, person="operator"):

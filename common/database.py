@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 from weakref import WeakValueDictionary
@@ -52,10 +52,10 @@ class StoreWriters:
         self._idle: asyncio.LifoQueue[DatabaseThread] = asyncio.LifoQueue()  # so few of them ever connect
         for thread in self._threads:
             self._idle.put_nowait(thread)
-        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._running: set[asyncio.Task[object]] = set()
 
-    async def commit(self, store: int, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def commit(self, store: Hashable, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs `function` in a transaction. After a TimeoutError or a database error, none of it is ever committed."""
         decided = threading.Lock()  # taken by the thread as it commits, or by its caller as it gives up
 

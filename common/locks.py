@@ -37,3 +37,10 @@ def exclusive(name: str, refusal: str, seconds: float = 0) -> Iterator[None]:
         yield
     finally:
         own.close()
+
+
+def lock_until_commit(name: str) -> None:
+    """Makes transactions that give the same name take turns. On SQLite they all do."""
+    if not settings.EMBEDDED:
+        with connections["default"].cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(name.encode())])

@@ -20,6 +20,7 @@ class Result:
     detail: str = ""  # for the log: never an argument's value or a reply's body
     request: dict[str, Any] | None = None  # what was sent or would be, masked; only where it was asked for
     may_pass: bool = False  # whether it failed with nothing changed, for a cause that may be temporary
+    retry_in: float | None = None  # after a refusal by quota or pacing, the seconds until the call may be admitted
     repeats: UUID | None = None  # the call that an approved write turned out to repeat
 
     @property
@@ -45,6 +46,5 @@ class Stop(Exception):
         may_pass: bool = False,
         retry_in: float | None = None,
     ) -> None:
-        """`retry_in` is for a refusal by quota or pacing: the seconds after which the same call may be admitted."""
-        self.result = Result([message], outcome, message if detail is None else detail, may_pass=may_pass)
-        self.retry_in = retry_in
+        detail = message if detail is None else detail
+        self.result = Result([message], outcome, detail, may_pass=may_pass, retry_in=retry_in)

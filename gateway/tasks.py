@@ -1,5 +1,6 @@
 """The Celery tasks. Brokers and schedules store their names, so this module must not move."""
 
+from gateway.approvals.background import run_turn
 from gateway.celery import app
 from gateway.schedule import jobs
 
@@ -12,3 +13,8 @@ def nightly() -> None:
 @app.task
 def tidy() -> None:
     jobs.tidy()
+
+
+@app.task
+def run_change_set(approval_id: int) -> None:
+    run_turn(approval_id)

@@ -18,15 +18,7 @@ from common.admin.pages import page, show, user_of
 from common.errors import ConfigError
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.status import (
-    approvals_of,
-    operated_by,
-    replacement_of,
-    result_for_staff,
-    shown_of,
-    status_of,
-    warnings_of,
-)
+from gateway.approvals.status import approvals_of, operated_by, replacement_of, result_of, shown_of, warnings_of
 from gateway.approvals.undoing import why_not_undoable
 from gateway.masking import holds_mask
 from gateway.models import Approval, Call
@@ -57,7 +49,7 @@ class ApprovalAdmin(ReadOnly):
     change_list_template = "gateway/approvals/approvals.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
-        return approvals_of(user_of(request)).defer("encrypted_result")
+        return approvals_of(user_of(request))
 
     def get_ordering(self, request: HttpRequest) -> Any:
         return [Case(When(status=Status.PENDING, expires_at__gt=timezone.now(), then=0), default=1).asc(), "-pk"]
@@ -116,13 +108,7 @@ def _review(request: HttpRequest, approvals: list[Approval], title: str) -> Http
             offered = [approval for approval in approvals if str(approval.uid) in request.POST.getlist("waiting")]
             _decide(request, offered, approving=decision == "approve")
         return redirect(request.get_full_path())
-    calls = Call.objects.in_bulk([each.call_uid for each in approvals if each.call_uid], field_name="uid")
-    cards = [
-        _summary(each, operated)
-        | _details(each, calls.get(each.call_uid), each.tenant_id in operated)
-        | {"result": result_for_staff(each, operated)}
-        for each in approvals
-    ]
+    cards = [_summary(each, operated) | _details(each, each.tenant_id in operated) for each in approvals]
     waiting = [card["approval"] for card in cards if card["can_decide"]]
     return show(request, "gateway/approvals/review.html", title, cards=cards, waiting=waiting)
 
@@ -132,7 +118,9 @@ def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool)
     for approval in approvals:
         name = f"{approval.tenant}, {approval.tool}"
         try:
-            result = (approve if approving else reject)(approval, actor=user, reason=reason)
+            result = approve(approval, actor=user, reason=reason) if approving else None
+            if not approving:
+                reject(approval, actor=user, reason=reason)
         except ConfigError as error:
             messages.warning(request, f"{name}: {error}")
             continue
@@ -155,27 +143,30 @@ def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool)
 
 
 def _summary(approval: Approval, operated: set[int]) -> dict[str, Any]:
-    status, shown = status_of(approval), shown_of(approval)
+    status, row = approval.current_status, approval.rows.all()[0]
+    shown = shown_of(row, approval.tenant)
     return {
         "approval": approval,
         "status": status,
         "tone": _TONES.get(status, ""),
         "can_decide": status == Status.PENDING and approval.tenant_id in operated,
         "shown": shown,
-        "changes": change_rows(shown["changes"] or []) if shown else [],
+        "changes": change_rows(shown),
     }
 
 
-def _details(approval: Approval, call: Call | None, can_operate: bool) -> dict[str, Any]:
+def _details(approval: Approval, can_operate: bool) -> dict[str, Any]:
+    row = approval.rows.all()[0]
+    call = Call.objects.filter(uid=row.call_uid).first() if row.call_uid else None
     details: dict[str, Any] = {
         "call": call,
-        "warnings": warnings_of(approval),
-        "replacement": replacement_of(approval),
+        "warnings": warnings_of(row),
+        "replacement": replacement_of(row),
         "can_undo": can_operate and call and not why_not_undoable(call),
         "can_settle": can_operate and call and approval.status == Status.UNKNOWN,
+        "result": result_of(row, approval.tenant.personal_data == "show") if can_operate else None,
     }
-    if shown := shown_of(approval):
-        arguments = readable(shown["arguments"])
-        hides = bool(holds_mask(shown["arguments"]))
-        details |= {"arguments": arguments, "request": readable(shown["request"]), "hides": hides}
+    if shown := shown_of(row, approval.tenant):
+        hides = bool(holds_mask(shown.arguments))
+        details |= {"arguments": readable(shown.arguments), "request": readable(shown.request), "hides": hides}
     return details

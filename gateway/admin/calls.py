@@ -18,7 +18,8 @@ from common.admin.pages import page, show, user_of
 from common.encryption import WrongKey
 from gateway.admin.call_export import export
 from gateway.admin.field_changes import change_rows
-from gateway.approvals.undoing import changes_of, why_not_undoable
+from gateway.approvals.status import summary_of
+from gateway.approvals.undoing import why_not_undoable
 from gateway.call_log.queries import calls_of, code_of, made_by, with_call_counts
 from gateway.models import NOT_FAILURES, Call, Outcome
 from specs.models import Risk
@@ -90,7 +91,7 @@ class CallAdmin(ReadOnly):
         if request.method == "POST":
             raise PermissionDenied
         try:
-            changes = change_rows(changes_of(call))
+            changes = change_rows(summary_of(call))
             obstacle = why_not_undoable(call)
         except WrongKey:
             changes, obstacle = [], str(_("Its earlier values cannot be decrypted with this server's encryption key."))
@@ -104,7 +105,7 @@ class CallAdmin(ReadOnly):
             is_write=is_write,
             changes=changes,
             obstacle=obstacle,
-            approval=call.tenant.approvals.filter(call_uid=call.uid).first() if is_write else None,
+            approval=call.tenant.approvals.filter(rows__call_uid=call.uid).first() if is_write else None,
             can_operate=can_operate,
             **_family(request, call),
             **(_script(call) if can_operate else {}),

@@ -8,6 +8,7 @@ import msgspec
 from django.utils.translation import gettext as _
 
 from common.json import dump_json
+from gateway.calls.writes.stored import Shown
 from gateway.masking import holds_mask
 
 
@@ -17,7 +18,9 @@ def readable(value: Any) -> str:
     return "".join(each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text)
 
 
-def change_rows(changes: list[dict[str, Any]]) -> list[dict[str, str]]:
+def change_rows(shown: Shown | None) -> list[dict[str, str]]:
+    changes = [msgspec.structs.asdict(each) for each in (shown.changes if shown else None) or []]
+
     def side(value: Any) -> str:
         return _("(empty)") if value is None else readable(value)
 

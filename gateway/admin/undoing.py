@@ -9,7 +9,8 @@ from common.admin.pages import page, show, user_of
 from common.errors import ConfigError
 from gateway.admin.field_changes import change_rows, readable
 from gateway.approvals.deciding import settle
-from gateway.approvals.undoing import arguments_of, changes_of, newest_first, target_of, undo_all, why_not_undoable
+from gateway.approvals.status import summary_of
+from gateway.approvals.undoing import undo_calls, why_not_undoable
 from gateway.call_log.queries import calls_of
 from gateway.models import Outcome
 from tenants.access.roles import require_role
@@ -24,23 +25,19 @@ def undo(request: HttpRequest) -> HttpResponse:
     if len(chosen) > MOST_AT_ONCE:
         return show(request, "gateway/approvals/undo.html", _("Undo"), most=MOST_AT_ONCE)
     numbers = [text for text in chosen if text.isdecimal() and len(text) < 19]
-    calls = newest_first(calls_of(user).select_related("tenant").filter(pk__in=numbers))
+    calls = list(calls_of(user).select_related("tenant").filter(pk__in=numbers).order_by("-at", "-pk"))
     if len(calls) != len(chosen):
         raise Http404
     for store in {call.tenant for call in calls}:
         require_role(user, store, Role.OPERATOR)
-    cards = [
-        {"call": c, "target": target_of(c), "changes": change_rows(changes_of(c)), "obstacle": why_not_undoable(c)}
-        for c in calls
-    ]
+    cards = [{"call": c, "changes": change_rows(summary_of(c)), "obstacle": why_not_undoable(c)} for c in calls]
     possible = [call for call, card in zip(calls, cards, strict=True) if not card["obstacle"]]
     if request.method != "POST":
         return show(
             request, "gateway/approvals/undo.html", _("Undo"), cards=cards, possible=len(possible), most=MOST_AT_ONCE
         )
-    results = dict(undo_all(possible, actor=user))
-    cards = [card | {"result": results.get(call)} for call, card in zip(calls, cards, strict=True)]
-    return show(request, "gateway/approvals/undo.html", _("Undo"), cards=cards, most=MOST_AT_ONCE)
+    sets = undo_calls(possible, actor=user)
+    return redirect(sets[0] if len(sets) == 1 else "admin:gateway_approval_changelist")
 
 
 @page("settle/<int:pk>/", "settle")
@@ -54,8 +51,8 @@ def settle_call(request: HttpRequest, pk: int) -> HttpResponse:
         except ConfigError as error:
             messages.warning(request, str(error))
         return redirect("admin:settle", pk)
-    changes = change_rows(changes_of(call))
-    arguments = None if changes else arguments_of(call)
+    changes = change_rows(summary := summary_of(call))
+    arguments = summary.arguments if summary and not changes else None
     return show(
         request,
         "gateway/approvals/settle.html",
@@ -63,7 +60,6 @@ def settle_call(request: HttpRequest, pk: int) -> HttpResponse:
         call=call,
         unknown=call.outcome == Outcome.UNKNOWN,
         changes=changes,
-        target=target_of(call),
         arguments=arguments and readable(arguments),
         can_undo=not why_not_undoable(call),
     )

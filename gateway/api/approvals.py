@@ -1,70 +1,129 @@
-"""The management API's endpoints for reading and deciding held writes."""
+"""The management API's endpoints for reading, deciding, stopping and undoing change sets."""
 
+import re
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q, QuerySet
-from django.shortcuts import get_object_or_404
+import msgspec
+from django.db.models import Prefetch, Q, QuerySet
+from django.http import Http404
 from django.utils import timezone
 from django_filters import filters
 from django_filters.rest_framework.filterset import FilterSet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
-from common.api.base import STAFF, Strict, StrictModel, Values, operation
+from common.api.base import STAFF, Need, Strict, StrictModel, Values, operation
 from common.errors import ConfigError
-from gateway.approvals.deciding import approve, reject
-from gateway.approvals.status import approvals_of, operated_by, result_for_staff, shown_of, status_of
-from gateway.models import Approval
-from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
+from common.json import dump_json, load_json
+from gateway.approvals.deciding import approve, reject, resume, stop
+from gateway.approvals.proposing import MOST_ROWS
+from gateway.approvals.status import approvals_of, operated_by, result_of, shown_of
+from gateway.approvals.undoing import undo_set
+from gateway.calls.writes.lines import searchable
+from gateway.models import Approval, Change
+from tenants.access.roles import may_decide
+from tenants.api.base import ScopedEndpoint
 from tenants.models import Tenant
 
 Status = Approval.Status
+DECIDER = Need("an approver, operator or owner of the store", lambda view: may_decide(view.actor, view.approval.tenant))
+READER = Need("any of the store's staff", lambda view: view.approval is not None)
+_OFFSET = re.compile(r":\d\d[.\d]* ?(Z|[+-]\d\d(:?\d\d)?)$")
+_WRITE = "Its `arguments`, `request` and `changes`, masked as in the admin. Null once no longer kept."
+_RESULT = "The text blocks of the answer, once it has run. For operators and owners."
 
 
-class ApprovalSerializer(StrictModel):
-    id = serializers.UUIDField(source="uid")
-    tenant = serializers.CharField(source="tenant.slug")
-    status = serializers.SerializerMethodField()
+class RowSerializer(StrictModel):
     call_id = serializers.UUIDField(source="call_uid", allow_null=True, help_text="The call that carried it out.")
+    flags = serializers.ListField(child=serializers.CharField(), help_text="Why it deserves a second look.")
+    write = serializers.SerializerMethodField(help_text=_WRITE)
+    result = serializers.SerializerMethodField(help_text=_RESULT)
 
     class Meta:
-        model = Approval
+        model = Change
         fields = [
-            *("id", "tenant", "caller", "tool", "risk", "status", "created_at", "expires_at"),
-            *("decided_by", "decided_at", "reason", "call_id", "repeats", "replaced_by"),
+            *("number", "tool", "risk", "status", "record_id", "record_name", "flags"),
+            *("call_id", "repeats", "replaced_by", "write", "result"),
         ]
         extra_kwargs = {
             "repeats": {"help_text": "The call that lately did the same, or whose outcome is unknown."},
             "replaced_by": {"help_text": "Its caller's newer request or call for the same fields."},
         }
 
-    @extend_schema_field(serializers.ChoiceField(Status.choices))
-    def get_status(self, approval: Approval) -> str:
-        return status_of(approval).value
+    def get_write(self, row: Change) -> dict[str, Any] | None:
+        shown = shown_of(row, self.context["view"].approval.tenant)
+        return dict(load_json(dump_json(msgspec.structs.asdict(shown)))) if shown else None
+
+    def get_result(self, row: Change) -> list[str] | None:
+        view = self.context["view"]
+        shows = view.approval.tenant.personal_data == Tenant.PersonalData.SHOW
+        result = result_of(row, shows) if row.tenant_id in view.operated else None
+        return result.blocks if result else None
+
+
+class ApprovalSerializer(StrictModel):
+    id = serializers.UUIDField(source="uid")
+    tenant = serializers.CharField(source="tenant.slug")
+    status = serializers.ChoiceField(Status.choices, source="current_status")
+    call_id = serializers.SerializerMethodField(help_text="The call that carried out its only row.")
+
+    class Meta:
+        model = Approval
+        fields = [
+            *("id", "tenant", "caller", "title", "purpose", "tool", "risk", "size", "status", "created_at"),
+            *("expires_at", "starts_at", "decided_by", "decided_at", "reason", "call_id"),
+        ]
+        extra_kwargs = {
+            "purpose": {"help_text": "The reason that its caller gave."},
+            "tool": {"help_text": "Empty if its rows have several."},
+            "reason": {"help_text": "The reason that its decider gave."},
+        }
+
+    @extend_schema_field(serializers.UUIDField(allow_null=True))
+    def get_call_id(self, approval: Approval) -> str | None:
+        row = _only_row(approval)
+        return str(row.call_uid) if row and row.call_uid else None
 
 
 class ApprovalDetailSerializer(ApprovalSerializer):
-    write = serializers.SerializerMethodField(
-        help_text="Its `arguments`, `request` and `changes`, masked as in the admin. Null once no longer kept."
-    )
-    result = serializers.SerializerMethodField(
-        help_text="The text blocks of the answer, once it has run. Not for viewers."
-    )
+    rows = serializers.DictField(source="row_counts", child=serializers.IntegerField(), help_text="Counts, by status.")
+    write = serializers.SerializerMethodField(help_text=f"Of its only row. {_WRITE}")
+    result = serializers.SerializerMethodField(help_text=f"Of its only row. {_RESULT}")
 
     class Meta(ApprovalSerializer.Meta):
-        fields = [*ApprovalSerializer.Meta.fields, "write", "result"]
+        fields = [*ApprovalSerializer.Meta.fields, "rows", "write", "result"]
 
     def get_write(self, approval: Approval) -> dict[str, Any] | None:
-        return shown_of(approval)
+        row = _only_row(approval)
+        return RowSerializer(context=self.context).get_write(row) if row else None
 
     def get_result(self, approval: Approval) -> list[str] | None:
-        result = result_for_staff(approval, operated_by(self.context["view"].actor))
-        return result.blocks if result else None
+        row = _only_row(approval)
+        return RowSerializer(context=self.context).get_result(row) if row else None
+
+
+def _only_row(approval: Approval) -> Change | None:
+    return next(iter(approval.rows.all()), None) if approval.size == 1 else None
 
 
 class DecisionSerializer(Strict):
     reason = serializers.CharField(required=False, allow_blank=True, max_length=500, help_text="The agent can read it.")
+
+
+class ApprovingSerializer(DecisionSerializer):
+    leave_out = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=10**9),
+        required=False,
+        max_length=MOST_ROWS,
+        help_text="The numbers of the rows not to send.",
+    )
+    starts_at = serializers.DateTimeField(required=False, help_text="A later start, with its offset from UTC.")
+
+    def validate_starts_at(self, moment: Any) -> Any:
+        if not _OFFSET.search(str(self.initial_data["starts_at"]).strip()):
+            raise serializers.ValidationError("Give its offset from UTC too, as in 2027-11-26T00:00-03:00.")
+        return moment
 
 
 class ApprovalFilter(FilterSet):
@@ -77,52 +136,98 @@ class ApprovalFilter(FilterSet):
         return approvals.filter(Q(status=status) | late if status == Status.EXPIRED else Q(status=status) & ~late)
 
 
+class RowFilter(FilterSet):
+    status = filters.ChoiceFilter(choices=Change.Status.choices)
+    q = filters.CharFilter(method="with_text", help_text="Part of a record's name or id.")
+
+    def with_text(self, rows: QuerySet[Change], _name: str, text: str) -> QuerySet[Change]:
+        return rows.filter(search_text__contains=searchable(text))
+
+
+class OfOneSet(ScopedEndpoint):
+    @cached_property
+    def approval(self) -> Approval:
+        if (approval := approvals_of(self.actor).filter(uid=self.kwargs["id"]).first()) is None:
+            raise Http404
+        return approval
+
+    @cached_property
+    def operated(self) -> set[int]:
+        return operated_by(self.actor)
+
+
 @extend_schema(tags=["Approvals"])
-class Approvals(ScopedEndpoint):
+class Approvals(OfOneSet):
     queryset = Approval.objects.none()
     filterset_class = ApprovalFilter
 
-    @cached_property
-    def approval(self) -> Approval:
-        return get_object_or_404(approvals_of(self.actor), uid=self.kwargs["id"])
-
-    @cached_property
-    def store(self) -> Tenant:
-        return self.approval.tenant
-
     @operation("List approvals", STAFF, lists=ApprovalSerializer)
     def list_approvals(self) -> QuerySet[Approval]:
-        """The held writes of your stores, newest first. Those with the status `pending` wait for a decision."""
-        return approvals_of(self.actor).defer("encrypted_request", "encrypted_result")
+        """The change sets of your stores, newest first. Those with the status `pending` wait for a decision."""
+        only_rows = Change.objects.filter(approval__size=1).only("approval", "call_uid")
+        return approvals_of(self.actor).defer("encrypted_code").prefetch_related(Prefetch("rows", only_rows))
 
-    @operation("Get an approval", VIEWER, gives=ApprovalDetailSerializer)
+    @operation("Get an approval", READER, gives=ApprovalDetailSerializer)
     def get_approval(self) -> Approval:
-        """What a held write would send, and what came of it."""
+        """How a change set stands. For one row, also what it would send and what came of it."""
         return self.approval
 
     @operation(
-        "Approve a held write", OPERATOR, takes=DecisionSerializer, gives=ApprovalDetailSerializer, restricted=True
+        "Approve a change set", DECIDER, takes=ApprovingSerializer, gives=ApprovalDetailSerializer, restricted=True
     )
     def approve_write(self, values: Values) -> Approval:
-        """Sends it, at most once. `status` then says whether it is `done`, `failed` or `unknown`."""
+        """Sends each row at most once. One row is sent before this answers, and more are sent in the background."""
         result = approve(self.approval, actor=self.actor, **values)
-        if result.repeats:
+        if result and result.repeats:
             raise ConfigError(result.blocks[0])
-        if self.approval.status == Status.PENDING:
+        if result and self.approval.status == Status.PENDING:
             raise ConfigError(f"Nothing was sent ({result.outcome.label}). It still waits, so approve it again later.")
         return self.approval
 
     @operation(
-        "Reject a held write", OPERATOR, takes=DecisionSerializer, gives=ApprovalDetailSerializer, restricted=True
+        "Reject a change set", DECIDER, takes=DecisionSerializer, gives=ApprovalDetailSerializer, restricted=True
     )
     def reject_write(self, values: Values) -> Approval:
         reject(self.approval, actor=self.actor, **values)
         return self.approval
 
+    @operation("Stop a change set", DECIDER, gives=ApprovalDetailSerializer, restricted=True)
+    def stop_changes(self) -> Approval:
+        """Sends no further row. Those in flight end as they will."""
+        stop(self.approval, actor=self.actor)
+        return self.approval
+
+    @operation("Resume a change set", DECIDER, gives=ApprovalDetailSerializer, restricted=True)
+    def resume_changes(self) -> Approval:
+        """Goes on with a stopped or paused set, and tries again the rows that provably did not happen."""
+        resume(self.approval, actor=self.actor)
+        return self.approval
+
+    @operation("Undo a change set", DECIDER, gives=ApprovalDetailSerializer, restricted=True)
+    def undo_changes(self) -> Approval:
+        """Answers with the set that restores the earlier values. It skips the rows whose fields have changed since."""
+        self.approval = undo_set(self.approval, actor=self.actor)
+        return self.approval
+
+
+@extend_schema(tags=["Approvals"])
+class Rows(OfOneSet):
+    queryset = Change.objects.none()
+    filterset_class = RowFilter
+    ordering = ("number",)
+
+    @operation("List a change set's rows", READER, lists=RowSerializer)
+    def list_approval_rows(self) -> QuerySet[Change]:
+        return self.approval.rows.all()
+
 
 urlpatterns = [
     Approvals.at("approvals/", "approvals", get="list_approvals"),
     Approvals.at("approvals/<uuid:id>/", "approval", get="get_approval"),
+    Rows.at("approvals/<uuid:id>/rows/", "approval_rows", get="list_approval_rows"),
     Approvals.at("approvals/<uuid:id>/approve/", "approval_approve", post="approve_write"),
     Approvals.at("approvals/<uuid:id>/reject/", "approval_reject", post="reject_write"),
+    Approvals.at("approvals/<uuid:id>/stop/", "approval_stop", post="stop_changes"),
+    Approvals.at("approvals/<uuid:id>/resume/", "approval_resume", post="resume_changes"),
+    Approvals.at("approvals/<uuid:id>/undo/", "approval_undo", post="undo_changes"),
 ]

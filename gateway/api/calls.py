@@ -78,7 +78,11 @@ class Calls(ScopedEndpoint):
     @operation("List calls", STAFF, lists=CallSerializer)
     def list_calls(self) -> QuerySet[Call]:
         """The call log of your stores, newest first, inner calls included. It shows no arguments and no replies."""
-        return calls_of(self.actor).defer("encrypted_arguments", "encrypted_changes").prefetch_related("tenant")
+        return (
+            calls_of(self.actor)
+            .defer("encrypted_arguments", "encrypted_changes", "encrypted_summary")
+            .prefetch_related("tenant")
+        )
 
     @operation("Get a call", VIEWER, gives=CallSerializer)
     def get_call(self) -> Call:

@@ -1,1 +1,1 @@
-"""Deciding writes that are held for approval, and undoing writes that were sent."""
+"""Change sets: proposing, deciding, running and undoing them."""

@@ -9,32 +9,34 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
-from django.utils import timezone
 from django_scopes import scopes_disabled
 
 from common.audit import PORTARIA, record
 from gateway.models import Approval, Grant
+from gateway.models.approvals import OPEN
 from gateway.models.grants import valid_grants
-from tenants.access.roles import has_role, holds_role
+from tenants.access.roles import has_role, holds_role, may_decide
 from tenants.models import Key, Membership, Person, Role, Tenant
 
 
 @scopes_disabled()
 def cancel_orphans(**filters: Any) -> None:
-    """Cancels the waiting requests whose caller may no longer write."""
-    waiting = Approval.objects.filter(status=Approval.Status.PENDING, **filters)
-    for store, identity in waiting.order_by().values_list("tenant", "caller_identity").distinct():
-        if _may_write(tenant := Tenant.objects.get(pk=store), identity):
-            continue
-        with transaction.atomic():
-            own = waiting.filter(tenant=tenant, caller_identity=identity)
-            caller, now = own.values_list("caller", flat=True).first(), timezone.now()
-            if count := own.update(status=Approval.Status.CANCELLED, decided_by=PORTARIA, decided_at=now):
-                record(PORTARIA, "approval.cancelled", caller, tenant=tenant.slug, requests=count)
+    """Cancels the open sets whose caller may no longer write. One that is running finds that out by itself."""
+    idle = Approval.objects.filter(status__in=OPEN, **filters).exclude(status=Approval.Status.RUNNING)
+    verdicts: dict[tuple[int, str, bool], bool] = {}
+    for approval in idle.select_related("tenant"):
+        if (key := (approval.tenant_id, approval.caller_identity, approval.is_undo)) not in verdicts:
+            verdicts[key] = may_write(approval)
+        if not verdicts[key]:
+            with transaction.atomic():
+                if idle.filter(pk=approval.pk).update(status=approval.ending(Approval.Status.CANCELLED)):
+                    details = {"tenant": approval.tenant.slug, "request": str(approval.uid)}
+                    record(PORTARIA, "approval.cancelled", approval.tool or approval.title, **details)
 
 
-def _may_write(tenant: Tenant, identity: str) -> bool:
-    kind, _, pk = identity.partition(":")
+def may_write(approval: Approval) -> bool:
+    """Tells whether a set could still be sent in its caller's name."""
+    tenant, (kind, _, pk) = Tenant.objects.get(pk=approval.tenant_id), approval.caller_identity.partition(":")
     if tenant.status == Tenant.Status.CLOSED:
         return False
     if kind == "key":
@@ -42,8 +44,9 @@ def _may_write(tenant: Tenant, identity: str) -> bool:
         return key is not None and not key.is_expired
     if kind == "grant":
         return valid_grants().filter(holds_role("user", Role.OPERATOR), pk=pk, read_only=False).exists()
-    user = User.objects.filter(pk=pk).first() if kind == "user" else None
-    return user is not None and has_role(user, tenant, Role.OPERATOR)
+    if kind != "user" or (user := User.objects.filter(pk=pk).first()) is None:
+        return False
+    return may_decide(user, tenant) if approval.is_undo else has_role(user, tenant, Role.OPERATOR)
 
 
 @receiver(post_save, sender=Tenant)

@@ -1,87 +1,133 @@
-"""Approves and rejects held writes. An approved one runs at most once."""
+"""What a person does with a change set: approves, schedules, rejects, stops or resumes it, and settles its rows."""
 
-from datetime import timedelta
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID, uuid4
 
 from django.conf import settings
-from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Case, Value, When
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.audit import Actor, record
 from common.errors import ConfigError
-from common.json import load_arguments
-from common.logs import new_id
-from gateway.approvals.cancelling import cancel_orphans
-from gateway.approvals.status import status_of, write_of
-from gateway.calls.clearance import Clearance
-from gateway.calls.pipeline import CallRequest
-from gateway.calls.writes.stored import ForStaff, KeptResult
-from gateway.models import Approval, Call, Outcome
+from gateway.approvals.background import wake
+from gateway.approvals.leases import lease_end
+from gateway.approvals.progress import CUT_OFF, refresh_endings, set_outcome
+from gateway.approvals.runner import SetRun
+from gateway.calls.writes.holding import expiry
+from gateway.models import Approval, Call, Change, Outcome
+from gateway.models.approvals import HALTED
 from gateway.outcomes import Result
-from gateway.runtime.scope import StoreScope, person, store_scope
-from gateway.snapshots.store import Caller, Snapshot
-from tenants.access.roles import has_role, require_role
+from gateway.runtime.scope import store_scope
+from tenants.access.roles import may_decide, require_role
 from tenants.models import Role
 
-Status = Approval.Status
-# These leave a request waiting, to be approved again.
-_NOT_SENT_YET = (Outcome.OVER_QUOTA, Outcome.PACED, Outcome.UNREACHABLE, Outcome.REJECTED)
+Status, RowStatus = Approval.Status, Change.Status
+LATEST_START = timedelta(days=30)
 _GRACE = timedelta(seconds=30)  # past a call's deadline, before its process is taken for dead
+_WITH_FAILURES = (Status.PARTIAL, Status.FAILED, Status.UNKNOWN)
 
 
-def approve(approval: Approval, *, actor: Actor, reason: str = "") -> Result:
-    """Checks a held write again and sends it. Never call it in a transaction: its new status must commit first."""
-    _decide(approval, Status.RUNNING, actor, reason)
-    with store_scope(approval.tenant) as scope:
-        tenant = scope.snapshot()
-        result = _send(approval, scope, tenant)
-    unmasked = tenant is not None and tenant.shows_personal_data
-    row = Approval.objects.filter(pk=approval.pk)
-    if result.may_pass or result.outcome in _NOT_SENT_YET:
-        waiting = {"decided_by": "", "decided_at": None, "reason": "", "call_uid": None}
-        status = Case(When(replaced_by=None, then=Value(Status.PENDING)), default=Value(Status.REPLACED))
-        row.filter(status=Status.RUNNING).update(status=status, repeats=result.repeats or approval.repeats, **waiting)
-        cancel_orphans(pk=approval.pk)
-    else:
-        blocks = ForStaff([], result.blocks) if unmasked else ForStaff(result.blocks)
-        kept = KeptResult(outcome=result.outcome, blocks=blocks).encrypted()
-        row.update(status=_status_after(result.outcome), encrypted_result=kept)
-    approval.refresh_from_db()
-    return result
+def approve(
+    approval: Approval,
+    *,
+    actor: Actor,
+    reason: str = "",
+    leave_out: Collection[int] = (),
+    starts_at: datetime | None = None,
+) -> Result | None:
+    """Approves a set, but for the rows with the numbers in `leave_out`. Never call it in a transaction.
 
-
-def _send(approval: Approval, scope: StoreScope, tenant: Snapshot | None) -> Result:
-    write = write_of(approval)
-    assert write and approval.call_uid
-    if tenant is None or not tenant.active:
-        return Result(["Nothing was sent: the store is not active."], Outcome.REFUSED)
-    if (caller := _person_who_asked(approval) or tenant.live_caller(approval.caller_identity)) is None:
-        return Result(["Nothing was sent: whoever asked has lost their access since."], Outcome.REFUSED)
-    sent = approval.tenant.approvals.filter(pk__in=write.corrects, status__in=(Status.DONE, Status.UNKNOWN))
-    corrects = [
-        change for older in map(write_of, sent.order_by("decided_at")) if older for change in older.fields or []
-    ]
-    clearance = Clearance(approval.call_uid, write.digest, write.changes, write.creates, corrects, approval.pk)
-    call = CallRequest(
-        tenant.seen_by(caller), caller, approval.tool, load_arguments(write.arguments), clearance=clearance
-    )
-    return refusal_as_read(tenant, approval.tool) or scope.call(call)
-
-
-def refusal_as_read(tenant: Snapshot | None, tool: str) -> Result | None:
-    """Returns a refusal if a write's tool has since been marked as a read, or else None.
-
-    As a read it would be neither merged nor checked, and would be retried.
+    One row that starts now is sent at once, and its result returned. More run in the background.
     """
-    if tenant and (offer := tenant.offer(tool)) and offer.tool.definition.risk == "read":
-        return Result(["Nothing was sent: the tool has been marked as a read since."], Outcome.REFUSED)
-    return None
+    if starts_at and not timezone.now() < starts_at < timezone.now() + LATEST_START:
+        raise ConfigError(_("Choose a start in the next %(days)d days.") % {"days": LATEST_START.days}, "starts_at")
+    with transaction.atomic(durable=True):
+        waiting = approval.rows.filter(status=RowStatus.PENDING)
+        _move(
+            approval,
+            _waiting(),
+            Status.SCHEDULED if starts_at else Status.RUNNING,
+            actor,
+            starts_at=starts_at,
+            **_decision(actor, reason),
+        )
+        waiting.filter(number__in=leave_out).update(status=RowStatus.LEFT_OUT)
+        if not (count := waiting.update(tries=0)):
+            raise ConfigError(_("Every row is left out. Reject the request instead."))
+        details = {"starts_at": starts_at.isoformat()} if starts_at else {}
+        _audit(approval, actor, "approved", reason=approval.reason, rows=count, **details)
+        runner = attend(approval) if count == 1 and not starts_at else None
+    return start(approval, runner)
 
 
+def start(approval: Approval, runner: UUID | None = None) -> Result | None:
+    """Has a committed set run: here and now by the `runner` that holds its lease, or else in the background."""
+    if runner is None:
+        wake()
+        return None
+    with store_scope(approval.tenant) as scope:
+        scope.run((run := SetRun(scope.runtime, approval.pk, approval.tenant_id, runner, attended=True)).run)
+    approval.refresh_from_db()
+    return run.last_result
+
+
+@transaction.atomic
+def set_left_out(approval: Approval, numbers: Iterable[int], left_out: bool, *, actor: Actor) -> int:
+    """Leaves rows out of a set that waits, or takes them in again. Returns how many changed."""
+    _move(approval, _waiting(), Status.PENDING, actor)
+    before, after = (RowStatus.PENDING, RowStatus.LEFT_OUT)[:: 1 if left_out else -1]
+    return approval.rows.filter(number__in=numbers, status=before).update(status=after)
+
+
+@transaction.atomic
 def reject(approval: Approval, *, actor: Actor, reason: str = "") -> None:
-    _decide(approval, Status.REJECTED, actor, reason)
+    """Ends a set that waits or is halted. Rows that have been sent stay so."""
+    allowed = _waiting() | Q(status__in=(Status.PREPARING, Status.SCHEDULED, *HALTED))
+    untried = approval.ending(Status.REJECTED)
+    _move(
+        approval, allowed, Status.REJECTED if untried == Status.FAILED else untried, actor, **_decision(actor, reason)
+    )
+    _audit(approval, actor, "rejected", reason=approval.reason)
+
+
+@transaction.atomic
+def stop(approval: Approval, *, actor: Actor) -> None:
+    """Sends no further row. Those in flight end as they will, and the set can be resumed."""
+    _move(
+        approval,
+        Q(status__in=(Status.RUNNING, Status.SCHEDULED, Status.PAUSED)),
+        Status.STOPPED,
+        actor,
+        expires_at=expiry(),
+    )
+    _audit(approval, actor, "stopped")
+
+
+def can_resume(approval: Approval) -> bool:
+    if approval.status in HALTED:
+        return True
+    rows = approval.rows.filter(status=RowStatus.FAILED, can_retry=True).exclude(encrypted_request="")
+    return approval.status in _WITH_FAILURES and rows.exists()
+
+
+def resume(approval: Approval, *, actor: Actor) -> None:
+    """Goes on with a halted set now, and tries again the rows of it that provably did not happen."""
+    with transaction.atomic():
+        if not can_resume(approval):
+            raise ConfigError(_("This request has no row to send again."))
+        # It may have ended, and its caller asked for the same since.
+        values = {"paused_for": "", "starts_at": None} | (
+            {} if approval.status in HALTED else {"fingerprint": uuid4().hex}
+        )
+        _move(approval, Q(status=approval.status), Status.RUNNING, actor, **values)
+        approval.rows.filter(status=RowStatus.FAILED, can_retry=True).update(status=RowStatus.PENDING, call_uid=None)
+        _audit(approval, actor, "resumed", rows=approval.rows.filter(status=RowStatus.PENDING).update(tries=0))
+    wake()
 
 
 @transaction.atomic
@@ -91,52 +137,48 @@ def settle(call: Call, *, happened: bool, actor: Actor) -> None:
     outcome = Outcome.OK if happened else Outcome.UPSTREAM_ERROR
     if not Call.objects.filter(pk=call.pk, outcome=Outcome.UNKNOWN).update(outcome=outcome, settled_by=str(actor)):
         raise ConfigError(_("This call's outcome is known already."))
-    call.tenant.approvals.filter(call_uid=call.uid).update(status=_status_after(outcome))
+    for row in Change.objects.filter(call_uid=call.uid).select_related("approval"):
+        set_outcome(row, outcome)
+        Change.objects.filter(pk=row.pk).update(encrypted_result="", can_retry=not happened)
+        refresh_endings(row.approval)
     record(actor, "call.settled", call.tool, tenant=call.tenant.slug, call=str(call.uid), happened=happened)
 
 
 def expire_and_recover() -> None:
-    """Expires the requests that nobody decided, and marks writes whose process died as unknown."""
+    """Ends the sets that nobody decided or resumed in time, and marks writes whose process died as unknown."""
     now = timezone.now()
-    Approval.objects.filter(status=Status.PENDING, expires_at__lte=now).update(status=Status.EXPIRED)
+    late = Approval.objects.filter(status__in=(Status.PENDING, *HALTED), expires_at__lte=now, runner=None)
+    for approval in late:
+        late.filter(pk=approval.pk).update(status=approval.ending(Status.EXPIRED))
     long_ago = now - timedelta(seconds=settings.RETRY_POLICY.deadline) - _GRACE
     stuck = Call.objects.exclude(outcome=Outcome.OK).filter(outcome=Outcome.SENDING, at__lt=long_ago)
-    stuck.update(outcome=Outcome.UNKNOWN, detail="The gateway stopped while the write was being sent.")
-    for approval in Approval.objects.filter(status=Status.RUNNING, decided_at__lt=long_ago):
-        # A write's row is committed before it leaves, so with no row nothing left.
-        outcome = Call.objects.filter(uid=approval.call_uid or new_id()).values_list("outcome", flat=True).first()
-        if outcome != Outcome.SENDING:
-            Approval.objects.filter(pk=approval.pk, status=Status.RUNNING).update(status=_status_after(outcome))
+    stuck.update(outcome=Outcome.UNKNOWN, detail=CUT_OFF)
 
 
-def _decide(approval: Approval, status: str, actor: Actor, reason: str) -> None:
-    require_role(actor, approval.tenant, Role.OPERATOR)
-    values = {
-        "status": status,
-        "decided_by": str(actor),
-        "decided_at": timezone.now(),
-        "reason": reason.replace("\0", "").strip()[:500],
-    }
-    with transaction.atomic(durable=status == Status.RUNNING):
-        # One statement, so that of two people deciding at once exactly one succeeds.
-        waiting = Approval.objects.filter(pk=approval.pk, status=Status.PENDING, expires_at__gt=timezone.now())
-        claimed = waiting.update(**values, call_uid=new_id() if status == Status.RUNNING else None)
-        approval.refresh_from_db()
-        if not claimed:
-            raise ConfigError(_("This request no longer waits: %(status)s.") % {"status": status_of(approval).label})
-        action = "approval.approved" if status == Status.RUNNING else "approval.rejected"
-        record(
-            actor, action, approval.tool, tenant=approval.tenant.slug, request=str(approval.uid), reason=approval.reason
-        )
+def attend(approval: Approval) -> UUID:
+    """Takes the lease of a set that a person waits for, and returns its runner."""
+    Approval.objects.filter(pk=approval.pk).update(runner=(runner := uuid4()), leased_until=lease_end())
+    return runner
 
 
-def _person_who_asked(approval: Approval) -> Caller | None:
-    kind, _colon, pk = approval.caller_identity.partition(":")
-    user = User.objects.filter(pk=pk).first() if kind == "user" else None
-    return person(user) if user and has_role(user, approval.tenant, Role.OPERATOR) else None
+def _waiting() -> Q:
+    return Q(status=Status.PENDING, expires_at__gt=timezone.now())
 
 
-def _status_after(outcome: str | None) -> str:
-    if outcome == Outcome.OK:
-        return Status.DONE
-    return Status.UNKNOWN if outcome == Outcome.UNKNOWN else Status.FAILED
+def _decision(actor: Actor, reason: str) -> dict[str, Any]:
+    return {"decided_by": str(actor), "decided_at": timezone.now(), "reason": reason.replace("\0", "").strip()[:500]}
+
+
+def _move(approval: Approval, allowed: Q, status: str, actor: Actor, **values: Any) -> None:
+    """Changes a set's status in one statement, so that of two people deciding at once exactly one succeeds."""
+    if not may_decide(actor, approval.tenant):
+        raise PermissionDenied
+    moved = Approval.objects.filter(allowed, pk=approval.pk).update(status=status, **values)
+    approval.refresh_from_db()
+    if not moved:
+        raise ConfigError(_("This request no longer waits: %(status)s.") % {"status": approval.current_status.label})
+
+
+def _audit(approval: Approval, actor: Actor, verb: str, **details: Any) -> None:
+    target = approval.tool or approval.title
+    record(actor, f"approval.{verb}", target, tenant=approval.tenant.slug, request=str(approval.uid), **details)

@@ -1,123 +1,81 @@
-"""The status, contents and result of a held write, for its caller and for staff."""
+"""How a change set and its rows stand, for staff."""
 
 from dataclasses import dataclass
-from typing import Any
-from uuid import UUID
 
+import msgspec
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from common.errors import ArgumentError
-from common.json import json_text
-from gateway.calls.writes.ordering import open_requests, rivals_among
-from gateway.calls.writes.stored import HeldWrite, KeptResult
-from gateway.models import Approval, Call
-from gateway.outcomes import Result, with_notes
-from gateway.snapshots.store import Caller, Snapshot
+from gateway.calls.writes.ordering import open_rows, rivals_among
+from gateway.calls.writes.stored import BeforeImage, HeldWrite, KeptResult, Shown
+from gateway.models import Approval, Call, Change
+from gateway.models.approvals import OPEN, UNSENT
+from gateway.outcomes import Result
 from tenants.access.roles import stores_of
-from tenants.models import Role
-
-Status = Approval.Status
-_ADVICE = {
-    Status.PENDING: "Nothing has been sent. A person must decide first; ask again later.",
-    Status.RUNNING: "It was approved and is being sent. Ask again in a moment.",
-    Status.DONE: "It was approved and carried out. Do not repeat it.",
-    Status.FAILED: "It was approved, but not carried out.",
-    Status.UNKNOWN: "It was approved and sent, and the outcome is unknown. Check with a read before repeating it.",
-    Status.REJECTED: "It was rejected, and nothing was sent.",
-    Status.EXPIRED: "Nobody decided in time, and nothing was sent.",
-    Status.REPLACED: "Your newer call for the same fields took its place, and this one was not sent.",
-    Status.CANCELLED: "It was cancelled, as its caller's access ended, and nothing was sent.",
-}
+from tenants.models import Role, Tenant
 
 
 @dataclass(frozen=True)
 class Warnings:
-    """The other writes that an approver should know about."""
+    """What an approver should know of other writes."""
 
     repeats: Call | None  # the same write, lately done or with an unknown outcome
-    older: list[Approval]  # that wait, and set the same fields or ask for the same action
-    newer: list[Approval]
-
-
-def report(tenant: Snapshot, caller: Caller, request_id: str) -> Result:
-    """Returns `check_approval`'s answer. Runs in a database thread."""
-    try:
-        approval = Approval.objects.get(
-            tenant_id=tenant.id, caller_identity=caller.identity, uid=UUID(request_id.strip())
-        )
-    except (ValueError, Approval.DoesNotExist):
-        raise ArgumentError("id: you have no request with this id. Give the one from the call that was held") from None
-    status = status_of(approval)
-    answer: dict[str, Any] = {
-        "id": str(approval.uid),
-        "tool": approval.tool,
-        "status": status.value,
-        "note": _ADVICE[status],
-    }
-    if approval.reason:
-        answer["reason"] = approval.reason
-    if newer := replacement_of(approval):
-        answer["replaced_by"] = str(newer.uid)
-    result = result_of(approval)
-    return Result(with_notes(json_text(answer), result.blocks if result else []))
-
-
-def status_of(approval: Approval) -> Approval.Status:
-    """Returns a request's status. It expires on time, and not when its row is next tidied."""
-    is_late = approval.status == Status.PENDING and approval.expires_at <= timezone.now()
-    return Status.EXPIRED if is_late else Status(approval.status)
-
-
-def write_of(approval: Approval) -> HeldWrite | None:
-    """Returns a request's stored write, unmasked, or None once it is no longer kept."""
-    return HeldWrite.decrypted(approval.encrypted_request) if approval.encrypted_request else None
-
-
-def shown_of(approval: Approval) -> dict[str, Any] | None:
-    """Returns a request's `arguments`, `request`, `changes`, `creates` and `risky_fields`, masked for staff."""
-    if (write := write_of(approval)) is None:
-        return None
-    return {**write.shown.seen_in(approval.tenant), "creates": write.creates, "risky_fields": write.risky_fields}
-
-
-def replacement_of(approval: Approval) -> Approval | None:
-    """Returns the request that took this one's place. A call that needed no approval may have done so instead."""
-    return approval.tenant.approvals.filter(uid=approval.replaced_by).first() if approval.replaced_by else None
-
-
-def warnings_of(approval: Approval) -> Warnings:
-    repeats = approval.tenant.calls.filter(uid=approval.repeats).first() if approval.repeats else None
-    others: list[Approval] = []
-    if approval.subject and status_of(approval) == Status.PENDING and (write := write_of(approval)):
-        alike = open_requests(approval.tenant_id).filter(subject=approval.subject).exclude(pk=approval.pk)
-        if write.fields is None:
-            others = list(alike.filter(tool=approval.tool))
-        else:
-            others = [rival.approval for rival in rivals_among(alike, write.fields)]
-    older = [other for other in others if other.pk < approval.pk]
-    return Warnings(repeats, older, [other for other in others if other.pk > approval.pk])
-
-
-def result_of(approval: Approval) -> Result | None:
-    """Returns an approved write's result, withholding personal data if the store has since begun to mask it."""
-    if not approval.encrypted_result:
-        return None
-    kept = KeptResult.decrypted(approval.encrypted_result)
-    return Result(kept.blocks.seen_in(approval.tenant), kept.outcome)
+    older: list[Change]  # that may still be sent, and set the same fields or ask for the same action
+    newer: list[Change]
 
 
 def approvals_of(user: User) -> QuerySet[Approval]:
-    """Returns the held writes of a person's stores."""
-    return Approval.objects.filter(tenant__in=stores_of(user)).select_related("tenant")
+    """Returns the change sets of the stores in which a person has any role."""
+    return Approval.objects.filter(tenant__in=stores_of(user, Role.APPROVER)).select_related("tenant")
 
 
 def operated_by(user: User) -> set[int]:
-    """Returns the ids of the stores whose requests the person may decide."""
+    """Returns the ids of the stores whose replies a person may read, as a restricted tool's may hold a credential."""
     return set(stores_of(user, Role.OPERATOR).values_list("pk", flat=True))
 
 
-def result_for_staff(approval: Approval, operated: set[int]) -> Result | None:
-    """Returns an approved write's result, but not to a viewer: a restricted tool's reply may hold a credential."""
-    return result_of(approval) if approval.tenant_id in operated else None
+def write_of(row: Change) -> HeldWrite | None:
+    """Returns a row's write, unmasked, or None once that is no longer kept."""
+    return HeldWrite.decrypted(row.encrypted_request) if row.encrypted_request else None
+
+
+def shown_of(row: Change, tenant: Tenant) -> Shown | None:
+    """Returns a row's write as staff see it, or None once that is no longer kept."""
+    if (write := write_of(row)) is None:
+        return None
+    return msgspec.structs.replace(write.shown.seen_in(tenant), creates=write.creates)
+
+
+def summary_of(call: Call) -> Shown | None:
+    """Returns what a sent write did, with personal data masked. A write from before summaries has only its changes."""
+    if call.encrypted_summary:
+        return Shown.decrypted(call.encrypted_summary)
+    return BeforeImage.decrypted(call.encrypted_changes).shown.masked if call.encrypted_changes else None
+
+
+def replacement_of(row: Change) -> Approval | None:
+    """Returns the request that took a row's place. A call that needed no approval may have done so instead."""
+    return Approval.objects.filter(tenant=row.tenant_id, uid=row.replaced_by).first() if row.replaced_by else None
+
+
+def warnings_of(row: Change) -> Warnings:
+    repeats = Call.objects.filter(tenant=row.tenant_id, uid=row.repeats).first() if row.repeats else None
+    others: list[Change] = []
+    if row.subject and row.status in UNSENT and row.approval.current_status in OPEN and (write := write_of(row)):
+        alike = [other for other in open_rows(row.tenant_id, [row.subject]) if other.pk != row.pk]
+        if write.fields is None:
+            others = [other for other in alike if other.tool == row.tool]
+        else:
+            others = [rival.row for rival in rivals_among(alike, write.fields)]
+    return Warnings(
+        repeats, [each for each in others if each.pk < row.pk], [each for each in others if each.pk > row.pk]
+    )
+
+
+def result_of(row: Change, shows_personal_data: bool) -> Result | None:
+    """Returns what a row's last try answered. A reply that showed personal data is withheld once its store masks it."""
+    if not row.encrypted_result:
+        return None
+    kept = KeptResult.decrypted(row.encrypted_result)
+    blocks = kept.blocks.unmasked if shows_personal_data and kept.blocks.unmasked is not None else kept.blocks.masked
+    return Result(blocks, kept.outcome)

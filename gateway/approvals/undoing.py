@@ -1,115 +1,156 @@
-"""Undoes a merged update, by sending its fields' earlier values through the same tool."""
+"""Takes back merged updates, as a change set that sends their fields' earlier values through the same tools."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import ExitStack
 from datetime import timedelta
-from typing import Any
 
+import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.audit import record
 from common.encryption import decrypt
-from common.errors import ArgumentError
-from common.json import load_arguments
-from common.logs import new_id
-from gateway.approvals.deciding import refusal_as_read
-from gateway.calls.clearance import Clearance
-from gateway.calls.http.plan import HttpPlan
-from gateway.calls.merge.reading import read_of
-from gateway.calls.planning import make_plan
-from gateway.calls.writes.stored import BeforeImage
-from gateway.models import Call, Outcome
-from gateway.outcomes import Result
-from gateway.runtime.scope import StoreScope, snapshot_of, store_scope
-from tenants.access.roles import require_role
-from tenants.models import Role
+from common.errors import ConfigError
+from gateway.approvals.deciding import attend, start
+from gateway.approvals.storing import CHUNK, add_rows, open_set
+from gateway.calls.writes.describing import review_columns
+from gateway.calls.writes.holding import expiry, fingerprint_of
+from gateway.calls.writes.stored import BeforeImage, ForStaff, HeldWrite, Shown, ShownChange
+from gateway.models import Approval, Call, Change, Outcome
+from gateway.models.approvals import HALTED, OPEN
+from gateway.runtime.scope import person
+from specs.catalog.tools import catalogs
+from specs.compiler.definition import Definition, highest_risk
+from tenants.access.roles import may_decide, require_role
+from tenants.models import Role, Tenant
+
+Status = Approval.Status
 
 
 def why_not_undoable(call: Call) -> str:
-    """Returns the reason why a call cannot be undone, or the empty string if an undo can be tried."""
+    """Returns why a call cannot be undone, or the empty string if that can be tried."""
     if call.undone_at:
         return _("It has been undone already.")
     if call.outcome != Outcome.OK or call.risk in ("", "read"):
         return _("It is not a write that succeeded.")
-    if _is_too_old(call):
+    if call.at < timezone.now() - timedelta(days=settings.UNDO_DAYS):
         return _("Its earlier values are no longer kept.")
     if not call.encrypted_changes:
         return _("No earlier values were kept: it changed nothing, created a record, or its tool cannot be undone.")
     return ""
 
 
-def changes_of(call: Call) -> list[dict[str, Any]]:
-    """Returns each field that a call changed, with its masked `before` and `after`. An undo restores `before`."""
-    changes: list[dict[str, Any]] = _shown(call).get("changes", [])
-    return changes
+def undoable_calls(approval: Approval) -> QuerySet[Call]:
+    """Returns the calls of a set that an undo would try to take back. One that is still running has none."""
+    since = timezone.now() - timedelta(days=settings.UNDO_DAYS)
+    done = approval.rows.filter(status=Change.Status.DONE).values("call_uid")
+    calls = Call.objects.filter(uid__in=done, outcome=Outcome.OK, undone_at=None, at__gte=since)
+    is_idle = approval.status != Status.RUNNING and approval.runner is None
+    return calls.exclude(encrypted_changes="") if is_idle else calls.none()
 
 
-def target_of(call: Call) -> str:
-    """Returns the URL of the record that a call changed, for as long as its changes are kept."""
-    return str(_shown(call).get("url", ""))
+def undo_set(approval: Approval, *, actor: User) -> Approval:
+    """Undoes a set's rows, and returns the set that does so. Never call it in a transaction."""
+    if not may_decide(actor, approval.tenant):
+        raise PermissionDenied
+    if running := approval.undos.filter(status__in=OPEN).first():
+        return running
+    if not (calls := list(undoable_calls(approval).order_by("-at", "-pk").values_list("pk", flat=True))):
+        raise ConfigError(_("This request has nothing to undo. If it is still running, stop it first."))
+    # What was never sent must not follow the undo.
+    idle = Approval.objects.filter(pk=approval.pk, status__in=(Status.PENDING, *HALTED))
+    idle.update(status=approval.ending(Status.CANCELLED))
+    return _undo(approval.tenant, calls, actor, approval)
 
 
-def arguments_of(call: Call) -> dict[str, Any] | None:
-    """Returns a write's masked arguments, or None if the store no longer offers the tool that masks them."""
-    tenant = snapshot_of(call.tenant) if call.encrypted_arguments else None
-    if tenant is None or (offer := tenant.offer(call.tool)) is None:
-        return None
+def undo_calls(calls: Iterable[Call], *, actor: User) -> list[Approval]:
+    """Undoes those of the calls that can be, and returns one set for each store. Never call it in a transaction."""
+    by_store = defaultdict(list)
+    for call in sorted(calls, key=lambda call: (call.at, call.pk), reverse=True):
+        require_role(actor, call.tenant, Role.OPERATOR)
+        call.refresh_from_db()
+        if not why_not_undoable(call):
+            by_store[call.tenant].append(call.pk)
+    return [_undo(tenant, own, actor, None) for tenant, own in by_store.items()]
+
+
+def shown_undo(call: Call) -> ForStaff[Shown]:
+    """Returns what undoing a call would do: its changes, the other way round."""
+    summary = Shown.decrypted(call.encrypted_summary) if call.encrypted_summary else Shown()
+    both = BeforeImage.decrypted(call.encrypted_changes).shown
+
+    def reversed_(shown: Shown) -> Shown:
+        changes = [ShownChange(each.field, each.after, each.before, each.derived) for each in shown.changes or []]
+        return msgspec.structs.replace(
+            shown, changes=changes, record_id=summary.record_id, record_name=summary.record_name
+        )
+
+    return ForStaff(reversed_(both.masked), both.unmasked and reversed_(both.unmasked))
+
+
+def _undo(tenant: Tenant, calls: list[int], actor: User, undoes: Approval | None) -> Approval:
+    """Stores and starts the undo of these calls. They come newest first, so each finds its record as it left it."""
+    caller, known = (
+        person(actor),
+        {name: tool.definition for each in catalogs().values() for name, tool in each.tools.items()},
+    )
+    approval = Approval(
+        tenant=tenant,
+        caller=caller.name,
+        caller_identity=caller.identity,
+        title=undoes.title if undoes else "",
+        risk="write",
+        size=len(calls),
+        fingerprint=fingerprint_of(caller, f"undo {calls}"),
+        is_undo=True,
+        undoes=undoes,
+        expires_at=expiry(),
+    )
     try:
-        plan = make_plan(tenant, offer, load_arguments(decrypt(call.encrypted_arguments)))
-    except ArgumentError:
-        return None
-    if isinstance(plan, HttpPlan) and plan.operation.usable_merge and (read := read_of(offer)):
-        reads = [read, *offer.api.catalog.specialisations(read, plan.prepared.path)]
-        plan.also_masked_as += [each.definition for each in reads]
-    return plan.shown_arguments(plan.masker())
-
-
-def newest_first(calls: Iterable[Call]) -> list[Call]:
-    """Returns the calls newest first, so that each undo finds the record as its call left it."""
-    return sorted(calls, key=lambda call: (call.at, call.pk), reverse=True)
-
-
-def undo_all(calls: Iterable[Call], *, actor: User) -> list[tuple[Call, Result]]:
-    """Undoes the calls, newest first, going on past any that is refused. Never call it in a transaction."""
-    ordered = newest_first(calls)
-    stores = {call.tenant for call in ordered}
-    for tenant in stores:
-        require_role(actor, tenant, Role.OPERATOR)
-    with ExitStack() as stack:
-        scopes = {tenant: stack.enter_context(store_scope(tenant)) for tenant in stores}
-        return [(call, _undo(call, actor, scopes[call.tenant])) for call in ordered]
-
-
-def _shown(call: Call) -> dict[str, Any]:
-    if not call.encrypted_changes or _is_too_old(call):
-        return {}
-    return dict(BeforeImage.decrypted(call.encrypted_changes).shown.seen_in(call.tenant))
-
-
-def _is_too_old(call: Call) -> bool:
-    return call.at < timezone.now() - timedelta(days=settings.UNDO_DAYS)
-
-
-def _undo(call: Call, actor: User, scope: StoreScope) -> Result:
-    """Undoes one call.
-
-    It takes no lock, which a crash would leave held. A second undo fails, as it does not find the values it expects.
-    """
-    call.refresh_from_db()
-    if reason := why_not_undoable(call):
-        return Result([reason], Outcome.REFUSED)
-    if refusal := refusal_as_read(scope.snapshot(), call.tool):
-        return refusal
-    image = BeforeImage.decrypted(call.encrypted_changes)
-    clearance = Clearance(new_id(), image.digest, image.changes, restores=True)
-    result = scope.call_as(actor, call.tool, load_arguments(decrypt(call.encrypted_arguments)), clearance)
-    if result.outcome == Outcome.OK:
         with transaction.atomic():
-            call.undone_at = timezone.now()
-            call.save(update_fields=["undone_at"])
-            record(actor, "call.undone", call.tool, tenant=call.tenant.slug, call=str(call.uid))
-    return result
+            open_set(approval)
+    except IntegrityError:  # a second click
+        return tenant.approvals.filter(fingerprint=approval.fingerprint)[0]
+    tools, risks = set[str](), set[str]()
+    for first in range(0, len(calls), CHUNK):
+        found = Call.objects.in_bulk(calls[first : first + CHUNK])
+        rows = [_row(found[pk], number, known) for number, pk in enumerate(calls[first : first + CHUNK], first + 1)]
+        tools, risks = tools | {row.tool for row in rows}, risks | {row.risk for row in rows}
+        with transaction.atomic():
+            add_rows(approval, rows)
+    with transaction.atomic(durable=True):
+        facts = {"tool": tools.pop() if len(tools) == 1 else "", "risk": highest_risk(risks)}
+        decision = {"decided_by": caller.name, "decided_at": timezone.now(), "runner": None, "leased_until": None}
+        Approval.objects.filter(pk=approval.pk).update(status=Status.RUNNING, **facts, **decision)
+        approval.refresh_from_db()
+        record(
+            actor,
+            "approval.undone",
+            approval.tool or approval.title,
+            tenant=tenant.slug,
+            request=str(approval.uid),
+            rows=len(calls),
+        )
+        runner = attend(approval) if len(calls) == 1 else None
+    start(approval, runner)
+    return approval
+
+
+def _row(call: Call, number: int, definitions: dict[str, Definition]) -> Change:
+    image, shown = BeforeImage.decrypted(call.encrypted_changes), shown_undo(call)
+    arguments = decrypt(call.encrypted_arguments).decode()
+    write = HeldWrite(arguments=arguments, digest=image.digest, changes=image.changes, shown=shown)
+    return Change(
+        number=number,
+        tool=call.tool,
+        risk=call.risk,
+        subject=call.subject or "",
+        undoes=call.uid,
+        encrypted_request=write.encrypted(),
+        **review_columns(definitions.get(call.tool), shown.masked, []),
+    )

@@ -50,7 +50,6 @@ class Entry:
     result_characters: int = 0
     encrypted_arguments: str = ""
     encrypted_changes: str = ""
-    fingerprint: str | None = None
     parent: UUID | None = None
     # Not columns:
     began: float = field(default_factory=time.perf_counter)
@@ -74,15 +73,17 @@ class Entry:
 
 _PLAIN = (
     *("tenant_id", "caller", "key_id", "risk", "status", "charged", "milliseconds", "request_bytes", "reply_bytes"),
-    *("result_characters", "encrypted_arguments", "encrypted_changes", "fingerprint"),
+    *("result_characters", "encrypted_arguments", "encrypted_changes"),
 )
 _plain = attrgetter(*_PLAIN)
 _COLUMNS = ("uid", "parent", "at", "tool", "detail", "outcome", *_PLAIN)
 
 
-def insert_row(entry: Entry) -> None:
-    """Stores a write's row ahead of its batch, as it must be committed before the request leaves."""
-    upsert(Call, _COLUMNS, [entry.row()], "uid")
+def save_row(entry: Entry, **columns: Any) -> None:
+    """Stores a write's row ahead of its batch, with the columns that only writes have."""
+    upsert(Call, _COLUMNS, [entry.row()], "uid", REPLACE)
+    if columns:
+        Call.objects.filter(uid=entry.uid).update(**columns)
 
 
 class CallLog:

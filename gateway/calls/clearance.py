@@ -1,4 +1,4 @@
-"""A person's go-ahead for one write."""
+"""The go-ahead for one row of a change set."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +9,18 @@ from gateway.calls.changes import FieldChange
 
 @dataclass(frozen=True)
 class Clearance:
-    """An approval or an undo, with what the person was shown."""
+    """A row that is to be sent, with what its reviewer was shown."""
 
-    uid: UUID  # for its row in the log
+    row: int
+    approver: str  # empty where no row of its set needed a person, so that the store's policy still decides
     digest: str
     changes: list[FieldChange] | None = None  # each field must still hold its `before`; None if none were shown
     creates: bool = False
     corrects: Sequence[FieldChange] = ()  # what older requests have set since, by paths in the record
-    approval_id: int | None = None
-    restores: bool = False  # an undo: each field must still hold its `after`, and gets its `before` back
+    record_name: str = ""  # for the changes report
+    undoes: UUID | None = None  # the call that it takes back
+
+    @property
+    def restores(self) -> bool:
+        """Tells whether each field must instead still hold its `after`, and gets its `before` back."""
+        return self.undoes is not None

@@ -43,6 +43,8 @@ class CallRequest:
     clearance: Clearance | None = None
     show_request: bool = False
     parent: UUID | None = None  # the long work that it is one call of
+    bulk: bool = False  # whether it leaves part of the quota to single calls
+    prepares: int | None = None  # the row of a change set that it only reads the record for
 
 
 Run = Callable[[CallRequest, Entry], Awaitable[Result]]
@@ -75,7 +77,7 @@ class Pipeline:
 
     def new_entry(self, call: CallRequest) -> Entry:
         tenant, caller = call.tenant, call.caller
-        uid = call.clearance.uid if call.clearance else call.uid or new_id()
+        uid = call.uid or new_id()
         entry = Entry(uid, tenant.id, caller.name, caller.key_id, call.tool, parent=call.parent, store=tenant.slug)
         entry.day = entry.at.astimezone(tenant.zone).date()
         return entry
@@ -121,7 +123,7 @@ class Pipeline:
 
     async def answer(self, call: CallRequest, plan: RequestPlan, entry: Entry) -> Answer | Result:
         """Counts and sends a call. Returns its masked value, or the result of a write that is previewed or held."""
-        claim = Claim(call.tenant, call.caller, plan.offer, entry.day, entry.uid, bulk=call.parent is not None)
+        claim = Claim(call.tenant, call.caller, plan.offer, entry.day, entry.uid, bulk=call.bulk)
         sender = Sender(
             self.outbound, self.quotas, claim, entry, time.monotonic() + self.outbound.retry_policy.deadline
         )
@@ -130,7 +132,7 @@ class Pipeline:
         try:
             if plan.definition.risk == "read":
                 return await plan.send(sender)
-            return await Write(call.caller, plan, call.clearance, sender, self.log.writes).run()
+            return await Write(call.caller, plan, call.clearance, sender, self.log.writes, call.prepares).run()
         finally:
             await self.quotas.release(claim)
 

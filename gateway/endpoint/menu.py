@@ -43,8 +43,8 @@ def instructions(tenant: Snapshot) -> str:
         )
     if tenant.scripts and tenant.has_reads:
         lines.append("For totals or joins over many records, look for a report tool first; else use run_script.")
-    if tenant.may_hold:
-        lines.append("Some writes wait for a person's approval; check_approval tells their outcome.")
+    if tenant.takes_writes:
+        lines.append("Use propose_changes for many writes. Some wait for a person; check_approval tells their outcome.")
     return "\n".join(lines)
 
 

@@ -15,6 +15,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from common.logs import new_id, request_id
+from gateway.approvals.background import sweeping
 from gateway.endpoint.menu import listed_json
 from gateway.endpoint.probes import PROBES
 from gateway.endpoint.protocol import STATE, RequestState
@@ -60,6 +61,7 @@ class Router:
             try:
                 self.runtime = await stack.enter_async_context(running())
                 await stack.enter_async_context(self._transport.run())
+                await stack.enter_async_context(sweeping(self.runtime))
                 if not settings.REDIS_URL:
                     await stack.enter_async_context(keeping_schedule())
             except Exception as error:

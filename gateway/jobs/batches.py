@@ -112,7 +112,7 @@ class Batch:
             self.stop(ended)
             raise
         self.stores_read[tenant.slug] = tenant.shows_personal_data or self.stores_read.get(tenant.slug, False)
-        return CallRequest(tenant, caller, tool, arguments, parent=self.uid)
+        return CallRequest(tenant, caller, tool, arguments, parent=self.uid, bulk=True)
 
     async def _in_line(self, call: CallRequest) -> Answer:
         async with self._gates.of(call.tenant):
@@ -153,11 +153,13 @@ class Batch:
 
     async def wait_out(self, refusal: Stop) -> None:
         """Waits a while if a refusal is for quota or pacing that comes back in time. Raises it otherwise."""
-        if refusal.retry_in is None or time.monotonic() + refusal.retry_in > self._began + self.limits.job_seconds:
+        if (
+            seconds := refusal.result.retry_in
+        ) is None or time.monotonic() + seconds > self._began + self.limits.job_seconds:
             raise refusal
         self._waiting += 1
         try:
-            await asyncio.sleep(min(refusal.retry_in, _LONGEST_NAP))
+            await asyncio.sleep(min(seconds, _LONGEST_NAP))
         finally:
             self._waiting -= 1
 

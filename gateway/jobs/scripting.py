@@ -50,13 +50,18 @@ class ScriptRun:
         stores = [self.home] if self.home else self.batch.reach.stores()
         zones = {store.time_zone for store in stores}
         given = {**variables, "stores": [_described(store) for store in stores]}
-        functions = {"_call": self._call, "calls_left": lambda: self._calls_left(stores), **functions}
+        functions = {
+            "_call": self._call,
+            "calls_left": lambda: self._calls_left(stores),
+            "propose": _no_proposing,
+            **functions,
+        }
         script = (_RecipeScript if self.recipe else Script)(code, given, functions, self._fields_seen)
         value = await script.run(self.workers, owner, zones.pop() if len(zones) == 1 else "")
         notes = [*self._warnings(), *self._notes][:_MOST_NOTES]
         if script.printed:
             notes.append(f"It printed:\n{script.printed.rstrip()}")
-        elif value is None:
+        elif value is None and "propose" not in functions:
             notes.append("The result is the script's last expression, and that is None.")
         return Answer(value, notes=notes, size=self.batch.limits.reply_bytes)
 
@@ -132,3 +137,7 @@ class ScriptRun:
 
 def _described(store: Snapshot) -> dict[str, str]:
     return {"slug": store.slug, "name": store.name, "time_zone": store.zone.key, "currency": store.currency}
+
+
+def _no_proposing(*_: Any, **__: Any) -> None:
+    raise RuntimeError("propose() works only in the `code` of propose_changes")

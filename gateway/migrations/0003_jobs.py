@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("gateway", "0002_latest_intent"),
+        ("gateway", "0002_repeats"),
         ("tenants", "0006_scripts"),
     ]
 

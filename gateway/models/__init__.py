@@ -1,8 +1,19 @@
 """The gateway's tables: calls and usage, approvals, and OAuth grants."""
 
-from gateway.models.approvals import Approval
+from gateway.models.approvals import Approval, Change, RuleUse
 from gateway.models.calls import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
 from gateway.models.grants import Grant
 from gateway.models.jobs import Job
 
-__all__ = ["NOT_FAILURES", "Approval", "Call", "DailyUsage", "Grant", "Job", "Outcome", "ToolUsage"]
+__all__ = [
+    "NOT_FAILURES",
+    "Approval",
+    "Call",
+    "Change",
+    "DailyUsage",
+    "Grant",
+    "Job",
+    "Outcome",
+    "RuleUse",
+    "ToolUsage",
+]

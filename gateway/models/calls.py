@@ -55,6 +55,12 @@ class Call(models.Model):
     encrypted_arguments = models.TextField(blank=True, editable=False)  # of writes and scripts only
     encrypted_changes = models.TextField(blank=True, editable=False)  # of merged updates, while they can be undone
     fingerprint = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001  (only writes are indexed)
+    # Set once, as a write leaves. Null on other rows, whose insert omits them.
+    subject = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001  (a keyed digest of its record)
+    encrypted_summary = models.TextField(null=True, editable=False)  # noqa: DJ001  (its record and fields, masked)
+    allowed_by = models.CharField(_("allowed by"), max_length=200, null=True)  # noqa: DJ001  (a person)
+    rule = models.JSONField(_("rule"), null=True)  # or the rule that let it through
+    undoes = models.UUIDField(null=True)  # the call that it took back
     undone_at = models.DateTimeField(_("undone"), null=True)
     settled_by = models.CharField(_("settled by"), max_length=200, null=True)  # noqa: DJ001  (the log's insert omits it)
 

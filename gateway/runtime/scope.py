@@ -18,7 +18,6 @@ from django.utils.translation import gettext as _
 from common.audit import require_superuser
 from common.encryption import encrypt_json
 from gateway.call_log.writer import Entry
-from gateway.calls.clearance import Clearance
 from gateway.calls.pipeline import CallRequest, offer_of
 from gateway.calls.results.rendering import render
 from gateway.jobs.batches import Batch
@@ -64,16 +63,9 @@ class StoreScope:
     def call(self, call: CallRequest) -> Result:
         return self.run(lambda: self.runtime.call(call))
 
-    def call_as(
-        self,
-        user: User,
-        tool: str,
-        arguments: dict[str, Any],
-        clearance: Clearance | None = None,
-        uid: UUID | None = None,
-    ) -> Result:
+    def call_as(self, user: User, tool: str, arguments: dict[str, Any], uid: UUID | None = None) -> Result:
         """Makes a person's call, on the path that an agent's takes. The result has the request too."""
-        return self._as(user, tool, arguments, self.runtime.call, clearance=clearance, uid=uid)
+        return self._as(user, tool, arguments, self.runtime.call, uid=uid)
 
     def run_script_as(self, user: User, code: str, uid: UUID) -> Result:
         run = partial(self.runtime.call, run=self.runtime.runner.script)

@@ -17,6 +17,7 @@ from specs.catalog.tools import Catalog, ServedTool
 from specs.outbound.access import Target, Unavailable
 from specs.outbound.upstream import Upstream
 from tenants.models import Connection, Key, Tenant, ToolSet
+from tenants.tools.rules import Rule
 from tenants.tools.selection import access_of, disabled, in_toolsets, selected
 
 logger = logging.getLogger(__name__)
@@ -86,6 +87,12 @@ class Offer:
         return cast(Target, self.api.by_needs[self.api.catalog.needs[self.tool.name]])
 
 
+@dataclass(frozen=True)
+class StoreRule:
+    rule: Rule
+    tools: frozenset[str]  # that its selectors match
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     id: int
@@ -99,6 +106,7 @@ class Snapshot:
     time_zone: str
     currency: str
     writes: str
+    rules: tuple[StoreRule, ...]
     shows_personal_data: bool
     result_characters: int
     zone: ZoneInfo
@@ -120,11 +128,9 @@ class Snapshot:
         return self.listing == Tenant.Listing.SEARCH
 
     @cached_property
-    def may_hold(self) -> bool:
-        """Tells whether any call could be held for approval. An ordinary write can be, as a repeat or by a field."""
-        writes = (tool.definition for tool in self.tools() if tool.definition.risk != "read")
-        allows = self.writes == Tenant.Writes.ALLOW
-        return self.writes != Tenant.Writes.DENY and any(definition.money or not allows for definition in writes)
+    def takes_writes(self) -> bool:
+        """Tells whether any write can be asked for. Any can then wait, if only as part of a large change set."""
+        return self.writes != Tenant.Writes.DENY and any(tool.definition.risk != "read" for tool in self.tools())
 
     @cached_property
     def has_reads(self) -> bool:
@@ -192,6 +198,7 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         time_zone=tenant.time_zone,
         currency=tenant.currency,
         writes=tenant.writes,
+        rules=tuple(_store_rule(Rule.model_validate(rule), apis) for rule in tenant.rules),
         shows_personal_data=tenant.personal_data == Tenant.PersonalData.SHOW,
         result_characters=tenant.result_characters,
         zone=tenant.zone,
@@ -201,6 +208,11 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         callers={key.digest: _caller(tenant, key) for key in tenant.keys.all()} | _apps(tenant),
         apis=_with_whole_recipes(apis),
     )
+
+
+def _store_rule(rule: Rule, apis: dict[str, ApiOffer]) -> StoreRule:
+    names = (api.catalog.select(rule.tools, granting=rule.then == "allow") for api in apis.values())
+    return StoreRule(rule, frozenset[str]().union(*names))
 
 
 def _with_whole_recipes(apis: dict[str, ApiOffer]) -> dict[str, ApiOffer]:

@@ -75,6 +75,11 @@ class Catalog:
             names |= self._selections[text, granting]
         return names
 
+    def read_at(self, route: str) -> ServedTool | None:
+        """Returns a read that serves at `METHOD PATH`, or did, on whichever server."""
+        names = sorted(self.select([f"{self.slug}:{route}"], granting=False) - self.recipes.keys())
+        return next((self.tools[name] for name in names if self.tools[name].declared_risk == "read"), None)
+
     def starter_set(self, name: str) -> frozenset[str]:
         return self._starter_sets.get(name, frozenset())
 

@@ -1,11 +1,12 @@
 """What a tool is, apart from how it is sent. Listing, search, validation, quotas and masking need only this."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from specs.compiler.pacing import Pace
+from specs.compiler.wording import Wording
 
 Schema = dict[str, Any]
 Risk = Literal["read", "write", "destructive"]
@@ -60,6 +61,7 @@ class Definition(Record, frozen=True, kw_only=True):
     destructive_fields: tuple[DestructiveField, ...] = ()
     money: dict[str, MoneyUnit] = {}  # by path: a write's as in `destructive_fields`, and a read's in its reply
     outline: bytes = b""  # the fields of a read's reply, as `replies` packs them
+    wording: Wording = Wording()
     paces: tuple[Pace, ...] = ()
 
     @property
@@ -103,3 +105,8 @@ class Definition(Record, frozen=True, kw_only=True):
 
     def place_of(self, argument: str) -> ArgumentPlace:
         return ArgumentPlace((argument,), self.resource)
+
+
+def highest_risk(risks: Iterable[str]) -> Risk:
+    given = set(risks)
+    return max((risk for risk in RISKS if risk in given), key=RISKS.index)

@@ -1,9 +1,12 @@
-"""JMESPath expressions, as packs and overlays write them."""
+"""JMESPath expressions and formulas, as packs and overlays write them."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import jmespath
 import pydantic
+from jmespath.exceptions import JMESPathError
+from simpleeval import InvalidExpression, SimpleEval
 
 
 def _compiles(text: str) -> str:
@@ -12,3 +15,31 @@ def _compiles(text: str) -> str:
 
 
 Expression = Annotated[str, pydantic.AfterValidator(_compiles)]
+
+
+def _is_arithmetic(text: str) -> str:
+    try:
+        SimpleEval.parse(text)
+    except (SyntaxError, InvalidExpression):
+        raise ValueError("write arithmetic over the other fields, such as cost * (1 + markup / 100)") from None
+    return text
+
+
+Formula = Annotated[str, pydantic.AfterValidator(_is_arithmetic)]
+
+
+def evaluate(formula: str, values: Mapping[str, Any]) -> float | None:
+    """Returns a formula's value to two decimals, or None if the values give it none."""
+    numbers = {name: value for name, value in values.items() if isinstance(value, int | float)}
+    try:
+        return round(float(SimpleEval(names=numbers, functions={}).eval(formula)), 2)
+    except (InvalidExpression, ArithmeticError, TypeError, ValueError):
+        return None
+
+
+def search(expression: str, value: Any) -> Any:
+    """Returns what JMESPath finds, or None where the value has another shape than the expression expects."""
+    try:
+        return jmespath.search(expression, value)
+    except (JMESPathError, TypeError):
+        return None

@@ -28,7 +28,9 @@ class BuiltIn(StrEnum):
     CALL_WRITE_TOOL = auto()
     RUN_SCRIPT = auto()
     CHECK_JOB = auto()
+    PROPOSE_CHANGES = auto()
     CHECK_APPROVAL = auto()
+    WITHDRAW_REQUEST = auto()
 
 
 def fold_accents(text: str) -> str:

@@ -89,6 +89,7 @@ class Merge(Record, frozen=True, kw_only=True):
     omit: tuple[str, ...] = ()  # fields of the stored record that the write must not be sent
     choose: int = 0  # how many of `among` are sent
     among: tuple[str, ...] = ()  # fields that depend on each other, in the order in which stored ones are kept
+    works_out: dict[str, str] = {}  # how the upstream gets each of those from the others, to show it
     also: tuple[Implied, ...] = ()
     entry_key: tuple[str, ...] = ()  # where the record is a list: the fields that identify an entry
     keeps_entries: bool = False  # whether the upstream keeps the entries that it is not sent

@@ -17,15 +17,9 @@ from specs.compiler.parsing import Strict, parse, validate
 from specs.compiler.recipes import RecipeSource
 from specs.compiler.routes import PLACEHOLDER, route_pattern, shape
 from specs.compiler.traits import Traits
+from specs.compiler.wording import Text
 
 PACKS = Path(__file__).parent.parent / "packs"
-
-# Text for staff, by language code. A bare string is English.
-Text = Annotated[dict[str, str], pydantic.BeforeValidator(lambda v: {"en": v} if isinstance(v, str) else v)]
-
-
-def in_language(text: dict[str, str], language: str) -> str:
-    return text.get(language) or text.get("en", "")
 
 
 class Labelled(Strict):

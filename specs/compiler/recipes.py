@@ -12,7 +12,7 @@ from specs.compiler.parsing import Strict
 from specs.compiler.text import DESCRIPTION_LENGTH
 from specs.compiler.values import json_type
 
-SCRIPT_NAMES = ("call", "stores", "propose")  # what every script is given
+SCRIPT_NAMES = ("call", "calls_left", "stores", "propose")  # what every script is given
 LONGEST_SCRIPT = 100_000  # characters
 ArgumentType = Literal["string", "integer", "number", "boolean", "date", "list"]
 _SCHEMAS: dict[ArgumentType, Schema] = {

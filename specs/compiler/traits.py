@@ -6,7 +6,7 @@ import msgspec
 import pydantic
 
 from specs.compiler.definition import DestructiveField, MoneyUnit, Risk
-from specs.compiler.expressions import Expression
+from specs.compiler.expressions import Expression, Formula
 from specs.compiler.operation import Merge, Operation, RecordKey
 from specs.compiler.overlay import OneOrMore
 from specs.compiler.pacing import Limits, paces_under
@@ -14,6 +14,7 @@ from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict
 from specs.compiler.routes import route_pattern
 from specs.compiler.text import DESCRIPTION_LENGTH, shorten
+from specs.compiler.wording import WordingRule
 
 RouteText = Annotated[str, pydantic.AfterValidator(lambda text: route_pattern(text) and text)]
 
@@ -32,6 +33,7 @@ class MergeRule(Strict):
     omit: tuple[str, ...] = ()
     choose: int = pydantic.Field(0, ge=0)
     among: tuple[str, ...] = ()
+    works_out: dict[str, Formula] = {}
     also: tuple[Also, ...] = ()
     entry_key: tuple[str, ...] = ()
     keeps_entries: bool = False
@@ -89,6 +91,7 @@ class Traits(Strict):
     paging: PagingRule | None = None
     merge: MergeRule | None = None
     record: RecordRule | None = None
+    wording: WordingRule | None = None
     money: dict[str, MoneyUnit] = {}
     limit: Limits | None = None
     fails_when: Expression | None = None
@@ -98,6 +101,8 @@ class Traits(Strict):
         changes: dict[str, Any] = {key: value for key in plain if (value := getattr(self, key)) is not None}
         if self.merge:
             changes["merge"] = msgspec.convert(self.merge.model_dump(), Merge)
+        if self.wording:
+            changes["wording"] = self.wording.over(operation.wording)
         if self.record:
             changes["record"] = msgspec.convert(self.record.model_dump(), RecordKey)
         if self.money:

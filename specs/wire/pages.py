@@ -8,8 +8,6 @@ from typing import Any
 from urllib.parse import parse_qs
 
 import httpx
-import jmespath
-from jmespath.exceptions import JMESPathError
 
 from specs.compiler.envelopes import (
     CURSORS,
@@ -22,6 +20,7 @@ from specs.compiler.envelopes import (
     lists_in,
     whole_number,
 )
+from specs.compiler.expressions import search
 from specs.compiler.operation import Operation
 from specs.compiler.paging import WHOLE_REPLY, Paging
 from specs.compiler.values import convert
@@ -116,7 +115,7 @@ class _Reading:
 
     def page(self) -> Page:
         rule = self.rule
-        flag = _search(rule.more, self.reply) if rule.more else self.envelope.more()
+        flag = search(rule.more, self.reply) if rule.more else self.envelope.more()
         if rule.style in ("page", "offset", "range"):
             before, more, changes = self._counted()
         else:
@@ -154,7 +153,7 @@ class _Reading:
     def _total(self) -> int | None:
         rule = self.rule
         if rule.total or rule.total_header:
-            given = _search(rule.total, self.reply) if rule.total else self.headers.get(rule.total_header)
+            given = search(rule.total, self.reply) if rule.total else self.headers.get(rule.total_header)
             return whole_number(given.rpartition("/")[2] if isinstance(given, str) else given)
         if self.items is None:
             return None
@@ -213,7 +212,7 @@ class _Reading:
 
     def _by_cursor(self) -> tuple[bool | None, dict[str, Any]]:
         rule, given = self.rule, self.arguments.get(self.rule.start)
-        cursor = _search(rule.next, self.reply) if rule.next else self.headers.get(rule.next_header)
+        cursor = search(rule.next, self.reply) if rule.next else self.headers.get(rule.next_header)
         if self.operation.idempotent is False:  # one cursor, which the upstream moves on until a page is empty
             cursor = cursor or given
             return (None, {rule.start: cursor} if cursor else {}) if self.count else (False, {})
@@ -240,7 +239,7 @@ class _Reading:
     def _link(self) -> str:
         rule = self.rule
         if rule.style == "link" and rule.next:
-            return link if isinstance(link := _search(rule.next, self.reply), str) else ""
+            return link if isinstance(link := search(rule.next, self.reply), str) else ""
         if found := _NEXT_LINK.search(self.headers.get(rule.next_header or "link", "")):
             return found[1]
         return self.envelope.find(LINKS, lambda value: isinstance(value, str) and "?" in value)[1] or ""
@@ -324,10 +323,3 @@ def _types(operation: Operation, argument: str) -> list[str]:
 
 def _typed(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: convert(value, _types(operation, name)) for name, value in arguments.items()}
-
-
-def _search(expression: str, reply: Any) -> Any:
-    try:
-        return jmespath.search(expression, reply)
-    except (JMESPathError, TypeError):  # the reply has another shape than the rule expects
-        return None

@@ -13,6 +13,8 @@ from django_scopes import scopes_disabled
 from common.audit import Actor
 from tenants.models import Membership, Role, Tenant
 
+DECIDERS = (Role.APPROVER, Role.OPERATOR, Role.OWNER)
+
 
 @scopes_disabled()
 def roles_of(user: User) -> dict[int, Role]:
@@ -32,6 +34,17 @@ def has_role(actor: Actor, tenant: Tenant, role: int) -> bool:
     if isinstance(actor, str):
         return True
     return actor.is_active and (actor.is_superuser or stores_of(actor, role).filter(pk=tenant.pk).exists())
+
+
+def stores_decided_by(user: User) -> QuerySet[Tenant]:
+    """Returns the stores whose requests a person may decide: as their approver, operator or owner."""
+    if user.is_superuser:
+        return Tenant.objects.all()
+    return Tenant.objects.filter(memberships__user=user, memberships__role__in=DECIDERS)
+
+
+def may_decide(actor: Actor, tenant: Tenant) -> bool:
+    return isinstance(actor, str) or (actor.is_active and stores_decided_by(actor).filter(pk=tenant.pk).exists())
 
 
 def holds_role(person: str, role: Role) -> Q:

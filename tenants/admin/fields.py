@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from common.errors import ConfigError
 from common.numbers import read_whole_number
 from specs.catalog.tools import Catalog
-from specs.compiler.packs import Labelled, in_language
+from specs.compiler.packs import Labelled
+from specs.compiler.wording import in_language
 from tenants.models import ToolSet
 
 if TYPE_CHECKING:

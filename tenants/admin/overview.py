@@ -14,7 +14,8 @@ from common.admin.pages import add_error, user_of
 from common.encryption import WrongKey
 from common.errors import PortariaError
 from specs.catalog.tools import Catalog, catalogs
-from specs.compiler.packs import Labelled, in_language
+from specs.compiler.packs import Labelled
+from specs.compiler.wording import in_language
 from tenants.access.roles import may_add_stores, stores_of
 from tenants.admin.fields import set_choices
 from tenants.admin.pages import StoreView, show_store, store_page

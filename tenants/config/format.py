@@ -18,6 +18,7 @@ from specs.compiler.recipes import RecipeArgument
 from specs.compiler.text import UNSTORABLE
 from specs.outbound.credentials import Credential
 from tenants.models import Connection, Tenant
+from tenants.tools.rules import Rule
 
 _VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
 
@@ -109,6 +110,8 @@ class TenantConfig(Section):
     listing: Literal["auto", "direct", "search"] = _default(Tenant, "listing")
     writes: Literal["deny", "approve", "approve-destructive", "allow"] = _default(Tenant, "writes")
     personal_data: Literal["mask", "show"] = _default(Tenant, "personal_data")
+    rules: list[Rule] = []
+    second_person: bool = _default(Tenant, "second_person")
     scripts: bool = _default(Tenant, "scripts")
     oauth: bool = _default(Tenant, "oauth")
     result_characters: Count = _default(Tenant, "result_characters")

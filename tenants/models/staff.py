@@ -10,8 +10,9 @@ from tenants.models.stores import TenantOwned
 
 
 class Role(models.IntegerChoices):
-    """A person's role in a store. Each role includes the rights of those before it."""
+    """A person's role in a store. From viewer up, each includes those before it. An approver only decides requests."""
 
+    APPROVER = 0, _("Approver")
     VIEWER = 1, _("Viewer")
     OPERATOR = 2, _("Operator")
     OWNER = 3, _("Owner")

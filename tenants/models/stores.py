@@ -12,7 +12,8 @@ from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from specs.compiler.packs import StarterSet, in_language
+from specs.compiler.packs import StarterSet
+from specs.compiler.wording import in_language
 from specs.models import Api, Stamped
 from tenants.models.scoping import InScope
 
@@ -112,6 +113,12 @@ class Tenant(Stamped):
     writes = models.CharField(_("writes"), max_length=19, choices=Writes, default=Writes.APPROVE_DESTRUCTIVE)
     personal_data = models.CharField(
         _("shoppers' personal data"), max_length=4, choices=PersonalData, default=PersonalData.MASK
+    )
+    rules = models.JSONField(_("rules"), default=list, blank=True)  # each as a `Rule` dumps it
+    second_person = models.BooleanField(
+        _("a second person decides"),
+        default=False,
+        help_text=_("Nobody approves a request of their own, or of a key that they made."),
     )
     scripts = models.BooleanField(
         _("scripts"), default=True, help_text=_("Lets agents run Python over the store's reads, in a sandbox.")

@@ -15,7 +15,7 @@ from common.errors import PortariaError
 from common.network.client import Client
 from specs.catalog.tools import Catalog, catalogs
 from specs.compiler.operation import Operation, Scheme, Server
-from specs.compiler.packs import in_language
+from specs.compiler.wording import in_language
 from specs.outbound.access import Access, Target, Unavailable
 from specs.outbound.retries import RetryPolicy
 from specs.outbound.tokens import SignInRejected

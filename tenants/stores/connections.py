@@ -13,8 +13,8 @@ from common.audit import Actor, assign, record
 from common.errors import ConfigError
 from common.pasting import clean_pasted, visible
 from specs.catalog.tools import Catalog, catalog_of
-from specs.compiler.packs import in_language
 from specs.compiler.servers import fill
+from specs.compiler.wording import in_language
 from specs.models import Api
 from specs.outbound.credentials import CUSTOM_HEADER, Credential, clean_credential, custom_scheme
 from tenants.access.locking import open_tenant

@@ -12,7 +12,8 @@ from common.errors import ConfigError
 from common.numbers import read_whole_number
 from common.spreadsheet import Row, fold, read_table
 from specs.catalog.tools import Catalog, catalog_of
-from specs.compiler.packs import Labelled, in_language
+from specs.compiler.packs import Labelled
+from specs.compiler.wording import in_language
 from specs.models import Api
 from specs.outbound.credentials import PARTS
 from tenants.models import QUOTA_FIELDS, Connection, ToolSet

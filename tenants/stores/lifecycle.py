@@ -14,6 +14,7 @@ from tenants.access.locking import open_tenant
 from tenants.access.middleware import widen_scope
 from tenants.access.roles import has_role, may_add_stores
 from tenants.models import Membership, Role, Tenant
+from tenants.tools.rules import clean_rules
 from tenants.tools.selection import clean_selectors, selected
 
 OPERATOR_FIELDS = {"toolsets", "enable", "disable", "pinned", "listing"}  # the others are an owner's
@@ -52,6 +53,8 @@ def revise_tenant(tenant: Tenant, values: Mapping[str, Any], actor: Actor) -> di
 def assign_tenant(tenant: Tenant, values: Mapping[str, Any]) -> dict[str, Any]:
     """Validates a change and sets it on the instance, except for tool sets. Returns what changed, unsaved."""
     values = clean_selectors(values, "enable", "disable", "pinned")
+    if "rules" in values:
+        values["rules"] = clean_rules(values["rules"])
     toolsets = values.pop("toolsets", None)
     changes = assign(tenant, values)
     if "slug" in changes:

@@ -26,6 +26,7 @@ _STAND_IN = "MASKED"  # for a credential, where brackets would be escaped
 class HttpPlan(RequestPlan):
     body: Any = field(init=False)
     prepared: Prepared = field(init=False)
+    stored: Any = field(init=False, default=None)  # the record that a merged update has read; not masked
     reply: Reply | None = field(init=False, default=None)  # once it is sent; not masked
 
     def __post_init__(self) -> None:

@@ -6,9 +6,6 @@ from functools import partial
 from http import HTTPStatus
 from typing import Any
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-
 from common.network.client import Reply
 from gateway.calls.http import scrolling
 from gateway.calls.http.page_notes import page_note
@@ -16,6 +13,7 @@ from gateway.calls.results.answers import Answer, Scroll
 from gateway.masking import Masker
 from gateway.models import Outcome
 from gateway.outcomes import UNKNOWN_OUTCOME
+from specs.compiler.expressions import search
 from specs.compiler.operation import Operation
 from specs.outbound.retries import retry_after
 from specs.wire.pages import read_page
@@ -58,10 +56,7 @@ class Reader:
         """Returns what `fails_when` finds in a 2xx reply: a batch's failed entries, or any other true value."""
         if not self.operation.fails_when or content.kind != "json":
             return None
-        try:
-            return jmespath.search(self.operation.fails_when, content.value) or None
-        except (JMESPathError, TypeError):  # the reply has another shape than the one that reports a failure
-            return None
+        return search(self.operation.fails_when, content.value) or None
 
     def _masked(self, reply: Reply, content: Content, notes: list[str]) -> Answer:
         masker, size = self.masker, len(reply.content)

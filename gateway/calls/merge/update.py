@@ -53,7 +53,7 @@ def confirmed_changes(plan: HttpPlan, reply: Reply) -> list[FieldChange]:
 def _merge(plan: HttpPlan, stored: Stored, clearance: Clearance | None) -> None:
     merge = plan.operation.usable_merge
     assert merge
-    plan.creates = stored.value is None
+    plan.stored, plan.creates = stored.value, stored.value is None
     record = by_key(stored.value or [], merge) if merge.entry_key else stored.value or {}
     corrected = _check_unchanged(clearance, plan, record, merge) if clearance and clearance.changes is not None else {}
     if plan.creates:

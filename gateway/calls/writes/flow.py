@@ -1,17 +1,17 @@
-"""take the record's turn -> merge -> preview, hold or log -> send -> keep what an undo needs"""
+"""take the record's turn -> merge -> policy -> preview, hold or log -> send -> keep what an undo needs"""
 
 import logging
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ParamSpec, TypeVar
 
 from django.db import Error as DatabaseError
+from django.db import transaction
 
 from common.database import MayBeCommitted, StoreWriters
 from common.encryption import encrypt
 from common.json import dump_json
-from gateway.call_log.writer import insert_row
 from gateway.calls.changes import FieldChange
 from gateway.calls.clearance import Clearance
 from gateway.calls.http.plan import HttpPlan
@@ -23,114 +23,145 @@ from gateway.calls.plans import RequestPlan
 from gateway.calls.results.answers import Answer
 from gateway.calls.results.sizes import worked_out
 from gateway.calls.sending import Sender
-from gateway.calls.writes.holding import held_write, hold
-from gateway.calls.writes.intents import Intent, fields_given, fields_set, intent_of
-from gateway.calls.writes.ordering import open_requests, replace_own, rivals_among
-from gateway.calls.writes.previews import kept_for_staff, preview, shown_changes
+from gateway.calls.writes.departure import Departure
+from gateway.calls.writes.describing import before_image, for_report, read_name
+from gateway.calls.writes.holding import Prepared, hold, prepare, save_prepared
+from gateway.calls.writes.intents import Intent, intent_of
+from gateway.calls.writes.previews import preview
 from gateway.calls.writes.repeats import Repeat, find_repeat, repeat_waits
 from gateway.calls.writes.risk import risky_fields
-from gateway.calls.writes.stored import BeforeImage
-from gateway.models import Approval, Call, Outcome
+from gateway.calls.writes.rules import OutOfBounds, Policy, measure_of, policy_for, use_rules
+from gateway.calls.writes.stored import Measure
+from gateway.models import Outcome
 from gateway.outcomes import Result, Stop, with_notes
 from gateway.snapshots.store import Caller
 from tenants.models import Tenant
+from tenants.tools.rules import Decision
 
 logger = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
+def refuse_if_denied(plan: RequestPlan) -> None:
+    policy = policy_for(plan.tenant, plan.offer.tool.name, plan.risk)
+    if policy.then == "deny":
+        cause = "A rule of this store refuses this write" if policy.rules else "This store allows no writes at present"
+        raise Stop(Outcome.REFUSED, f"{cause}, so nothing was sent.")
+
+
 @dataclass
 class Write:
-    """One write on its way."""
+    """One write on its way: a caller's own, or a row of a change set that is being prepared or sent."""
 
     caller: Caller
     plan: RequestPlan
     clearance: Clearance | None
     sender: Sender
     database: StoreWriters
+    prepares: int | None = None
+    intent: Intent = field(init=False)
+    repeat: Repeat | None = field(init=False, default=None)
 
     async def run(self) -> Answer | Result:
-        """Returns the upstream's answer, or the result of a write that is previewed or held."""
+        """Returns the upstream's answer, or the result of a write that is previewed, prepared or held."""
         plan, clearance = self.plan, self.clearance
-        if plan.tenant.writes == Tenant.Writes.DENY and not plan.preview:
-            raise Stop(Outcome.REFUSED, "This store allows no writes at present, so nothing was sent.")
+        if not plan.preview:
+            refuse_if_denied(plan)
         if clearance and clearance.digest != plan.digest(
             with_credentials=not clearance.restores, merged=clearance.changes is not None
         ):
             raise Stop(Outcome.REFUSED, "Nothing was sent: the tool or its connection has changed since.")
-        intent = intent_of(plan)
-        async with self._turn(intent):
-            if isinstance(plan, HttpPlan) and plan.operation.usable_merge:
-                await merge_update(plan, self.sender, clearance)
-                self.sender.entry.status = None
-            plan.risky_fields = risky_fields(plan)
-            self.sender.entry.risk = plan.risk
-            # A merged update shows its own before and after, which says more than that it was sent before.
-            is_blind = plan.changes is None or plan.creates
-            repeat = (
-                await self._stored(find_repeat, plan.tenant.id, intent.fingerprint, plan.risk) if is_blind else None
-            )
-            waits = plan.tenant.needs_approval(plan.risk) or (repeat is not None and repeat_waits(plan, intent))
-            plan.notes += [str(repeat)] if repeat else []
-            if plan.preview:
-                return await worked_out(plan.size, preview, plan, waits)
-            if waits and clearance is None:
-                write = await worked_out(plan.size, held_write, plan, intent)
-                return await self._stored(hold, self.caller, plan, intent, write, repeat)
-            try:
-                return await self._send(intent, repeat)
-            except Stop as stop:  # its caller must still hear of the requests that it replaced
-                stop.result.blocks = with_notes(stop.result.blocks[0], plan.notes)
-                raise
+        self.intent = intent_of(plan)
+        async with self._turn():
+            await self._read()
+            return await self._decide(policy_for(plan.tenant, plan.offer.tool.name, plan.risk))
 
-    def _turn(self, intent: Intent) -> AbstractAsyncContextManager[None]:
+    def _turn(self) -> AbstractAsyncContextManager[None]:
         """Returns the write's turn. Without it, two merges would undo each other, and two equal refunds both pass."""
-        plan = self.plan
-        if intent.record or repeat_waits(plan, intent) or plan.tenant.needs_approval("destructive"):
-            return self.sender.quotas.one_at_a_time(
-                f"{self.sender.claim.connection} {intent.subject}", self.sender.ends
-            )
+        tenant, intent, sender = self.plan.tenant, self.intent, self.sender
+        if intent.record or repeat_waits(self.plan, intent) or tenant.writes != Tenant.Writes.ALLOW or tenant.rules:
+            return sender.quotas.one_at_a_time(f"{sender.claim.connection} {intent.subject}", sender.ends)
         return nullcontext()
 
-    async def _send(self, intent: Intent, repeat: Repeat | None) -> Answer:
-        plan, sender, entry = self.plan, self.sender, self.sender.entry
-        if not isinstance(plan, HttpPlan) or plan.changes is None:
-            await self._log(intent, repeat)
-            return await plan.send(sender)
-        sent = await through_whole_record(plan, sender) if removals(plan) else plan
-        await self._log(intent, repeat, await worked_out(plan.size, _before_image, plan, plan.changes))
-        answer, made = await send_merged(plan, sent, sender)
-        if made != plan.changes:
-            entry.encrypted_changes = await worked_out(plan.size, _before_image, plan, made)
-        return answer
+    async def _read(self) -> None:
+        """Learns what the write would change, how risky that is, and whether it repeats another."""
+        plan, entry = self.plan, self.sender.entry
+        if isinstance(plan, HttpPlan) and plan.operation.usable_merge:
+            await merge_update(plan, self.sender, self.clearance)
+            entry.status = None
+        plan.risky_fields = risky_fields(plan)
+        entry.risk = plan.risk
+        # A merged update shows its own before and after, which says more than that it was sent before.
+        if plan.changes is None or plan.creates:
+            self.repeat = await self._stored(find_repeat, plan.tenant.id, self.intent.fingerprint, plan.risk)
+            plan.notes += [str(self.repeat)] if self.repeat else []
 
-    async def _log(self, intent: Intent, repeat: Repeat | None, before_image: str = "") -> None:
-        """Commits the write's row. From then on the write counts as having left."""
+    async def _decide(self, policy: Policy) -> Answer | Result:
+        plan, clearance = self.plan, self.clearance
+        if clearance and clearance.approver:
+            return await self._send(policy, None)
+        is_repeat = self.repeat is not None and repeat_waits(plan, self.intent, under_rule=bool(policy.rules))
+        then: Decision = "approve" if is_repeat and policy.then == "allow" else policy.then
+        measure = await worked_out(plan.size, measure_of, plan) if then == "allow" and policy.rules else None
+        if plan.preview:
+            fate = await self._stored(self._fate_under, policy, measure) if measure else then
+            return await worked_out(plan.size, preview, plan, fate)
+        if self.prepares:
+            return await self._stored(save_prepared, self.prepares, await self._prepared(measure), then != "allow")
+        why = [f"It waits because it changes {', '.join(plan.risky_fields)}."] if plan.risky_fields else []
+        if then == "allow":
+            try:
+                return await self._send(policy, measure)
+            except OutOfBounds as cause:
+                why = [f"It waits because {cause}."]
+        if clearance:
+            stop = Stop(Outcome.HELD, " ".join(["Nothing was sent: it now needs a person's approval.", *why]))
+            stop.result.repeats = self.repeat.uid if self.repeat else None
+            raise stop
+        return await self._stored(hold, self.caller, await self._prepared(None), why)
+
+    def _fate_under(self, policy: Policy, measure: Measure) -> Decision:
         entry = self.sender.entry
-        entry.encrypted_arguments, entry.fingerprint = encrypt(dump_json(self.plan.as_given())), intent.fingerprint
-        entry.encrypted_changes = before_image
         try:
-            self.plan.notes += await self._stored(self._begin, intent, repeat)
-        except Stop:
+            use_rules(self.plan.tenant.id, entry.day, entry.tool, self.intent.subject, measure, policy, entry.uid)
+        except OutOfBounds:
+            return "approve"
+        transaction.set_rollback(True)
+        return "allow"
+
+    async def _prepared(self, measure: Measure | None) -> Prepared:
+        name = await read_name(self.plan, self.sender)
+        return await worked_out(self.plan.size, prepare, self.plan, self.intent, self.repeat, name, measure)
+
+    async def _send(self, policy: Policy, measure: Measure | None) -> Answer:
+        plan, sender = self.plan, self.sender
+        try:
+            if not isinstance(plan, HttpPlan) or plan.changes is None:
+                await self._depart(policy, measure, "")
+                return await plan.send(sender)
+            sent = await through_whole_record(plan, sender) if removals(plan) else plan
+            await self._depart(policy, measure, await worked_out(plan.size, _undo_data, plan, plan.changes))
+            answer, made = await send_merged(plan, sent, sender)
+            if made != plan.changes:
+                sender.entry.encrypted_changes = await worked_out(plan.size, _undo_data, plan, made)
+            return answer
+        except Stop as stop:  # its caller must still hear of the requests that it replaced
+            stop.result.blocks = with_notes(stop.result.blocks[0], plan.notes if sender.entry.left else [])
+            raise
+
+    async def _depart(self, policy: Policy, measure: Measure | None, undo_data: str) -> None:
+        """Commits the write's row. From then on the write counts as having left."""
+        plan, entry, clearance = self.plan, self.sender.entry, self.clearance
+        summary = await worked_out(plan.size, for_report, plan, clearance.record_name if clearance else "")
+        entry.encrypted_arguments, entry.encrypted_changes = encrypt(dump_json(plan.as_given())), undo_data
+        departure = Departure(self.caller, plan, self.intent, entry, summary, self.repeat, clearance, policy, measure)
+        try:
+            plan.notes += await self._stored(departure.commit)
+        except (Stop, OutOfBounds):
             entry.encrypted_changes = ""
             raise
         entry.left = True
-
-    def _begin(self, intent: Intent, repeat: Repeat | None) -> list[str]:
-        """Stores the write's row in the log, and returns notes on the requests that it replaces."""
-        plan, entry = self.plan, self.sender.entry
-        requests = open_requests(plan.tenant.id).filter(subject=intent.subject)
-        if self.clearance and self.clearance.approval_id:
-            _check_still_wanted(Approval.objects.get(pk=self.clearance.approval_id), repeat)
-            requests = requests.filter(pk__lt=self.clearance.approval_id)
-        insert_row(entry)
-        if not intent.sets or not (rivals := rivals_among(requests, fields := fields_set(plan))):
-            return []
-        # An unapproved merge that only repeats a stored value must not end what someone else has asked for.
-        for rival in rivals if self.clearance or plan.changes is None else ():
-            requests.filter(pk=rival.approval.pk).update(overtaken_by=[*rival.approval.overtaken_by, str(entry.uid)])
-        return replace_own(rivals, self.caller.identity, entry.uid, fields_given(plan, fields))
 
     async def _stored(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         try:
@@ -143,30 +174,9 @@ class Write:
             raise Stop(Outcome.REFUSED, message, may_pass=True) from None
 
 
-class Repeated(Stop):
-    """An approved action turns out to repeat one that its approver was not told of."""
-
-    def __init__(self, repeat: Repeat) -> None:
-        super().__init__(Outcome.REFUSED, f"Nothing was sent. {repeat} Approve it again to repeat it.", may_pass=True)
-        self.result.repeats = repeat.uid
-
-
-def _check_still_wanted(approval: Approval, repeat: Repeat | None) -> None:
-    if approval.replaced_by:
-        raise Stop(Outcome.CHANGED, "Nothing was sent: whoever asked has asked for other values since.")
-    sent = Call.objects.filter(outcome__in=(Outcome.OK, Outcome.SENDING, Outcome.UNKNOWN))
-    if approval.overtaken_by and sent.filter(uid__in=approval.overtaken_by).exists():
-        raise Stop(Outcome.CHANGED, "Nothing was sent: a newer write has set the same fields since.")
-    if repeat and repeat.uid != approval.repeats:
-        raise Repeated(repeat)
-
-
-def _before_image(plan: HttpPlan, changes: list[FieldChange] | None) -> str:
+def _undo_data(plan: HttpPlan, changes: list[FieldChange] | None) -> str:
     """Returns what an undo needs, encrypted. A record that the write created has no earlier state to restore."""
     merge = plan.operation.usable_merge
     if not merge or (plan.creates and not merge.entry_key) or not (made := to_undo(changes or [], merge)):
         return ""
-    shown = kept_for_staff(
-        plan, lambda masker: {"url": plan.shown_request(masker, [])["url"], "changes": shown_changes(made, masker)}
-    )
-    return BeforeImage(digest=plan.digest(with_credentials=False), changes=made, shown=shown).encrypted()
+    return before_image(plan, made)

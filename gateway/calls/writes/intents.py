@@ -7,12 +7,15 @@ from typing import Any
 import msgspec
 from django.utils.crypto import salted_hmac
 
-from gateway.calls.changes import FieldChange, Path, identity_of
+from gateway.calls.changes import FieldChange, Path, identity_of, normal
 from gateway.calls.http.plan import HttpPlan
+from gateway.calls.merge.entries import by_key
+from gateway.calls.merge.fields import edits_of
 from gateway.calls.merge.reading import arguments_for, read_of
 from gateway.calls.merge.update import single_changes
 from gateway.calls.plans import RequestPlan
 from specs.compiler.operation import Operation
+from specs.compiler.routes import PLACEHOLDER
 from specs.wire.request import NO_BODY, Prepared, prepare
 
 _IDENTIFIER = re.compile(r"(^|_)id$|Id$|ID$")
@@ -56,6 +59,22 @@ def fields_set(plan: RequestPlan) -> list[FieldChange]:
     return [FieldChange(part, derived=True)]
 
 
+def fields_asked(plan: RequestPlan) -> list[FieldChange]:
+    """Returns what a write would set, from its arguments alone: before its record has been read."""
+    assert isinstance(plan, HttpPlan)
+    if (merge := plan.operation.usable_merge) is None:
+        return fields_set(plan)
+    if merge.entry_key:
+        paths = list(by_key(normal(plan.body) if isinstance(plan.body, list) else [], merge))
+    else:
+        read, given = read_of(plan.offer), plan.body if isinstance(plan.body, dict) else {}
+        identifiers = {*merge.find, *(PLACEHOLDER.findall(read.operation.path) if read else ())}
+        paths = [path for path, _ in edits_of(given, given) if path[0] not in identifiers] + list(plan.clear)
+        if any(path[0] in merge.among for path in paths):
+            paths += [(name,) for name in merge.among]
+    return [FieldChange(plan.record_part + path, derived=True) for path in dict.fromkeys(paths)]
+
+
 def fields_given(plan: RequestPlan, fields: list[FieldChange]) -> list[Path]:
     """Returns those of the fields that the caller asked for, and not only ones that depend on them."""
     merge = plan.offer.tool.operation.usable_merge
@@ -65,9 +84,10 @@ def fields_given(plan: RequestPlan, fields: list[FieldChange]) -> list[Path]:
 
 def _essence(plan: RequestPlan) -> Any:
     """Returns what makes two writes the same. Two refunds of one amount on one payment are, whatever else they say."""
-    amounts = {name: values for name in plan.definition.money if any(values := plan.values_at(name))}
+    given = ({name: values} for name in plan.definition.money if any(values := plan.values_at(name)))
+    amounts = next(given, None)  # the main one, which a rule lists first
     in_path = {name: value for name, value in plan.arguments.items() if plan.definition.place_of(name).in_path}
-    if amounts and in_path:
+    if amounts and in_path and plan.definition.risk == "destructive":  # two cart items may well cost the same
         return [identity_of(in_path).casefold(), amounts, [plan.values_at(name) for name in _DIRECTIONS]]
     return plan.as_given()
 

@@ -1,6 +1,6 @@
 """Makes the latest intent win among the writes that set the same fields of a record. It runs in a transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from uuid import UUID
@@ -10,47 +10,76 @@ from django.utils import timezone
 
 from gateway.calls.changes import FieldChange, Path, overlapping
 from gateway.calls.writes.stored import HeldWrite
-from gateway.models import Approval
+from gateway.models import Approval, Change
+from gateway.models.approvals import OPEN, UNSENT
 
 Status = Approval.Status
 
 
 @dataclass(frozen=True)
 class Rival:
-    """An open request that sets some of the same fields."""
+    """A row that may still be sent, and sets some of the same fields."""
 
-    approval: Approval
+    row: Change
     write: HeldWrite
 
 
-def open_requests(store: int) -> QuerySet[Approval]:
-    waiting = Q(status=Status.PENDING, expires_at__gt=timezone.now())
-    return Approval.objects.filter(waiting | Q(status=Status.RUNNING), tenant_id=store)
+def open_sets(store: int) -> QuerySet[Approval]:
+    expired = Q(status=Status.PENDING, expires_at__lte=timezone.now())
+    return Approval.objects.filter(~expired, tenant_id=store, status__in=OPEN)
 
 
-def rivals_among(requests: QuerySet[Approval], fields: Sequence[FieldChange]) -> list[Rival]:
-    """Returns those of a record's requests that set any of these fields, oldest first."""
-    rivals = [Rival(each, HeldWrite.decrypted(each.encrypted_request)) for each in requests.order_by("pk")]
+def open_rows(store: int, subjects: Iterable[str]) -> list[Change]:
+    """Returns the rows about these records or actions that may still be sent, oldest first."""
+    # By subject alone, so that the database uses that index and not a large set's.
+    rows = Change.objects.filter(subject__in=subjects, status__in=(*UNSENT, Change.Status.SENDING))
+    return [
+        row
+        for row in rows.select_related("approval").order_by("pk")
+        if row.tenant_id == store and row.approval.current_status in OPEN
+    ]
+
+
+def rivals_among(rows: Iterable[Change], fields: Sequence[FieldChange]) -> list[Rival]:
+    """Returns those of a record's rows that set any of these fields."""
+    rivals = [Rival(row, HeldWrite.decrypted(row.encrypted_request)) for row in rows]
     paths = [change.path for change in fields]
     return [rival for rival in rivals if overlapping(paths, (change.path for change in rival.write.fields or []))]
 
 
 def replace_own(rivals: Sequence[Rival], caller: str, newer: UUID, given: Sequence[Path]) -> list[str]:
-    """Ends a caller's own older requests, and returns what it must be told. `newer` is a request's or a call's id.
+    """Ends a caller's own older rows, and returns what it must be told. `newer` is a request's or a call's id.
 
-    A deletion stays, as emptying a record and then filling it is no correction.
+    A deletion stays, as emptying a record and then filling it is no correction. So does a row with a later start.
     """
     notes = []
-    for rival in (rival for rival in rivals if rival.approval.caller_identity == caller and not rival.write.deletes):
-        row = Approval.objects.filter(pk=rival.approval.pk)
-        row.update(replaced_by=newer)  # one that is being approved right now looks at this before it is sent
-        if row.filter(status=Status.PENDING).update(status=Status.REPLACED):
-            note = f"It replaces your request {rival.approval.uid}, which will not be sent."
+    for rival in rivals:
+        older = rival.row.approval
+        if older.caller_identity != caller or older.status == Status.SCHEDULED or rival.write.deletes:
+            continue
+        if replace_row(rival.row, newer):
+            which = (
+                f"your request {older.uid}" if older.size == 1 else f"row {rival.row.number} of your set {older.uid}"
+            )
+            note = f"It replaces {which}, which will not be sent."
             kept = set(overlapping(given, rival.write.given))
             if dropped := ", ".join(_name(path) for path in rival.write.given if path not in kept)[:200]:
                 note += f" That one also set {dropped}: ask for that again if it is still wanted."
             notes.append(note)
     return notes
+
+
+def replace_row(row: Change, newer: UUID) -> bool:
+    """Ends a row unless it has left already, and its set with it if that has no other to send."""
+    if not Change.objects.filter(pk=row.pk, status__in=UNSENT).update(status=Change.Status.REPLACED, replaced_by=newer):
+        return False
+    row.status, older = Change.Status.REPLACED, row.approval
+    unsent = older.rows.filter(status__in=UNSENT)
+    # Later rows are looked at first, as a newer set replaces an older one's rows in their order.
+    if not unsent.filter(number__gt=row.number).exists() and not unsent.exists():
+        idle = Approval.objects.filter(pk=older.pk, status__in=OPEN).exclude(status=Status.RUNNING)
+        idle.update(status=older.ending(Status.REPLACED))
+    return True
 
 
 def _name(path: Path) -> str:

@@ -36,11 +36,11 @@ def find_repeat(store: int, fingerprint: str, risk: str) -> Repeat | None:
     return Repeat(found[0], found[1], found[2] == Outcome.UNKNOWN) if found else None
 
 
-def repeat_waits(plan: RequestPlan, intent: Intent) -> bool:
+def repeat_waits(plan: RequestPlan, intent: Intent, *, under_rule: bool = False) -> bool:
     """Tells whether this write waits for a person if it repeats another, even where its first time did not.
 
     `writes: allow` is an owner's word that nothing waits, and only a second movement of money overrules it.
     """
-    if intent.sets or plan.definition.is_idempotent or not plan.arguments:
+    if intent.sets or plan.definition.is_idempotent or not (plan.arguments or under_rule):
         return False
-    return plan.tenant.writes != Tenant.Writes.ALLOW or bool(plan.definition.money)
+    return under_rule or plan.tenant.writes != Tenant.Writes.ALLOW or bool(plan.definition.money)

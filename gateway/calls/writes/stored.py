@@ -1,6 +1,6 @@
 """What is kept, encrypted, of a write that waits or can be undone. The keys are stored data."""
 
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import msgspec
 
@@ -9,6 +9,8 @@ from common.json import dump_json, load_json
 from gateway.calls.changes import FieldChange, Path
 from gateway.models import Outcome
 from tenants.models import Tenant
+
+T = TypeVar("T")
 
 
 class Encrypted(msgspec.Struct, frozen=True, kw_only=True):
@@ -20,37 +22,66 @@ class Encrypted(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.convert(load_json(decrypt(token)), cls)
 
 
-class ForStaff(msgspec.Struct, frozen=True, omit_defaults=True):
+class ForStaff(msgspec.Struct, Generic[T], frozen=True, omit_defaults=True):
     """Something to show, in both forms, as a store that shows personal data today may mask it tomorrow."""
 
-    masked: Any
-    unmasked: Any = None
+    masked: T
+    unmasked: T | None = None
 
-    def seen_in(self, tenant: Tenant) -> Any:
+    def seen_in(self, tenant: Tenant) -> T:
         shows = tenant.personal_data == Tenant.PersonalData.SHOW
         return self.unmasked if shows and self.unmasked is not None else self.masked
 
 
+class ShownChange(msgspec.Struct, frozen=True, omit_defaults=True):
+    field: str
+    before: Any
+    after: Any
+    derived: bool = False  # whether the upstream works it out; `after` is then None if we cannot
+
+
+class Shown(Encrypted, frozen=True, kw_only=True, omit_defaults=True):
+    """A write as staff see it."""
+
+    arguments: dict[str, Any] = {}
+    request: dict[str, Any] | None = None
+    url: str = ""
+    changes: list[ShownChange] | None = None  # None for a write that reads no record first
+    creates: bool = False
+    record_id: str = ""
+    record_name: str = ""
+    warnings: list[str] = []  # keys of its tool's own
+
+
+class Measure(msgspec.Struct, frozen=True, kw_only=True):
+    """What a rule's bounds are compared with."""
+
+    amount: float | None  # in the store's currency; None if it has none that can be read
+    only_money: bool  # whether that amount covers all that it changes
+    moves: dict[str, tuple[float, float]] | None  # each field's before and after; None if any change is not such
+
+
 class HeldWrite(Encrypted, frozen=True, kw_only=True):
-    """A write that waits for a person."""
+    """One row's write."""
 
     arguments: str  # JSON, with every digit
-    digest: str = msgspec.field(name="seal")
-    creates: bool
-    changes: list[FieldChange] | None
-    shown: ForStaff  # its `arguments`, `request` and `changes`
+    digest: str = msgspec.field(name="seal", default="")  # empty until the row is prepared, as is what follows
+    creates: bool = False
+    changes: list[FieldChange] | None = None
+    shown: ForStaff[Shown] = ForStaff(Shown())
+    measure: Measure | None = None  # where a rule may let it through
+    corrects: list[int] = []  # the older rows that set some of the same fields
+    risky_fields: list[str] = []
     fields: list[FieldChange] | None = None  # that it sets, by paths in its record; None for an action
     given: list[Path] = []  # those of them that its caller asked for
     deletes: bool = False
-    corrects: list[int] = []  # the older requests that set some of them too
-    risky_fields: list[str] = []
 
 
 class KeptResult(Encrypted, frozen=True, kw_only=True):
-    """What an approved write answered."""
+    """What a row's call answered."""
 
     outcome: Outcome
-    blocks: ForStaff
+    blocks: ForStaff[list[str]]
 
 
 class BeforeImage(Encrypted, frozen=True, kw_only=True):
@@ -58,4 +89,4 @@ class BeforeImage(Encrypted, frozen=True, kw_only=True):
 
     digest: str = msgspec.field(name="seal")
     changes: list[FieldChange]
-    shown: ForStaff  # its `url` and `changes`
+    shown: ForStaff[Shown]

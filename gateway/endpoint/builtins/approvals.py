@@ -1,34 +1,158 @@
-"""The built-in tool `check_approval`."""
+"""`propose_changes`, `check_approval` and `withdraw_request`."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
 
 from django.db import Error as DatabaseError
 
 from common.database import MayBeCommitted
-from gateway.approvals.status import report
+from common.encryption import encrypt
+from common.errors import ArgumentError
+from common.json import dump_json, load_json
+from gateway.approvals.answers import report, withdraw
+from gateway.approvals.proposing import MOST_ROWS, BadRow, Proposal, Row, check_size, propose, same_set
 from gateway.call_log.writer import Entry
 from gateway.calls.pipeline import CallRequest
 from gateway.endpoint.builtins.base import BuiltInTool
-from gateway.models import Outcome
-from gateway.outcomes import Result, Stop
+from gateway.jobs.batches import Batch
+from gateway.jobs.reach import Reach
+from gateway.jobs.scripting import ScriptRun
+from gateway.models import Approval, Outcome
+from gateway.outcomes import Result, Stop, with_notes
 from gateway.runtime.process import Runtime
+from gateway.snapshots.store import Snapshot
 from specs.compiler.naming import BuiltIn
+from specs.compiler.values import convert
+
+_SETTLING_SECONDS = 3  # that a proposal waits, so that a small one answers with more than `preparing`
+_BUSY = (Approval.Status.PREPARING, Approval.Status.RUNNING)
+_ID = {"id": {"type": "string", "description": "The request's id."}}
+Answerer = Callable[[Mapping[int, Snapshot], str, Any], Result]
+
+
+async def _propose(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
+    given, database = call.arguments, runtime.pipeline.log.writes
+    if ("changes" in given) == ("code" in given):
+        raise ArgumentError("changes: give either `changes` or `code`")
+    proposal = Proposal(
+        given["title"], given["reason"], _rows(given.get("changes", [])), given.get("code", ""), log_uid=entry.uid
+    )
+    if proposal.code:
+        entry.encrypted_arguments = encrypt(dump_json({"code": proposal.code}))
+
+    async def work(batch: Batch) -> Result:
+        notes: list[str] = []
+        if not proposal.code or (uid := await same_set(database, batch.reach, proposal)) is None:
+            rows, notes = await _scripted(runtime, batch, proposal.code) if proposal.code else (proposal.rows, [])
+            uid, more = await asyncio.shield(propose(database, batch.reach, replace(proposal, rows=rows)))
+            notes += more
+        result = await _settled(runtime, call, batch.reach, uid)
+        return Result(with_notes(result.blocks[0], [*result.blocks[1:], *notes]), detail=f"Request {uid}")
+
+    return await runtime.runner.as_job(call, entry, work)
+
+
+def _rows(changes: list[Any]) -> list[Row]:
+    check_size(len(changes))
+    rows = []
+    for number, change in enumerate(changes, 1):
+        fields = convert(change, ["object"])
+        if (
+            not isinstance(fields, dict)
+            or not isinstance(fields.get("tool"), str)
+            or fields.keys() - {"tool", "arguments", "store"}
+        ):
+            raise BadRow(number, 'give {"tool": NAME, "arguments": {...}}')
+        arguments, store = convert(fields.get("arguments") or {}, ["object"]), fields.get("store") or None
+        if not isinstance(arguments, dict) or not isinstance(store, str | None):
+            raise BadRow(number, "`arguments` is an object, and `store` a store's slug")
+        rows.append(Row(fields["tool"], arguments, store))
+    return rows
+
+
+async def _scripted(runtime: Runtime, batch: Batch, code: str) -> tuple[list[Row], list[str]]:
+    """Returns the rows that a script proposes, and the notes on its calls."""
+    if not all(store.scripts for store in batch.reach.stores()):
+        raise ArgumentError("code: scripts are switched off here. Give `changes`")
+    run, rows, room = ScriptRun(batch, runtime.runner.workers), list[Row](), batch.limits.list_bytes
+
+    def add(name: Any, arguments: Any = None, store: Any = None) -> None:
+        nonlocal room
+        rows.append(row := Row(*run.checked(name, arguments, store)))
+        if len(rows) > MOST_ROWS or (room := room - len(dump_json(row.arguments))) < 0:
+            limit = f"{MOST_ROWS:,} rows and {batch.limits.describe('list_bytes')}"
+            batch.stop(Stop(Outcome.INVALID, f"A set has at most {limit}, so nothing was stored."))
+            raise RuntimeError
+
+    answer = await run.answer(code, {}, batch.reach.name, propose=add)
+    return rows, answer.notes
+
+
+async def _settled(runtime: Runtime, call: CallRequest, reach: Reach, uid: UUID) -> Result:
+    ends, pause = time.monotonic() + _SETTLING_SECONDS, 0.05
+    while True:
+        result = await _answer(runtime, reach, report, call.caller.identity, uid)
+        if load_json(result.blocks[0])["status"] not in _BUSY or time.monotonic() > ends:
+            return result
+        await asyncio.sleep(pause := pause * 1.5)
+
+
+async def _answer(runtime: Runtime, reach: Reach, answerer: Answerer, identity: str, request: Any) -> Result:
+    stores = {store.id: store for store in reach.stores()}
+    try:
+        return await runtime.pipeline.log.writes.commit(reach.name, answerer, stores, identity, request)
+    except (DatabaseError, TimeoutError, MayBeCommitted):
+        raise Stop(Outcome.FAILED, "Requests cannot be read at present. Try again later.") from None
 
 
 async def _check(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
-    try:
-        return await runtime.pipeline.log.writes.commit(
-            call.tenant.id, report, call.tenant, call.caller, call.arguments["id"]
-        )
-    except (DatabaseError, TimeoutError, MayBeCommitted):
-        raise Stop(Outcome.FAILED, "Approvals cannot be read at present. Try again later.") from None
+    return await _answer(runtime, runtime.runner.reach_of(call), report, call.caller.identity, call.arguments["id"])
+
+
+async def _withdraw(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
+    return await _answer(runtime, runtime.runner.reach_of(call), withdraw, call.caller.identity, call.arguments["id"])
 
 
 TOOLS = [
     BuiltInTool(
+        BuiltIn.PROPOSE_CHANGES,
+        "Asks for many writes as one request, with one review and one undo. Use it for more than a few writes. Give "
+        "`changes`, or `code` that works as in run_script and calls `propose(name, arguments)` for each.",
+        {
+            "title": {"type": "string", "description": "What it does, for the person who decides."},
+            "reason": {"type": "string", "description": "Why."},
+            "changes": {
+                "type": "array",
+                "items": {"type": "object"},
+                "description": "Up to 10,000 of {tool, arguments}.",
+            },
+            "code": {"type": "string", "description": "Python."},
+        },
+        required=("title", "reason"),
+        is_listed=lambda tenant: tenant.takes_writes,
+        answer=_propose,
+        reads=False,
+        open_world=True,
+    ),
+    BuiltInTool(
         BuiltIn.CHECK_APPROVAL,
-        "Tells what became of a write that was held for a person's approval, with its result once it has run.",
-        {"id": {"type": "string", "description": "The request's id."}},
+        "Tells what became of a held write or proposed changes: the status, the result and the rows that failed.",
+        _ID,
         required=("id",),
-        is_listed=lambda tenant: tenant.may_hold,
+        is_listed=lambda tenant: tenant.takes_writes,
         answer=_check,
-    )
+    ),
+    BuiltInTool(
+        BuiltIn.WITHDRAW_REQUEST,
+        "Takes back your request while it waits.",
+        _ID,
+        required=("id",),
+        is_listed=lambda tenant: tenant.takes_writes,
+        answer=_withdraw,
+        reads=False,
+    ),
 ]

@@ -12,7 +12,15 @@
   name: set_price
   risk: destructive
   # The read returns all three of these, and the write fails unless it gets exactly two.
-  merge: {creates: true, choose: 2, among: [costPrice, basePrice, markup], omit: [itemId]}
+  merge:
+    creates: true
+    omit: [itemId]
+    choose: 2
+    among: [costPrice, basePrice, markup]
+    works_out:
+      costPrice: basePrice / (1 + markup / 100)
+      basePrice: costPrice * (1 + markup / 100)
+      markup: (basePrice / costPrice - 1) * 100
   record: price/{itemId}
   description: >-
     Sets a SKU's base price, cost, list price and fixed prices. Use when changing its regular price. Amounts

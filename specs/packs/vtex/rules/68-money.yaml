@@ -10,7 +10,13 @@
     - POST /api/pvt/transactions/{transactionId}/cancellation-request
     - POST /api/pvt/transactions
 
-- money: {value: cents}
+- money:
+    value: cents
+    freight: cents
+    tax: cents
+    minicart.value: cents
+    minicart.shippingDiscount: cents
+    minicart.discount: cents
   match: POST /api/pvt/transactions/{transactionId}/refunding-request
 
 - money: {value: cents, referenceValue: cents, installmentsValue: cents}
@@ -26,10 +32,10 @@
 
 # Orders
 
-- money: {invoiceValue: cents}
+- money: {invoiceValue: cents, items.price: cents}
   match: POST /api/oms/pvt/orders/{orderId}/invoice
 
-- money: {invoiceValue: cents}
+- money: {invoiceValue: cents, extraValue: cents, items.price: cents}
   match: POST /api/orders/pvt/document/{orderId}/invoices
 
 - money: {invoiceValue: cents, items.price: cents}
@@ -202,6 +208,19 @@
   match:
     - POST /giftcards/{giftCardId}/transactions*
     - POST /api/giftcardproviders/{giftCardProviderId}/giftcards/{giftCardId}/transactions*
+
+- money:
+    orderInfo.cart.grandTotal: units
+    orderInfo.cart.itemsTotal: units
+    orderInfo.cart.discounts: units
+    orderInfo.cart.shipping: units
+    orderInfo.cart.items.value: units
+    orderInfo.cart.items.price: units
+    orderInfo.cart.items.discount: units
+    orderInfo.cart.items.shippingDiscount: units
+  match:
+    - POST /giftcards/{giftCardId}/transactions
+    - POST /api/giftcardproviders/{giftCardProviderId}/giftcards/{giftCardId}/transactions
 
 - money: {value: units}
   match:

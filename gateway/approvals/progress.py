@@ -1,0 +1,181 @@
+"""What a runner stores as it goes. Each function runs in one transaction."""
+
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from gateway.approvals.leases import held_by, lease_end, take
+from gateway.call_log.writer import Entry, save_row
+from gateway.calls.changes import FieldChange
+from gateway.calls.writes.holding import expiry
+from gateway.calls.writes.rules import OutOfBounds, policy_for, use_rules
+from gateway.calls.writes.stored import ForStaff, HeldWrite, KeptResult
+from gateway.models import Approval, Call, Change, Outcome
+from gateway.models.approvals import OPEN
+from gateway.outcomes import Result
+from gateway.snapshots.store import Snapshot
+from specs.compiler.definition import highest_risk
+from tenants.models import Tenant
+
+Status, RowStatus = Approval.Status, Change.Status
+MOST_UNAPPROVED = 50  # rows that run with no person, unless the store allows every write
+CUT_OFF = "The gateway stopped while the write was being sent."
+_NOT_SENT_YET = (Outcome.OVER_QUOTA, Outcome.PACED, Outcome.UNREACHABLE, Outcome.REJECTED)
+
+
+def may_pass(result: Result) -> bool:
+    """Tells whether nothing was changed, for a cause that may be gone at a later try."""
+    return result.may_pass or result.outcome in _NOT_SENT_YET
+
+
+def start(pk: int, runner: UUID) -> Approval | None:
+    """Takes a set, and settles what its last runner left. Returns None if it is another's, or has no work."""
+    if not take(pk, runner):
+        return None
+    approval = Approval.objects.select_related("tenant").get(pk=pk)
+    if approval.status == Status.PREPARING and (approval.is_undo or approval.rows.count() < approval.size):
+        approval.delete()  # the process that was storing it died, and its caller has had no answer
+        return None
+    for row in approval.rows.filter(status=RowStatus.SENDING):
+        calls = Call.objects.filter(uid=row.call_uid or uuid4())
+        calls.filter(outcome=Outcome.SENDING).update(outcome=Outcome.UNKNOWN, detail=CUT_OFF)
+        set_outcome(row, calls.values_list("outcome", flat=True).first() or Outcome.UNKNOWN)
+    if held_by(pk, runner).filter(status=Status.SCHEDULED).update(status=Status.RUNNING):
+        approval.status = Status.RUNNING
+    return approval
+
+
+def renew(pk: int, runner: UUID) -> str | None:
+    """Returns the set's status, or None if another runner has it now."""
+    own = held_by(pk, runner)
+    return own.values_list("status", flat=True).first() if own.update(leased_until=lease_end()) else None
+
+
+def next_rows(approval: Approval, status: str, after: int, count: int) -> list[Change]:
+    return list(approval.rows.filter(status=status, number__gt=after)[:count])
+
+
+def corrections(write: HeldWrite) -> list[FieldChange]:
+    """Returns what the older rows that a write corrects have set since."""
+    sent = Change.objects.filter(pk__in=write.corrects, status__in=(RowStatus.DONE, RowStatus.UNKNOWN))
+    tokens = sent.exclude(encrypted_request="").order_by("pk").values_list("encrypted_request", flat=True)
+    return [change for token in tokens for change in HeldWrite.decrypted(token).fields or []]
+
+
+def save_try(row: Change, entry: Entry, result: Result, *, shows_personal_data: bool, is_last: bool) -> None:
+    """Stores how a try at preparing or sending a row went. Unless it `is_last`, a fault that may pass leaves it."""
+    # A row that this try has not claimed may be another runner's by now.
+    own = Change.objects.filter(pk=row.pk, **{"call_uid": entry.uid} if entry.left else {"status": row.status})
+    blocks = ForStaff([], result.blocks) if shows_personal_data else ForStaff(result.blocks)
+    kept = {
+        "outcome": result.outcome,
+        "encrypted_result": KeptResult(outcome=result.outcome, blocks=blocks).encrypted(),
+    }
+    if entry.left:
+        save_row(entry)
+    if result.outcome == Outcome.HELD:
+        flags = [*row.flags, "repeat"] if result.repeats and "repeat" not in row.flags else row.flags
+        own.update(repeats=result.repeats or row.repeats, flags=flags, needs_person=True, **kept)
+    elif may_pass(result) and not is_last:
+        # Also a claim whose commit gave no answer, and so was never sent.
+        unsent = own | Change.objects.filter(pk=row.pk, call_uid=entry.uid)
+        unsent.update(status=row.status, call_uid=None, tries=row.tries + 1, **kept)
+    else:
+        was_refused = result.outcome == Outcome.UPSTREAM_ERROR and entry.left and not 200 <= (entry.status or 0) < 300
+        can_retry = row.status == RowStatus.PENDING and (may_pass(result) or was_refused)
+        if own.update(can_retry=can_retry, call_uid=entry.uid, tries=row.tries + 1, **kept):
+            set_outcome(row, result.outcome)
+
+
+def set_outcome(row: Change, outcome: str) -> None:
+    """Ends a row by its call's outcome."""
+    ending = {Outcome.OK.value: RowStatus.DONE, Outcome.UNKNOWN.value: RowStatus.UNKNOWN}.get(outcome, RowStatus.FAILED)
+    Change.objects.filter(pk=row.pk).update(status=ending, outcome=outcome)
+    if row.undoes:
+        mark_undone(row.undoes, outcome == Outcome.OK)
+
+
+def mark_undone(uid: UUID, undone: bool) -> None:
+    """Records whether a call has been taken back. If it was itself an undo, what it took back then stands again."""
+    calls = Call.objects.filter(uid=uid, undone_at__isnull=undone)
+    for earlier in list(calls.values_list("undoes", flat=True)):
+        calls.update(undone_at=timezone.now() if undone else None)
+        Change.objects.filter(call_uid=uid).update(status=RowStatus.UNDONE if undone else RowStatus.DONE)
+        if earlier:
+            mark_undone(earlier, not undone)
+
+
+def refresh_endings(approval: Approval) -> None:
+    """Works out again how a set ended, and each set that it undoes, after their rows have changed."""
+    if approval.status not in OPEN:
+        Approval.objects.filter(pk=approval.pk).update(status=approval.ending(Status(approval.status)))
+    if approval.is_undo:
+        undone = Change.objects.filter(call_uid__in=approval.rows.values("undoes")).values("approval")
+        for earlier in Approval.objects.filter(pk__in=undone, pk__lt=approval.pk):
+            refresh_endings(earlier)
+
+
+def end_preparing(approval: Approval, runner: UUID, tenant: Snapshot) -> str:
+    """Leaves a prepared set to a person, or lets it run if none of it needs one. Returns its status."""
+    rows, own = approval.rows.all(), held_by(approval.pk, runner).filter(status=Status.PREPARING)
+    waiting = rows.filter(status=RowStatus.PENDING)
+    risk = highest_risk(rows.order_by().values_list("risk", flat=True).distinct())
+    if not waiting.exists():
+        status = approval.ending(Status.REPLACED)
+    elif (
+        approval.must_wait
+        or (approval.size > MOST_UNAPPROVED and tenant.writes != Tenant.Writes.ALLOW)
+        or rows.filter(status=RowStatus.FAILED).exists()
+        or waiting.filter(needs_person=True).exists()
+        or not _rules_pass(approval, tenant)
+    ):
+        status = Status.PENDING
+    else:
+        status = Status.RUNNING
+    rows.update(tries=0)
+    return status if own.update(status=status, risk=risk, expires_at=expiry()) else ""
+
+
+def end_running(approval: Approval, runner: UUID, *, to_person: bool) -> None:
+    """Ends a set whose rows have all been tried. `to_person` gives those that are left back to its reviewers."""
+    own = held_by(approval.pk, runner).filter(status=Status.RUNNING)
+    if to_person and approval.rows.filter(status=RowStatus.PENDING).exists():
+        own.update(status=Status.PENDING, decided_by="", decided_at=None, reason="", starts_at=None, must_wait=True)
+    else:
+        own.update(status=approval.ending(Status.REPLACED))
+
+
+def pause(pk: int, runner: UUID, cause: str) -> None:
+    held_by(pk, runner).filter(status=Status.RUNNING).update(
+        status=Status.PAUSED, paused_for=cause, expires_at=expiry()
+    )
+
+
+def cancel(approval: Approval, runner: UUID) -> None:
+    held_by(approval.pk, runner).filter(status__in=OPEN).update(status=approval.ending(Status.CANCELLED))
+
+
+def finish(approval: Approval, runner: UUID) -> None:
+    held_by(approval.pk, runner).update(runner=None, leased_until=None)
+    if approval.is_undo:
+        approval.refresh_from_db()
+        refresh_endings(approval)
+
+
+def _rules_pass(approval: Approval, tenant: Snapshot) -> bool:
+    """Tells whether the store's rules would let all of a set's rows through, one after another. It counts none."""
+    if not tenant.rules:
+        return True
+    day = approval.tenant.today()
+    with transaction.atomic():
+        try:
+            for row in approval.rows.filter(status=RowStatus.PENDING).iterator():
+                if measure := HeldWrite.decrypted(row.encrypted_request).measure:
+                    policy = policy_for(tenant, row.tool, "write")
+                    use_rules(tenant.id, day, row.tool, row.subject, measure, policy, uuid4())
+        except OutOfBounds:
+            return False
+        finally:
+            transaction.set_rollback(True)
+    return True

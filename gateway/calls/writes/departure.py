@@ -1,0 +1,78 @@
+"""The one transaction before a write leaves: it claims its row, counts against its rules and is logged."""
+
+from dataclasses import dataclass
+
+from gateway.call_log.writer import Entry, save_row
+from gateway.calls.clearance import Clearance
+from gateway.calls.plans import RequestPlan
+from gateway.calls.writes.intents import Intent, fields_given, fields_set
+from gateway.calls.writes.ordering import open_rows, replace_own, rivals_among
+from gateway.calls.writes.repeats import Repeat
+from gateway.calls.writes.rules import Policy, use_rules
+from gateway.calls.writes.stored import Measure
+from gateway.models import Approval, Call, Change, Outcome
+from gateway.outcomes import Stop
+from gateway.snapshots.store import Caller
+
+
+@dataclass(frozen=True)
+class Departure:
+    caller: Caller
+    plan: RequestPlan
+    intent: Intent
+    entry: Entry
+    summary: str  # encrypted, for the changes report
+    repeat: Repeat | None
+    clearance: Clearance | None
+    policy: Policy
+    measure: Measure | None  # where rules must let it through
+
+    def commit(self) -> list[str]:
+        """Returns notes on the requests that it replaces. Raises Stop or OutOfBounds if it must not leave."""
+        plan, entry, clearance = self.plan, self.entry, self.clearance
+        if clearance:
+            self._claim(Change.objects.select_related("approval").get(pk=clearance.row))
+        if self.measure:
+            use_rules(plan.tenant.id, entry.day, entry.tool, self.intent.subject, self.measure, self.policy, entry.uid)
+        save_row(
+            entry,
+            fingerprint=self.intent.fingerprint,
+            subject=self.intent.subject,
+            encrypted_summary=self.summary,
+            allowed_by=clearance.approver or None if clearance else None,
+            undoes=clearance.undoes if clearance else None,
+            **{"rule": self.policy.rules[0].rule.model_dump(exclude_defaults=True)} if self.measure else {},
+        )
+        return self._overtake() if self.intent.sets else []
+
+    def _claim(self, row: Change) -> None:
+        """Marks a row as being sent. Of two workers, one finds that it no longer waits."""
+        sent = Call.objects.filter(outcome__in=(Outcome.OK, Outcome.SENDING, Outcome.UNKNOWN))
+        if row.overtaken_by and sent.filter(uid__in=row.overtaken_by).exists():
+            raise Stop(Outcome.CHANGED, "Nothing was sent: a newer write has set the same fields since.")
+        if (repeat := self.repeat) and repeat.uid != row.repeats and not self._was_shown_twin(row, repeat):
+            stop = Stop(Outcome.HELD, f"Nothing was sent. {repeat} Approve it again to repeat it.")
+            stop.result.repeats = repeat.uid
+            raise stop
+        waiting = Change.objects.filter(pk=row.pk, status=Change.Status.PENDING)
+        if row.approval.status != Approval.Status.RUNNING or not waiting.update(
+            status=Change.Status.SENDING, call_uid=self.entry.uid
+        ):
+            raise Stop(Outcome.REFUSED, "Nothing was sent: the request has been stopped or replaced.", may_pass=True)
+
+    def _was_shown_twin(self, row: Change, repeat: Repeat) -> bool:
+        """Tells whether the earlier call is another row of its own set, which its reviewer was told of."""
+        return "repeat" in row.flags and row.approval.rows.filter(call_uid=repeat.uid).exists()
+
+    def _overtake(self) -> list[str]:
+        plan, clearance, uid = self.plan, self.clearance, self.entry.uid
+        older = [
+            row for row in open_rows(plan.tenant.id, [self.intent.subject]) if not clearance or row.pk < clearance.row
+        ]
+        if not older or not (rivals := rivals_among(older, fields := fields_set(plan))):
+            return []
+        # An unapproved merge that only repeats a stored value must not end what someone else has asked for.
+        for rival in rivals if clearance or plan.changes is None else ():
+            if rival.row.approval.status != Approval.Status.SCHEDULED:
+                Change.objects.filter(pk=rival.row.pk).update(overtaken_by=[*rival.row.overtaken_by, str(uid)])
+        return replace_own(rivals, self.caller.identity, uid, fields_given(plan, fields))

@@ -186,7 +186,9 @@ def _add_usage(batch: list[Entry]) -> None:
     tools: Counter[tuple[int, str, date]] = Counter()
     for entry in batch:
         totals = days[entry.tenant_id, entry.day]
-        for index, amount in enumerate((1, entry.charged, entry.outcome not in NOT_FAILURES, entry.milliseconds)):
+        # An inner call's failure is either handled by the call that made it, or becomes that call's own.
+        failed = entry.parent is None and entry.outcome not in NOT_FAILURES
+        for index, amount in enumerate((1, entry.charged, failed, entry.milliseconds)):
             totals[index] += amount
         if entry.risk:
             tools[entry.tenant_id, entry.tool, entry.day] += 1

@@ -75,7 +75,9 @@ class Call(models.Model):
             models.Index(fields=["tenant", "tool"], name="call_with_detail", condition=~models.Q(detail="")),
             models.Index(fields=["outcome", "at"], name="call_not_ok", condition=~models.Q(outcome="ok")),
             models.Index(fields=["at"], name="call_with_changes", condition=~models.Q(encrypted_changes="")),
-            models.Index(fields=["parent"], name="call_by_parent", condition=models.Q(parent__isnull=False)),
+            models.Index(fields=["parent", "at"], name="call_by_parent", condition=models.Q(parent__isnull=False)),
+            models.Index(fields=["at"], name="call_outer", condition=models.Q(parent__isnull=True)),
+            models.Index(fields=["tenant", "at"], name="call_outer_by_tenant", condition=models.Q(parent__isnull=True)),
             models.Index(fields=["fingerprint"], name="call_repeats", condition=models.Q(fingerprint__isnull=False)),
         ]
         ordering = ["-at"]

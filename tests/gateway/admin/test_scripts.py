@@ -122,3 +122,13 @@ def test_the_export_and_the_api_give_the_parent_and_filter_by_it(scene, script, 
         assert [
             row["parent"] for row in client.get("/api/v1/calls/", query, headers=headers).json()["results"]
         ] == parents
+
+
+def test_the_dashboard_counts_a_script_s_failure_once(scene, upstream):
+    upstream.answer(Answer(status=404))
+    client = scene.client("operator")
+
+    client.post(playground(scene), {"code": "await call('shop_get_item', {'id': 1})"})
+
+    assert Call.objects.exclude(outcome="ok").count() == 2
+    assert client.get(reverse("admin:index")).context["whole"].errors == 1

@@ -14,7 +14,7 @@ from gateway.calls.http.plan import HttpPlan
 from gateway.calls.merge.reading import arguments_for, connected
 from gateway.calls.plans import RequestPlan
 from gateway.calls.sending import Sender
-from gateway.calls.writes.lines import lines_of, main_line, searchable
+from gateway.calls.writes.lines import Line, lines_of, main_line, searchable
 from gateway.calls.writes.previews import plain_changes, shown_changes
 from gateway.calls.writes.stored import BeforeImage, ForStaff, Shown
 from gateway.masking import Masker
@@ -63,7 +63,7 @@ def describe(plan: RequestPlan, masker: Masker, name: str = "") -> Shown:
         arguments=arguments,
         changes=None if plan.changes is None else shown_changes(plan, masker, plan.changes),
         creates=plan.creates,
-        record_id=_record_id(plan.definition, arguments),
+        record_id=record_id_of(plan.definition, arguments),
         record_name=name,
         warnings=[key for key, each in plan.definition.wording.warnings.items() if search(each.when, facts)],
     )
@@ -97,6 +97,8 @@ def review_columns(definition: Definition | None, shown: Shown, flags: list[str]
     main, flags = main_line(lines), [*flags, *(f"warning:{key}" for key in shown.warnings)]
     if any(line.is_large_move for line in lines):
         flags.append("large_move")
+    if any(line.erases for line in lines):
+        flags.append("erases")
     if definition and definition.replaces_record:
         flags.append("replaces")
     percent = main.percent if main else None
@@ -106,10 +108,15 @@ def review_columns(definition: Definition | None, shown: Shown, flags: list[str]
         "search_text": searchable(f"{shown.record_id} {shown.record_name}")[:400],
         "field": UNSTORABLE.sub("", main.field)[:200] if main else "",
         "percent": percent,
-        "amount": main.in_currency(main.after) if main else None,
+        "amount": _amount(main, lines),
         "flags": flags,
         "attention": _FLAG_WEIGHT * len(flags) + min(abs(percent or 0), _FLAG_WEIGHT - 1),
     }
+
+
+def _amount(main: Line | None, lines: list[Line]) -> float | None:
+    """Returns a row's one amount. Several entries of a list have none, or a total would count only one of them."""
+    return main.in_currency(main.after) if main and sum(line.field == main.field for line in lines) == 1 else None
 
 
 def _in_both_forms(plan: RequestPlan, shown: Callable[[Masker], Shown]) -> ForStaff[Shown]:
@@ -131,7 +138,7 @@ def _records(plan: RequestPlan) -> tuple[Any, Any]:
     return plan.stored, plan.body | derived
 
 
-def _record_id(definition: Definition, arguments: dict[str, Any]) -> str:
+def record_id_of(definition: Definition, arguments: dict[str, Any]) -> str:
     places = {name: definition.place_of(name) for name in arguments}
     if template := definition.wording.id:
         values = {place.path[0]: as_text(arguments[name]) for name, place in places.items() if place.path}

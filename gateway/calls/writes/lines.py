@@ -1,12 +1,13 @@
 """Breaks a write into lines that a person can compare: one for each value that it sets or moves."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from gateway.calls.changes import LIST, Path, same
+from gateway.calls.changes import LIST, Path, is_blank, same
 from gateway.calls.writes.stored import Shown
 from gateway.masking import holds_mask
 from specs.compiler.definition import Definition, MoneyUnit
@@ -14,6 +15,7 @@ from specs.compiler.operation import Operation
 
 LARGE_MOVE = 25  # percent, of money
 _LARGE_FACTOR = 10  # of any other number, such as a stock count
+IDENTIFIER = re.compile(r"(^|[_.])[Ii]d$|Id$|ID$")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Line:
     after: Any
     derived: bool = False
     unit: MoneyUnit | None = None
+    is_main_amount: bool = False
 
     def in_currency(self, value: Any) -> float | None:
         """Returns a value of this line as an amount, or None if it is not money."""
@@ -33,7 +36,7 @@ class Line:
 
     @property
     def percent(self) -> float | None:
-        before, after = (as_number(side) if self.unit or not isinstance(side, str) else None for side in self.sides)
+        before, after = self.quantities
         return (after - before) / abs(before) * 100 if before and after is not None else None
 
     @property
@@ -41,9 +44,19 @@ class Line:
         return self.before, self.after
 
     @property
+    def quantities(self) -> list[float | None]:
+        """Returns each side as a number that can grow or shrink, which an id or a text of digits cannot."""
+        counts = self.unit or not IDENTIFIER.search(self.field)
+        return [as_number(side) if counts and (self.unit or not isinstance(side, str)) else None for side in self.sides]
+
+    @property
+    def erases(self) -> bool:
+        return not self.derived and not is_blank(self.before) and self.after in (None, "", [], {})
+
+    @property
     def is_large_move(self) -> bool:
         if (percent := self.percent) is None:
-            return False
+            return bool(self.unit and self.quantities[0] == 0 and self.quantities[1])
         if self.unit:
             return abs(percent) >= LARGE_MOVE
         return not self.derived and not 100 / _LARGE_FACTOR < 100 + percent < 100 * _LARGE_FACTOR
@@ -53,6 +66,7 @@ def lines_of(definition: Definition | None, shown: Shown) -> list[Line]:
     """Returns a write's lines. Without its tool's definition, no line is known to be money."""
     merge = definition.usable_merge if isinstance(definition, Operation) else None
     money = {path.lower(): unit for path, unit in definition.money.items()} if definition else {}
+    main_amount = next(iter(money), None)
     entry_key = merge.entry_key if merge else ()
 
     def lines(path: Path, entry: dict[str, Any], before: Any, after: Any, derived: bool) -> Iterator[Line]:
@@ -67,7 +81,7 @@ def lines_of(definition: Definition | None, shown: Shown) -> list[Line]:
                 yield from lines(path, entry | (key or {"#": place}), old, new, derived)
         elif derived or not same(before, after) or (before is None and after is not None) or holds_mask({"": after}):
             field = ".".join(path)
-            yield Line(field, entry, before, after, derived, money.get(field.lower()))
+            yield Line(field, entry, before, after, derived, money.get(field.lower()), field.lower() == main_amount)
 
     if shown.changes is not None:
         changes = [(tuple(each.field.split(".")), each.before, each.after, each.derived) for each in shown.changes]
@@ -88,8 +102,9 @@ def lines_of(definition: Definition | None, shown: Shown) -> list[Line]:
 def main_line(lines: list[Line]) -> Line | None:
     """Returns the line that says most: money before other values, the caller's before worked-out ones."""
 
-    def weight(line: Line) -> tuple[bool, bool, float, float]:
-        return line.unit is not None, not line.derived, abs(line.percent or 0), abs(line.in_currency(line.after) or 0)
+    def weight(line: Line) -> tuple[float, ...]:
+        move, amount = round(abs(line.percent or 0), 1), abs(line.in_currency(line.after) or 0)
+        return line.unit is not None, not line.derived, move, line.is_main_amount, amount
 
     return max(lines, key=weight, default=None)
 

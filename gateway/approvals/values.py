@@ -6,13 +6,14 @@ from decimal import Decimal
 from typing import Any
 
 import msgspec
-from babel.numbers import format_currency, format_decimal
+from babel.numbers import format_decimal
 from django.conf import settings
 from django.utils.formats import date_format
 from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from common.json import dump_json
+from common.money import money_text as money_text
 from gateway.calls.changes import in_utc
 from tenants.models import Tenant
 
@@ -31,14 +32,6 @@ def visible(text: str) -> str:
 def readable(value: Any) -> str:
     """Returns a value as indented JSON in which every character is visible."""
     return visible(msgspec.json.format(dump_json(value), indent=2).decode())
-
-
-def money_text(amount: Decimal | float, currency: str) -> str:
-    """Returns an amount with its currency's sign. Digits beyond the currency's own are kept."""
-    exact, locale = Decimal(str(amount)).normalize(), to_locale(language())
-    if currency:
-        return format_currency(exact, currency, locale=locale, decimal_quantization=False)
-    return format_decimal(exact, "#,##0.00", locale, decimal_quantization=False)
 
 
 def number_text(number: Decimal | float, pattern: str = "#,##0.########") -> str:

@@ -3,7 +3,7 @@
 from tenants.models.connections import Connection
 from tenants.models.keys import Key, Narrowable
 from tenants.models.scoping import InScope
-from tenants.models.staff import Invitation, Membership, Person, Role, StaffToken
+from tenants.models.staff import Invitation, Membership, Person, Preference, Role, StaffToken
 from tenants.models.stores import QUOTA_FIELDS, Tenant, TenantOwned, ToolSet, slug_validator, validate_time_zone
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Membership",
     "Narrowable",
     "Person",
+    "Preference",
     "Role",
     "StaffToken",
     "Tenant",

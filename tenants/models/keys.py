@@ -44,6 +44,10 @@ class Key(TenantOwned, Narrowable):
         related_name="+",
         verbose_name=_("made by"),
     )
+    # Whoever made it, also where it outlasts them. They are no second person to its requests.
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
     prefix = models.CharField(_("starts with"), max_length=10, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)

@@ -41,6 +41,16 @@ class Person(User):
         verbose_name_plural = _("people")
 
 
+class Preference(models.Model):
+    """What a person has chosen that must be known when they are not signed in."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    language = models.CharField(max_length=10)
+
+    def __str__(self) -> str:
+        return self.language
+
+
 class Invitation(TenantOwned):
     """A link that gives a role to whoever accepts it, once. Only its digest is stored."""
 

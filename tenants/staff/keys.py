@@ -67,8 +67,9 @@ def create_key(
         raise ConfigError(message % {"name": name}, field="name")
     secret = f"prt_{secrets.token_urlsafe(32)}"
     key = Key(tenant=tenant, prefix=secret[:10], digest=digest_of(secret), narrowed=bool(toolsets))
-    if not isinstance(actor, str) and (owner or not has_role(actor, tenant, Role.OWNER)):
-        key.maker = actor
+    if not isinstance(actor, str):
+        key.created_by = actor
+        key.maker = actor if owner or not has_role(actor, tenant, Role.OWNER) else None
     assign(key, {"name": name, **options})
     key.save()
     key.toolsets.set(toolsets)

@@ -12,6 +12,7 @@ import uvicorn
 from django.conf import settings
 from django.core.asgi import get_asgi_application
 
+from gateway.endpoint.builtins import BUILT_INS
 from gateway.endpoint.router import Router
 
 MODERN, LEGACY = "2026-07-28", "2025-06-18"
@@ -92,6 +93,10 @@ class Agent:
 
     def tools(self):
         return {tool["name"]: tool for tool in self.post("tools/list").json()["result"]["tools"]}
+
+    def api_tools(self):
+        """The listing, without the gateway's own tools."""
+        return {name: tool for name, tool in self.tools().items() if name not in BUILT_INS}
 
     def call(self, tool, /, **arguments):
         """A protocol error is returned like a tool error."""

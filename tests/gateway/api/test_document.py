@@ -5,7 +5,7 @@ from django.core.management import call_command
 from common.audit import AuditEntry
 from gateway.api.document import document
 from gateway.approvals.status import shown_of
-from gateway.models import Approval
+from gateway.models import Change
 from specs.catalog.tools import catalogs
 from specs.models import Api
 from tests.support.serving import Agent
@@ -13,6 +13,7 @@ from tests.support.serving import Agent
 RESTRICTED = {
     *("create_key", "create_invitation", "set_role", "approve_write", "reject_write", "settle_call"),
     *("accept_changes", "reject_changes", "reconsider_changes", "roll_back_refresh"),
+    *("stop_changes", "resume_changes", "undo_changes"),
 }
 
 
@@ -47,7 +48,7 @@ def test_portaria_imports_its_own_document_and_adds_a_store_through_it(scene, sc
     assert AuditEntry.objects.get(action="store.added", tenant_slug="cafe").actor == "superuser"
     world.change_store("desk", writes="approve")
     desk.call("portaria_save_connection", **link)
-    assert "hush-1" not in str(shown_of(Approval.objects.get()))
+    assert "hush-1" not in str(shown_of(row := Change.objects.get(), row.tenant))
 
 
 def test_the_page_works_from_our_own_files(scene, script, page):

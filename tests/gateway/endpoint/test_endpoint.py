@@ -44,7 +44,7 @@ def test_every_wrong_key_gets_the_same_401(world, agent):
 def test_the_manifest_lists_what_mcp_lists_in_both_eras(agent):
     manifest = request("GET", agent.url.replace("/mcp", "/tools.json"), agent.key).json()["tools"]
     tools = {tool["name"]: tool for tool in manifest}
-    assert tools == agent.tools() == replace(agent, version=LEGACY).tools()
+    assert tools == agent.api_tools() == replace(agent, version=LEGACY).api_tools()
     assert list(tools) == sorted(tools) and len(tools) == 5
     assert tools["shop_delete_item"]["annotations"] == {
         "readOnlyHint": False,

@@ -11,7 +11,7 @@ KEY = {"credentials": {"key": "value"}}
 
 
 def offered(agent):
-    return {name.removeprefix("shop_") for name in agent.tools()}
+    return {name.removeprefix("shop_") for name in agent.api_tools()}
 
 
 def get(summary, *names):

@@ -10,6 +10,7 @@ from tests.support.serving import LEGACY
 from tests.support.upstream import Answer
 
 SEARCH_TOOLS = ["search_tools", "describe_tool", "call_read_tool", "call_write_tool"]
+WRITE_TOOLS = ["propose_changes", "check_approval", "withdraw_request"]
 
 
 @pytest.fixture
@@ -23,22 +24,22 @@ def found(agent, query, **more):
     return [tool["name"] for tool in agent.call("search_tools", query=query, **more).json["tools"]]
 
 
-def test_a_search_listing_has_the_pinned_tools_and_four_of_ours(world, finder):
+def test_a_search_listing_has_the_pinned_tools_and_our_own(world, finder):
     world.change_store(pinned=["shop_get_item", "shop_delete_item"])
 
     tools = finder.tools()
 
-    assert list(tools) == ["shop_get_item", *SEARCH_TOOLS]
+    assert list(tools) == ["shop_get_item", *SEARCH_TOOLS, "run_script", "check_job", *WRITE_TOOLS]
     assert tools["call_read_tool"]["annotations"]["readOnlyHint"]
     assert tools["call_write_tool"]["annotations"]["destructiveHint"]
 
 
-@pytest.mark.parametrize(("count", "listed"), [(50, 50), (51, 4)])
+@pytest.mark.parametrize(("count", "listed"), [(50, 50), (51, 0)])
 def test_auto_lists_up_to_fifty_tools(world, count, listed):
     world.add_api(document=document({f"/things{n}": {"get": {}} for n in range(count)}))
     world.add_store(connection={}, listing="auto")
 
-    assert len(world.agent().tools()) == listed
+    assert len(world.agent().api_tools()) == listed
 
 
 def test_the_manifest_has_every_offered_tool_whatever_the_listing(finder):

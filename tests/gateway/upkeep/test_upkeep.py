@@ -11,7 +11,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from common.encryption import WrongKey, decrypt, encrypt
-from gateway.models import Approval, Call
+from gateway.models import Approval, Call, Job
 from gateway.upkeep import rotation
 from specs.compiler.fingerprint import compiler_fingerprint
 from specs.models import Api, ToolVersion
@@ -42,7 +42,10 @@ def test_after_rotation_the_new_key_alone_opens_everything(world, agent, upstrea
     world.settle()
     Call.objects.update(encrypted_changes=encrypt(b"changes"))
     sealed = {"encrypted_request": encrypt(b"request"), "encrypted_result": encrypt(b"result")}
-    Approval.objects.create(tenant=Tenant.objects.get(), expires_at=timezone.now(), **sealed)
+    store = Tenant.objects.get()
+    approval = Approval.objects.create(tenant=store, expires_at=timezone.now(), encrypted_code=encrypt(b"code"))
+    approval.rows.create(tenant=store, **sealed)
+    Job.objects.create(uid=approval.uid, updated_at=timezone.now(), encrypted_result=encrypt(b"result"))
     ana, bia = User.objects.create_user("ana"), User.objects.create_user("bia")
     TOTP.activate(ana, "SECRET")
     codes = RecoveryCodes.activate(ana)

@@ -4,8 +4,10 @@ import copy
 import json
 import re
 
-from gateway.models import Approval
+from gateway.approvals.undoing import undo_calls
+from gateway.models import Approval, Call
 from tests.support.documents import TEXT, body, document, fields, overlay, parameter, traits
+from tests.support.serving import eventually
 from tests.support.upstream import Answer
 
 NUMBER = {"type": "number"}
@@ -103,6 +105,27 @@ def held(answer):
     approval = Approval.objects.get(uid=re.search(r"Request (\S+) waits", answer.text)[1])
     approval.told = answer.text
     return approval
+
+
+def call_of(approval):
+    """The call that carried out a request's only row."""
+    return Call.objects.get(uid=approval.rows.get().call_uid)
+
+
+def ended(approval, *besides):
+    """A set's status, once no runner has anything to do for it."""
+
+    def status():
+        approval.refresh_from_db()
+        return approval.runner is None and approval.status not in ("preparing", "running", *besides) and approval.status
+
+    return eventually(status)
+
+
+def undo(person, *calls):
+    """The outcomes of undoing calls, newest first. A call that cannot be undone has none."""
+    sets = [each for each in undo_calls(calls, actor=person) if ended(each)]
+    return [row.outcome for each in sets for row in each.rows.all()]
 
 
 class Shop:

@@ -4,11 +4,11 @@ from django.utils import timezone
 from common.errors import ConfigError
 from gateway.approvals.deciding import approve, expire_and_recover, reject
 from gateway.approvals.status import shown_of
-from gateway.models import Approval, Call, Outcome
+from gateway.models import Approval, Outcome
 from specs.catalog.overrides import override_tool
 from specs.models import Tool
 from tenants.models import Key
-from tests.gateway.writes.shop import EMAIL, ITEM, PRICE
+from tests.gateway.writes.shop import EMAIL, ITEM, PRICE, call_of
 from tests.support.serving import eventually
 from tests.support.upstream import HANG_UP, Answer, Upstream
 
@@ -33,7 +33,7 @@ def test_an_approved_call_sends_what_was_shown_once(ask, agent, shop, boss, worl
 
     with pytest.raises(ConfigError, match="no longer waits"):
         approve(approval, actor=boss)
-    assert [sent.json for sent in shop.writes] == [shown_of(approval)["request"]["body"]]
+    assert [sent.json for sent in shop.writes] == [shown_of(approval.rows.get(), approval.tenant).request["body"]]
     assert b"110.50" in shop.writes[0].body
     report = agent.call("check_approval", id=str(approval.uid))
     assert (report.json["status"], report.blocks[1]) == ("done", '{"status":"ok"}')
@@ -81,11 +81,6 @@ def called_a_read(world, boss):
     ("change", "complaint"),
     [
         (lambda world, boss: world.change_store(disable=["shop_create_refund"]), "offers no tool"),
-        (lambda world, boss: world.change_store(writes="deny"), "allows no writes"),
-        (
-            lambda world, boss: Key.objects.update(expires_at=timezone.now()) and world.change_store(name="A"),
-            "lost their",
-        ),
         (called_a_read, "marked as a read"),
     ],
 )
@@ -95,6 +90,22 @@ def test_an_approved_call_is_checked_again(ask, world, shop, boss, change, compl
 
     assert complaint in approve(approval, actor=boss).blocks[0]
     assert (approval.status, shop.writes) == (Status.FAILED, [])
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        (lambda world: world.change_store(writes="deny"), Status.PAUSED),
+        (lambda world: Key.objects.update(expires_at=timezone.now()), Status.CANCELLED),
+    ],
+)
+def test_an_approved_call_is_not_sent_for_a_frozen_store_or_an_ended_key(ask, world, shop, boss, change, status):
+    approval = ask("shop_create_refund", amount=5)
+    change(world)
+
+    approve(approval, actor=boss)
+
+    assert (approval.status, shop.writes) == (status, [])
 
 
 def test_an_approved_call_does_not_follow_its_connection_elsewhere(ask, world, shop, boss, request):
@@ -148,7 +159,7 @@ def test_an_unclear_answer_is_not_retried(ask, shop, boss, reply):
     approve(approval, actor=boss)
 
     assert (approval.status, len(shop.writes)) == (Status.UNKNOWN, 1)
-    assert Call.objects.get(uid=approval.call_uid).outcome == Outcome.UNKNOWN
+    assert call_of(approval).outcome == Outcome.UNKNOWN
 
 
 def test_a_reply_is_withheld_once_the_store_masks_personal_data(ask, agent, world, shop, boss):

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from uuid import uuid4
 
 import httpx
 import pytest
@@ -14,8 +14,9 @@ from django.utils import timezone
 from django_scopes import scopes_disabled
 
 from common.errors import ConfigError
-from gateway.approvals.deciding import approve, expire_and_recover
-from gateway.models import Approval, Call, Outcome
+from gateway.approvals.deciding import approve
+from gateway.models import Approval, Outcome
+from tests.gateway.writes.shop import call_of, ended
 from tests.support.command import serving
 from tests.support.serving import eventually
 
@@ -96,19 +97,15 @@ def test_a_server_killed_while_sending_does_not_send_again(ask, world, shop, bos
     with serving() as (process, url):
         assert press_approve(url).status_code == 302
 
-    earlier = timezone.now() - timedelta(hours=1)
-    Call.objects.update(at=earlier)
-    Approval.objects.update(decided_at=earlier)
-    expire_and_recover()
-    approval.refresh_from_db()
-    assert (approval.status, len(shop.writes)) == (Approval.Status.UNKNOWN, 1)
-    assert Call.objects.get(uid=approval.call_uid).outcome == Outcome.UNKNOWN
+    Approval.objects.update(leased_until=timezone.now())
+    world.gateway.settle()
+    assert (ended(approval), len(shop.writes)) == (Approval.Status.UNKNOWN, 1)
+    assert call_of(approval).outcome == Outcome.UNKNOWN
 
 
-def test_a_request_whose_process_died_before_sending_ends_as_not_done(ask, shop):
-    ask("shop_create_refund", amount=5)
-    Approval.objects.update(status=Approval.Status.RUNNING, decided_at=timezone.now() - timedelta(hours=1))
+def test_a_request_whose_process_died_before_sending_is_sent_by_the_next(ask, shop):
+    approval = ask("shop_create_refund", amount=5)
 
-    expire_and_recover()
+    Approval.objects.update(status="running", decided_by="boss", runner=uuid4(), leased_until=timezone.now())
 
-    assert (Approval.objects.get().status, shop.writes) == (Approval.Status.FAILED, [])
+    assert (ended(approval), len(shop.writes)) == (Approval.Status.DONE, 1)

@@ -47,7 +47,8 @@ def test_a_callers_newest_value_is_the_only_one_that_waits(ask, shop, boss, agen
 @pytest.mark.parametrize("newest", [199, 100])
 def test_someone_elses_request_is_flagged_and_the_newest_wins_in_any_order(ask, world, shop, boss, order, newest):
     older, newer = ask("shop_update_price", id=1, base=19.9), ask("shop_update_price", world.agent(), id=1, base=newest)
-    assert (warnings_of(older).newer, warnings_of(newer).older) == ([newer], [older])
+    first, second = older.rows.get(), newer.rows.get()
+    assert (warnings_of(first).newer, warnings_of(second).older) == ([second], [first])
 
     approve_all(boss, order)
 
@@ -103,11 +104,12 @@ def test_a_write_that_needs_no_approval_replaces_a_waiting_one_too(ask, world, a
 
 def test_a_correction_that_arrives_during_an_approval_is_not_undone_by_it(ask, shop, boss):
     first = ask("shop_update_item", id=1, name="Pot")
-    Approval.objects.update(status=Status.RUNNING)
+    first.rows.update(status="sending")
     ask("shop_update_item", id=1, name="Pan")
-    Approval.objects.filter(pk=first.pk).update(status=Status.PENDING)
+    first.rows.update(status="pending")
+    approve(Approval.objects.latest("pk"), actor=boss)
 
-    assert (approve(first, actor=boss).outcome, shop.writes) == (Outcome.CHANGED, [])
+    assert (approve(first, actor=boss).outcome, shop.item["name"]) == (Outcome.CHANGED, "Pan")
 
 
 def test_writes_with_no_read_are_ordered_by_their_url(ask, world, shop, boss):

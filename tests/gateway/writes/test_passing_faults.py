@@ -71,13 +71,16 @@ def blocked(monkeypatch):
     """Blocks the first request that is being stored, just before it is committed."""
     reached, release, done = threading.Event(), threading.Event(), threading.Event()
 
-    def block(*_):
+    answer = holding._answer
+
+    def block(*given):
         if not reached.is_set():
             reached.set()
             release.wait(60)
             done.set()
+        return answer(*given)
 
-    monkeypatch.setattr(holding, "_notify_deciders", block)
+    monkeypatch.setattr(holding, "_answer", block)
     yield reached, release, done
     release.set()
 

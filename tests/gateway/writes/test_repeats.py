@@ -22,7 +22,7 @@ def test_the_agent_and_the_approver_are_told_of_a_refund_that_was_just_made(ask,
     assert "does it a second time" in client.get(again.get_absolute_url()).text
     assert approve(again, actor=boss).outcome == Outcome.OK
     for other in ({"id": 1, "amount": 6}, {"id": 2, "amount": 5}):
-        assert ask("shop_refund_payment", **other).repeats is None
+        assert ask("shop_refund_payment", **other).rows.get().repeats is None
 
 
 def test_an_unknown_outcome_is_remembered_until_it_is_settled(ask, shop, boss):
@@ -68,4 +68,4 @@ def test_an_ordinary_action_waits_the_second_time_unless_the_first_failed(agent,
         answer = agent.call("shop_add_reviews", body=[{"text": "Good"}])
 
     assert len(shop.writes) == (1 if waits else 2)
-    assert not waits or held(answer).repeats
+    assert not waits or held(answer).rows.get().repeats

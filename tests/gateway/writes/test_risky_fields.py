@@ -3,8 +3,7 @@
 import pytest
 
 from gateway.approvals.deciding import approve
-from gateway.models import Call
-from tests.gateway.writes.shop import Shop, description, held, pairs
+from tests.gateway.writes.shop import Shop, call_of, description, held, pairs
 from tests.support.documents import traits
 
 
@@ -33,7 +32,7 @@ def test_a_change_to_such_a_field_waits(agent, shop, boss, world):
 
     approve(approval, actor=boss)
 
-    assert (shop.item["buyer"]["city"], Call.objects.get(uid=approval.call_uid).risk) == ("Natal", "destructive")
+    assert (shop.item["buyer"]["city"], call_of(approval).risk) == ("Natal", "destructive")
     assert "A change to description" in agent.tools()["shop_update_item"]["description"]
 
 

@@ -5,18 +5,15 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.approvals.undoing import changes_of, undo_all, why_not_undoable
+from gateway.approvals.deciding import resume
+from gateway.approvals.undoing import why_not_undoable
 from gateway.call_log.retention import prune
 from gateway.calls.changes import ABSENT, value_at
 from gateway.calls.merge.fields import edits_of, merge_fields, restoring_edits, to_undo
-from gateway.models import Call, Outcome
+from gateway.models import Approval, Call, Outcome
 from specs.compiler.operation import Merge
-from tests.gateway.writes.shop import ITEM, PRICE, TIERS
+from tests.gateway.writes.shop import ITEM, PRICE, TIERS, ended, undo
 from tests.support.upstream import Answer
-
-
-def undo(boss, *calls):
-    return [result.outcome for _call, result in undo_all(calls, actor=boss)]
 
 
 def test_undo_restores_what_the_call_changed_and_nothing_else(write, shop, boss):
@@ -27,8 +24,7 @@ def test_undo_restores_what_the_call_changed_and_nothing_else(write, shop, boss)
 
     assert shop.item == ITEM | {"name": "Edited by hand", "active": False}
     assert "One litre" not in call.encrypted_changes
-    assert undo(boss, call) == [Outcome.REFUSED]
-    assert len(shop.writes) == 2
+    assert (undo(boss, call), len(shop.writes)) == ([], 2)
 
 
 def test_a_chain_is_undone_newest_first(write, shop, boss):
@@ -77,13 +73,16 @@ def test_undo_says_so_where_the_upstream_keeps_an_added_entry(write, shop, boss)
     assert (undo(boss, call), call.undone_at) == ([Outcome.UPSTREAM_ERROR], None)
 
 
-def test_undo_needs_no_approval_but_a_frozen_store_refuses_it(write, world, shop, boss):
+def test_undo_needs_no_approval_but_a_frozen_store_pauses_it(write, world, shop, boss):
     call = write("shop_update_price", id=1, base=110)
 
     world.change_store(writes="deny")
-    assert undo(boss, call) == [Outcome.REFUSED]
+    undo(boss, call)
+    paused = Approval.objects.get(status="paused", paused_for="frozen")
     world.change_store(writes="approve")
-    assert (undo(boss, call), shop.price) == ([Outcome.OK], PRICE)
+    resume(paused, actor=boss)
+
+    assert (ended(paused), shop.price) == ("done", PRICE)
 
 
 def test_creations_unpaired_writes_and_old_calls_cannot_be_undone(write, shop, boss, settings):
@@ -91,9 +90,9 @@ def test_creations_unpaired_writes_and_old_calls_cannot_be_undone(write, shop, b
     calls += [write("shop_update_item", id=1, name=name) for name in ("Kettle", "Pot")]
     Call.objects.filter(pk=calls[-1].pk).update(at=timezone.now() - timedelta(days=settings.UNDO_DAYS, seconds=1))
 
-    assert undo(boss, *calls) == [Outcome.REFUSED] * 4
+    assert undo(boss, *calls) == []
 
-    assert (len(shop.writes), changes_of(calls[-1])) == (4, [])
+    assert len(shop.writes) == 4
     prune()
     assert not Call.objects.exclude(encrypted_changes="")
 

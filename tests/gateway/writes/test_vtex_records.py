@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from common.json import dump_json, load_json
 from gateway.approvals.deciding import approve
 from gateway.approvals.status import shown_of
-from gateway.approvals.undoing import undo_all
-from gateway.models import Approval, Call, Outcome
+from gateway.models import Approval, Outcome
 from specs.compiler.routes import PLACEHOLDER
-from tests.gateway.writes.shop import held
+from tests.gateway.writes.shop import call_of, held, undo
 from tests.support.documents import TEXT, body, document, fields, parameter
 from tests.support.upstream import Answer
 
@@ -106,11 +106,8 @@ def change(agent, shop, boss):
         approval = held(agent.call(tool, **arguments))
         assert approve(approval, actor=boss).outcome == Outcome.OK
 
-        def undo():
-            ((_, result),) = undo_all([Call.objects.get(uid=approval.call_uid)], actor=boss)
-            return result.outcome
-
-        return shown_of(approval), undo
+        shown = load_json(dump_json(shown_of(approval.rows.get(), approval.tenant)))
+        return shown, lambda: undo(boss, call_of(approval))[0]
 
     return change
 

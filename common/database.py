@@ -8,18 +8,30 @@ from typing import ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from django.db import Error, connection, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 from django_scopes import scope
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _WRITERS = 8
+_thread = threading.local()
+
+
+@receiver(connection_created)
+def _limit_idling(connection: BaseDatabaseWrapper, **_: object) -> None:
+    if (seconds := getattr(_thread, "idle_seconds", 0)) and connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET idle_in_transaction_session_timeout = {round(seconds * 1000)}")
 
 
 class DatabaseThread:
     """One thread with one connection, which is opened anew after a failure."""
 
-    def __init__(self, name: str) -> None:
-        self._executor = ThreadPoolExecutor(1, f"portaria-{name}")
+    def __init__(self, name: str, idle_seconds: float = 0) -> None:
+        """After `idle_seconds` of silence PostgreSQL ends a transaction, so that a frozen process keeps no lock."""
+        self._executor = ThreadPoolExecutor(1, f"portaria-{name}", setattr, (_thread, "idle_seconds", idle_seconds))
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         def work() -> T:
@@ -48,7 +60,7 @@ class StoreWriters:
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._threads = [DatabaseThread(f"writes-{number}") for number in range(_WRITERS)]
+        self._threads = [DatabaseThread(f"writes-{number}", seconds) for number in range(_WRITERS)]
         self._idle: asyncio.LifoQueue[DatabaseThread] = asyncio.LifoQueue()  # so few of them ever connect
         for thread in self._threads:
             self._idle.put_nowait(thread)

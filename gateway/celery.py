@@ -12,6 +12,8 @@ app = Celery("portaria", include=["gateway.tasks", "specs.refresh.tasks"])
 app.conf.update(
     broker_url=settings.REDIS_URL,
     broker_connection_retry_on_startup=True,
+    # A Redis that hangs must not keep a web process from running the change sets itself.
+    broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 5},
     timezone=settings.TIME_ZONE,
     task_default_queue="portaria",
     task_ignore_result=True,

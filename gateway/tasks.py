@@ -16,5 +16,5 @@ def tidy() -> None:
 
 
 @app.task
-def run_change_set(approval_id: int) -> None:
-    run_turn(approval_id)
+def run_change_set(approval_id: int, failures: int = 0) -> None:
+    run_turn(approval_id, failures)

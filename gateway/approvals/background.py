@@ -1,19 +1,27 @@
-"""Finds the change sets that have work and no runner, and gives them one: here, or on Celery where there is Redis."""
+"""Finds the change sets that have work and no runner, and gives them one.
+
+With Redis that is a Celery worker. A set runs here without Redis, and when no worker takes it up in time.
+"""
 
 import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+from uuid import uuid4
 
 from celery import current_app
 from django.conf import settings
+from django.utils import timezone
 from django_scopes import scopes_disabled
 from kombu.exceptions import OperationalError
+from redis.exceptions import RedisError
 
 from common.database import DatabaseThread
-from gateway.approvals.leases import QUEUED, lease_end, unattended, with_work
+from gateway.approvals.leases import QUEUED, take, unattended
 from gateway.approvals.notices import send_due_notices
 from gateway.approvals.runner import SetRun
+from gateway.models import Approval
 from gateway.runtime.process import Runtime
 from gateway.runtime.scope import store_scope
 
@@ -21,6 +29,7 @@ logger = logging.getLogger(__name__)
 TASK = "gateway.tasks.run_change_set"
 SWEEP_SECONDS = 2
 _TURN_SECONDS = 20  # on a Celery worker, before the set goes behind whatever else waits for one
+_QUEUE_SECONDS = 5  # that a set waits for a worker
 
 
 class Sweeper:
@@ -51,13 +60,19 @@ class Sweeper:
         await self._database.close()
 
     async def _sweep(self) -> None:
-        if settings.REDIS_URL:
-            await self._database.run(queue_unattended)
-        else:
-            for pk, store in await self._database.run(lambda: list(unattended().values_list("pk", "tenant"))):
-                if pk not in self._runs:
-                    run = SetRun(self.runtime, pk, store)
-                    self._runs[pk] = run, asyncio.create_task(self._run(run))
+        for_workers = []
+        for pk, store, runner in await self._database.run(
+            lambda: list(unattended().order_by("pk").values_list("pk", "tenant", "runner"))
+        ):
+            if settings.REDIS_URL and runner != QUEUED:
+                for_workers.append(pk)
+            elif pk not in self._runs:
+                if settings.REDIS_URL:
+                    logger.warning("No Celery worker took change set %s, so a web process runs it", pk)
+                run = SetRun(self.runtime, pk, store)
+                self._runs[pk] = run, asyncio.create_task(self._run(run))
+        if for_workers:
+            await self._database.run(_queue, for_workers)
         await self._database.run(send_due_notices)
 
     async def _run(self, run: SetRun) -> None:
@@ -90,24 +105,31 @@ def wake() -> None:
         sweeper.runtime.loop.call_soon_threadsafe(sweeper.woken.set)
 
 
-def queue_unattended() -> None:
-    """Sends each such set to Celery. It is not sent again while a worker may still take it up."""
-    for pk in unattended().order_by("pk").values_list("pk", flat=True):
-        _queue(pk)
-
-
 @scopes_disabled()
-def run_turn(pk: int) -> None:
+def run_turn(pk: int, failures: int = 0) -> None:
     """Works on a set for a while, as a Celery worker does, and queues it again if there is more."""
-    if approval := with_work().filter(pk=pk).select_related("tenant").first():
-        with store_scope(approval.tenant) as scope:
-            scope.run(SetRun(scope.runtime, pk, approval.tenant_id, seconds=_TURN_SECONDS).run)
-        _queue(pk)
-
-
-def _queue(pk: int) -> None:
-    if unattended().filter(pk=pk).update(runner=QUEUED, leased_until=lease_end()):
+    if not take(pk, runner := uuid4()):  # at once, as loading its store takes a moment
+        return
+    logger.info("This worker has taken change set %s", pk)
+    with store_scope(Approval.objects.get(pk=pk).tenant) as scope:
+        run = SetRun(scope.runtime, pk, scope.tenant.pk, runner, seconds=_TURN_SECONDS, failures=failures)
         try:
-            current_app.send_task(TASK, [pk], retry=False)
-        except (OperationalError, OSError) as error:
-            logger.error("Change set %s waits for Redis: %r", pk, error)
+            scope.run(run.run)
+        except SystemExit:  # a SIGTERM to the worker's whole process group
+            run.halt()
+            logger.info("Change set %s waits for its rows in flight, as this worker is ending", pk)
+            scope.run(run.close)
+            raise
+    _queue([pk], run.failures)
+
+
+def _queue(sets: list[int], failures: int = 0) -> None:
+    """Offers the workers those of these sets that nobody has taken or offered meanwhile."""
+    until = timezone.now() + timedelta(seconds=_QUEUE_SECONDS)
+    free = unattended().exclude(runner=QUEUED)
+    offered = [pk for pk in sets if free.filter(pk=pk).update(runner=QUEUED, leased_until=until)]
+    try:
+        for pk in offered:
+            current_app.send_task(TASK, [pk, failures], retry=False)
+    except (OperationalError, RedisError, OSError) as error:
+        logger.error("Change sets cannot be sent to Celery: %r", error)

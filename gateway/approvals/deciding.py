@@ -16,7 +16,7 @@ from common.audit import Actor, record
 from common.errors import ConfigError
 from gateway.approvals.background import wake
 from gateway.approvals.leases import lease_end
-from gateway.approvals.progress import CUT_OFF, refresh_endings, set_outcome
+from gateway.approvals.progress import CUT_OFF, recover_ended, refresh_endings, set_outcome
 from gateway.approvals.runner import SetRun
 from gateway.calls.writes.holding import expiry
 from gateway.models import Approval, Call, Change, Outcome
@@ -150,6 +150,7 @@ def expire_and_recover() -> None:
     late = Approval.objects.filter(status__in=(Status.PENDING, *HALTED), expires_at__lte=now, runner=None)
     for approval in late:
         late.filter(pk=approval.pk).update(status=approval.ending(Status.EXPIRED))
+    recover_ended()
     long_ago = now - timedelta(seconds=settings.RETRY_POLICY.deadline) - _GRACE
     stuck = Call.objects.exclude(outcome=Outcome.OK).filter(outcome=Outcome.SENDING, at__lt=long_ago)
     stuck.update(outcome=Outcome.UNKNOWN, detail=CUT_OFF)

@@ -11,6 +11,7 @@ from gateway.models import Approval
 Status = Approval.Status
 LEASE = timedelta(seconds=12)
 RENEW_SECONDS = 3
+ACTIVE = (Status.PREPARING, Status.RUNNING)
 QUEUED = UUID(int=0)  # stands for the runner while the set waits for a worker
 
 
@@ -23,9 +24,7 @@ def with_work() -> QuerySet[Approval]:
     due = Q(status=Status.SCHEDULED, starts_at__lte=timezone.now())
     # One that is halted keeps its runner until the rows in flight have ended.
     return Approval.objects.filter(
-        Q(status__in=(Status.PREPARING, Status.RUNNING))
-        | due
-        | Q(status__in=(Status.PAUSED, Status.STOPPED), runner__isnull=False)
+        Q(status__in=ACTIVE) | due | Q(status__in=(Status.PAUSED, Status.STOPPED), runner__isnull=False)
     )
 
 

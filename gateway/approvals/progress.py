@@ -1,11 +1,12 @@
 """What a runner stores as it goes. Each function runs in one transaction."""
 
+from dataclasses import dataclass
 from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.utils import timezone
 
-from gateway.approvals.leases import held_by, lease_end, take
+from gateway.approvals.leases import ACTIVE, held_by, lease_end, take
 from gateway.call_log.writer import Entry, save_row
 from gateway.calls.changes import FieldChange
 from gateway.calls.writes.holding import expiry
@@ -20,6 +21,7 @@ from tenants.models import Tenant
 
 Status, RowStatus = Approval.Status, Change.Status
 MOST_UNAPPROVED = 50  # rows that run with no person, unless the store allows every write
+MOST_MEASURED = 500  # rows that rules pass as one set; trying more would hold up the store's other writes
 CUT_OFF = "The gateway stopped while the write was being sent."
 _NOT_SENT_YET = (Outcome.OVER_QUOTA, Outcome.PACED, Outcome.UNREACHABLE, Outcome.REJECTED)
 
@@ -37,13 +39,30 @@ def start(pk: int, runner: UUID) -> Approval | None:
     if approval.status == Status.PREPARING and (approval.is_undo or approval.rows.count() < approval.size):
         approval.delete()  # the process that was storing it died, and its caller has had no answer
         return None
-    for row in approval.rows.filter(status=RowStatus.SENDING):
-        calls = Call.objects.filter(uid=row.call_uid or uuid4())
-        calls.filter(outcome=Outcome.SENDING).update(outcome=Outcome.UNKNOWN, detail=CUT_OFF)
-        set_outcome(row, calls.values_list("outcome", flat=True).first() or Outcome.UNKNOWN)
+    _settle_cut_off(approval)
     if held_by(pk, runner).filter(status=Status.SCHEDULED).update(status=Status.RUNNING):
         approval.status = Status.RUNNING
     return approval
+
+
+def _settle_cut_off(approval: Approval) -> None:
+    """Ends the rows that a dead runner had in flight, by what the log knows of them."""
+    for row in approval.rows.filter(status=RowStatus.SENDING):
+        calls = Call.objects.filter(uid=row.call_uid or uuid4())
+        calls.filter(outcome=Outcome.SENDING).update(outcome=Outcome.UNKNOWN, detail=CUT_OFF)
+        outcome = calls.values_list("outcome", flat=True).first() or Outcome.UNKNOWN
+        # Its runner may only have been slow, and be storing the outcome at this moment.
+        unsettled = Change.objects.filter(pk=row.pk, status=RowStatus.SENDING)
+        if unsettled.update(can_retry=outcome in (*_NOT_SENT_YET, Outcome.REFUSED)):
+            set_outcome(row, outcome)
+
+
+def recover_ended() -> None:
+    """Settles the sets that were rejected or cancelled under a runner which then died."""
+    for approval in Approval.objects.exclude(status__in=OPEN).filter(leased_until__lt=timezone.now()):
+        with transaction.atomic():
+            _settle_cut_off(approval)
+            finish(approval, approval.runner or uuid4())
 
 
 def renew(pk: int, runner: UUID) -> str | None:
@@ -63,35 +82,57 @@ def corrections(write: HeldWrite) -> list[FieldChange]:
     return [change for token in tokens for change in HeldWrite.decrypted(token).fields or []]
 
 
-def save_try(row: Change, entry: Entry, result: Result, *, shows_personal_data: bool, is_last: bool) -> None:
-    """Stores how a try at preparing or sending a row went. Unless it `is_last`, a fault that may pass leaves it."""
-    # A row that this try has not claimed may be another runner's by now.
-    own = Change.objects.filter(pk=row.pk, **{"call_uid": entry.uid} if entry.left else {"status": row.status})
-    blocks = ForStaff([], result.blocks) if shows_personal_data else ForStaff(result.blocks)
-    kept = {
-        "outcome": result.outcome,
-        "encrypted_result": KeptResult(outcome=result.outcome, blocks=blocks).encrypted(),
-    }
-    if entry.left:
-        save_row(entry)
-    if result.outcome == Outcome.HELD:
-        flags = [*row.flags, "repeat"] if result.repeats and "repeat" not in row.flags else row.flags
-        own.update(repeats=result.repeats or row.repeats, flags=flags, needs_person=True, **kept)
-    elif may_pass(result) and not is_last:
-        # Also a claim whose commit gave no answer, and so was never sent.
-        unsent = own | Change.objects.filter(pk=row.pk, call_uid=entry.uid)
-        unsent.update(status=row.status, call_uid=None, tries=row.tries + 1, **kept)
-    else:
+@dataclass(frozen=True)
+class Try:
+    """One try at preparing or sending a row."""
+
+    row: Change
+    runner: UUID
+    entry: Entry
+    result: Result
+    shows_personal_data: bool
+    is_last: bool  # if not, a fault that may pass leaves the row for another try
+
+    def save(self) -> bool:
+        """Stores how it went. Returns False, and leaves the row as it was, if that was not this runner's to try."""
+        row, entry, result = self.row, self.entry, self.result
+        claimed, own_set = Change.objects.filter(pk=row.pk, call_uid=entry.uid), held_by(row.approval_id, self.runner)
+        if entry.left:
+            own = claimed
+        else:
+            claimed.update(status=row.status, call_uid=None)  # its claim's commit gave no answer, so it never left
+            own = Change.objects.filter(pk=row.pk, status=row.status)
+            if not own_set.filter(status__in=ACTIVE).exists():
+                return False
+        blocks = ForStaff([], result.blocks) if self.shows_personal_data else ForStaff(result.blocks)
+        kept = {
+            "outcome": result.outcome,
+            "tries": row.tries + 1,
+            "encrypted_result": KeptResult(outcome=result.outcome, blocks=blocks).encrypted(),
+        }
+        if entry.left:
+            save_row(entry)
+        if result.outcome == Outcome.HELD:
+            flags = [*row.flags, "repeat"] if result.repeats and "repeat" not in row.flags else row.flags
+            return bool(own.update(repeats=result.repeats or row.repeats, flags=flags, needs_person=True, **kept))
+        # A runner that took over has gone past this row, so putting it back would change the order.
+        if may_pass(result) and not self.is_last and own_set.exists():
+            return bool(own.update(status=row.status, call_uid=None, **kept))
         was_refused = result.outcome == Outcome.UPSTREAM_ERROR and entry.left and not 200 <= (entry.status or 0) < 300
         can_retry = row.status == RowStatus.PENDING and (may_pass(result) or was_refused)
-        if own.update(can_retry=can_retry, call_uid=entry.uid, tries=row.tries + 1, **kept):
-            set_outcome(row, result.outcome)
+        saved = own.update(status=_ending(result.outcome), can_retry=can_retry, call_uid=entry.uid, **kept)
+        if saved and row.undoes:
+            mark_undone(row.undoes, result.outcome == Outcome.OK)
+        return bool(saved)
+
+
+def _ending(outcome: str) -> str:
+    return {Outcome.OK.value: RowStatus.DONE, Outcome.UNKNOWN.value: RowStatus.UNKNOWN}.get(outcome, RowStatus.FAILED)
 
 
 def set_outcome(row: Change, outcome: str) -> None:
     """Ends a row by its call's outcome."""
-    ending = {Outcome.OK.value: RowStatus.DONE, Outcome.UNKNOWN.value: RowStatus.UNKNOWN}.get(outcome, RowStatus.FAILED)
-    Change.objects.filter(pk=row.pk).update(status=ending, outcome=outcome)
+    Change.objects.filter(pk=row.pk).update(status=_ending(outcome), outcome=outcome)
     if row.undoes:
         mark_undone(row.undoes, outcome == Outcome.OK)
 
@@ -119,6 +160,10 @@ def refresh_endings(approval: Approval) -> None:
 def end_preparing(approval: Approval, runner: UUID, tenant: Snapshot) -> str:
     """Leaves a prepared set to a person, or lets it run if none of it needs one. Returns its status."""
     rows, own = approval.rows.all(), held_by(approval.pk, runner).filter(status=Status.PREPARING)
+    if not own.update(leased_until=lease_end()):
+        return ""
+    # These name another record than when they were proposed, as their tool or connection has changed.
+    rows.filter(status=RowStatus.PREPARING).update(status=RowStatus.FAILED, outcome=Outcome.REFUSED)
     waiting = rows.filter(status=RowStatus.PENDING)
     risk = highest_risk(rows.order_by().values_list("risk", flat=True).distinct())
     if not waiting.exists():
@@ -133,8 +178,11 @@ def end_preparing(approval: Approval, runner: UUID, tenant: Snapshot) -> str:
         status = Status.PENDING
     else:
         status = Status.RUNNING
-    rows.update(tries=0)
-    return status if own.update(status=status, risk=risk, expires_at=expiry()) else ""
+    rows.exclude(tries=0).update(tries=0)
+    own.update(status=status, risk=risk, expires_at=expiry())
+    if status != Status.RUNNING:
+        finish(approval, runner)
+    return status
 
 
 def end_running(approval: Approval, runner: UUID, *, to_person: bool) -> None:
@@ -144,33 +192,41 @@ def end_running(approval: Approval, runner: UUID, *, to_person: bool) -> None:
         own.update(status=Status.PENDING, decided_by="", decided_at=None, reason="", starts_at=None, must_wait=True)
     else:
         own.update(status=approval.ending(Status.REPLACED))
+    finish(approval, runner)
 
 
-def pause(pk: int, runner: UUID, cause: str) -> None:
-    held_by(pk, runner).filter(status=Status.RUNNING).update(
-        status=Status.PAUSED, paused_for=cause, expires_at=expiry()
-    )
+def pause(approval: Approval, runner: UUID, cause: str) -> None:
+    own = held_by(approval.pk, runner).filter(status=Status.RUNNING)
+    own.update(status=Status.PAUSED, paused_for=cause, expires_at=expiry())
+    finish(approval, runner)
 
 
 def cancel(approval: Approval, runner: UUID) -> None:
     held_by(approval.pk, runner).filter(status__in=OPEN).update(status=approval.ending(Status.CANCELLED))
+    finish(approval, runner)
 
 
 def finish(approval: Approval, runner: UUID) -> None:
+    """Gives up the lease. It shares a transaction with a set's ending, as a set that has a runner cannot be undone."""
     held_by(approval.pk, runner).update(runner=None, leased_until=None)
-    if approval.is_undo:
-        approval.refresh_from_db()
-        refresh_endings(approval)
+    # Rows may have ended after the set did: it was rejected meanwhile, or another runner took them for unknown.
+    stored = Approval.objects.select_for_update().filter(pk=approval.pk).first()
+    sent = approval.rows.filter(status__in=(RowStatus.DONE, RowStatus.UNKNOWN))
+    if stored and (stored.is_undo or stored.status == Status.UNKNOWN or sent.exists()):
+        refresh_endings(stored)
 
 
 def _rules_pass(approval: Approval, tenant: Snapshot) -> bool:
     """Tells whether the store's rules would let all of a set's rows through, one after another. It counts none."""
     if not tenant.rules:
         return True
-    day = approval.tenant.today()
+    day, tools = approval.tenant.today(), {tool for each in tenant.rules for tool in each.tools}
+    rows = list(approval.rows.filter(status=RowStatus.PENDING, tool__in=tools)[: MOST_MEASURED + 1])
+    if len(rows) > MOST_MEASURED:
+        return False
     with transaction.atomic():
         try:
-            for row in approval.rows.filter(status=RowStatus.PENDING).iterator():
+            for row in rows:
                 if measure := HeldWrite.decrypted(row.encrypted_request).measure:
                     policy = policy_for(tenant, row.tool, "write")
                     use_rules(tenant.id, day, row.tool, row.subject, measure, policy, uuid4())

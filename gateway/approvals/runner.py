@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import count
 from typing import ParamSpec, TypeVar
 from uuid import UUID, uuid4
 
@@ -16,7 +18,7 @@ from common.database import MayBeCommitted
 from common.json import load_arguments
 from gateway.approvals import progress
 from gateway.approvals.cancelling import may_write
-from gateway.approvals.leases import RENEW_SECONDS
+from gateway.approvals.leases import ACTIVE, RENEW_SECONDS
 from gateway.call_log.writer import Entry
 from gateway.calls.clearance import Clearance
 from gateway.calls.pipeline import CallRequest
@@ -35,6 +37,16 @@ MOST_TRIES = 3
 FAILURES_IN_A_ROW = 10
 _PAGE = 200  # rows in memory
 _NO_ACCESS = "access"
+_SAVE_SECONDS = 60  # for which the answer to a write is kept while the database is away
+_DATABASE_FAULTS = (DatabaseError, TimeoutError, MayBeCommitted)
+
+
+class _Fate(Enum):
+    """What a pass made of a row. Unless it ended, the later rows about its record share that."""
+
+    ENDED = auto()
+    AGAIN = auto()
+    FOR_PERSON = auto()
 
 
 @dataclass
@@ -47,37 +59,46 @@ class SetRun:
     runner: UUID = field(default_factory=uuid4)
     attended: bool = False  # whether a person waits for its one row, which then neither waits for quota nor is retried
     seconds: float = math.inf  # after which it leaves the set to another turn
+    failures: int = 0  # in a row, counting on from the turn before
     last_result: Result | None = field(init=False, default=None)
     _approval: Approval = field(init=False)
     _ends: float = field(init=False, default=math.inf)
     _halted: bool = field(init=False, default=False)
     _cause: str = field(init=False, default="")  # why it halted by itself: a Pause, or lost access
-    _failures: int = field(init=False, default=0)
-    _for_person: set[int] = field(init=False, default_factory=set)  # rows that turned out to need one
+    _busy: asyncio.Lock = field(init=False, default_factory=asyncio.Lock)
 
     def halt(self) -> None:
         """Starts no further row. Those in flight end as they will."""
         self._halted = True
 
+    async def close(self) -> None:
+        """Halts, and waits for the rows in flight."""
+        self.halt()
+        async with self._busy:
+            pass
+
     async def run(self) -> None:
-        if (approval := await self._stored(progress.start, self.pk, self.runner)) is None:
-            return
-        self._approval, self._ends = approval, time.monotonic() + self.seconds
-        renewing = asyncio.create_task(self._renew())
-        try:
-            await self.runtime.directory.refresh()
-            await self._check_access()
-            if approval.status == Status.PREPARING:
-                await self._prepare()
-            if approval.status == Status.RUNNING:
-                await self._send()
+        """Works on the set if it is free. After an error its lease runs out, and the next runner settles its rows."""
+        async with self._busy:
+            if (approval := await self._stored(progress.start, self.pk, self.runner)) is None:
+                return
+            self._approval, self._ends = approval, time.monotonic() + self.seconds
+            renewing = asyncio.create_task(self._renew())
+            try:
+                await self.runtime.directory.refresh()
+                await self._check_access()
+                if approval.status == Status.PREPARING:
+                    await self._prepare()
+                if approval.status == Status.RUNNING:
+                    await self._send()
+            finally:
+                renewing.cancel()
             if self._cause == _NO_ACCESS:
                 await self._stored(progress.cancel, approval, self.runner)
             elif self._cause:
-                await self._stored(progress.pause, self.pk, self.runner, self._cause)
-        finally:
-            renewing.cancel()
-            await self._stored(progress.finish, approval, self.runner)
+                await self._stored(progress.pause, approval, self.runner, self._cause)
+            else:
+                await self._stored(progress.finish, approval, self.runner)
 
     async def _prepare(self) -> None:
         await self._try_rows(RowStatus.PREPARING)
@@ -85,50 +106,56 @@ class SetRun:
             self._approval.status = await self._stored(progress.end_preparing, self._approval, self.runner, tenant)
 
     async def _send(self) -> None:
-        await self._try_rows(RowStatus.PENDING)
+        # A stop and a resumption that went unnoticed may have put back rows that had failed.
+        while _Fate.ENDED in await self._try_rows(RowStatus.PENDING) and not self.attended:
+            pass
         if not self._halted:
             await self._stored(progress.end_running, self._approval, self.runner, to_person=True)
 
-    async def _try_rows(self, status: str) -> None:
-        """Tries every row that has `status`, and again those whose fault may pass."""
-        for turn in range(1 if self.attended else MOST_TRIES):
-            if self._halted or not await self._one_pass(status, is_last=turn == MOST_TRIES - 1):
-                return
-            if not self.attended:
-                await asyncio.sleep(settings.RETRY_POLICY.first_wait * 4 * (turn + 1))
+    async def _try_rows(self, status: str) -> set[_Fate]:
+        """Tries every row that has `status`, and again those whose fault may pass. Returns the last pass's fates."""
+        passes = count(1)
+        while _Fate.AGAIN in (fates := await self._one_pass(status)) and not self.attended and not self._halted:
+            await asyncio.sleep(settings.RETRY_POLICY.first_wait * 4 * min(next(passes), MOST_TRIES))
+        return fates
 
-    async def _one_pass(self, status: str, *, is_last: bool) -> bool:
-        """Returns whether any row is left for another pass."""
-        in_flight: set[asyncio.Task[bool]] = set()
-        by_record: dict[str, asyncio.Task[bool]] = {}  # the latest row about each record, while it may matter
-        after, any_left = 0, False
+    async def _one_pass(self, status: str) -> set[_Fate]:
+        in_flight: set[asyncio.Task[_Fate]] = set()
+        by_record: dict[str, asyncio.Task[_Fate]] = {}  # the latest row about each record, while it may matter
+        after, fates = 0, set[_Fate]()
         try:
             while not self._halted and (
                 rows := await self._stored(progress.next_rows, self._approval, status, after, _PAGE)
             ):
                 after = rows[-1].number
-                for row in (row for row in rows if row.pk not in self._for_person):
+                for row in rows:
                     while len(in_flight) >= self._width():
                         done, in_flight = await asyncio.wait(in_flight, return_when=asyncio.FIRST_COMPLETED)
-                        any_left |= True in [task.result() for task in done]
+                        fates.update(task.result() for task in done)
                     if time.monotonic() > self._ends:
                         self.halt()
                     if self._halted:
                         break
-                    by_record[row.subject] = asyncio.create_task(self._try(row, by_record.get(row.subject), is_last))
+                    by_record[row.subject] = asyncio.create_task(self._try(row, by_record.get(row.subject)))
                     in_flight.add(by_record[row.subject])
-                by_record = {subject: task for subject, task in by_record.items() if not task.done() or task.result()}
+                by_record = {
+                    subject: task
+                    for subject, task in by_record.items()
+                    if not task.done() or task.result() is not _Fate.ENDED
+                }
         except BaseException:
             self.halt()
             raise
         finally:
-            ended = await asyncio.gather(*in_flight, return_exceptions=True)
-        return any_left or any(ended)
+            await asyncio.gather(*in_flight, return_exceptions=True)
+        return fates | {task.result() for task in in_flight}
 
-    async def _try(self, row: Change, earlier: asyncio.Task[bool] | None, is_last: bool) -> bool:
-        """Tries one row, after the earlier one about the same record. Returns whether it is left for another pass."""
-        if earlier and await earlier:
-            return True
+    async def _try(self, row: Change, earlier: asyncio.Task[_Fate] | None) -> _Fate:
+        """Tries one row, after the earlier one about the same record."""
+        if earlier and (fate := await earlier) is not _Fate.ENDED:
+            return fate
+        if row.outcome == Outcome.HELD and row.tries:  # a person's decision sets `tries` back
+            return _Fate.FOR_PERSON
         write = HeldWrite.decrypted(row.encrypted_request)
         clearance = None if row.status == RowStatus.PREPARING else await self._clearance(row, write)
         pipeline, approval = self.runtime.pipeline, self._approval
@@ -143,11 +170,11 @@ class SetRun:
             if entry.charged or not waits:
                 pipeline.record(entry, result)
             if not waits:
-                return await self._save(row, entry, result, tenant, is_last)
+                return await self._save(row, entry, result, tenant)
             await asyncio.sleep(min(result.retry_in or 0, 1))
             if time.monotonic() > self._ends:
                 self.halt()
-        return True
+        return _Fate.AGAIN
 
     async def _call(self, call: CallRequest, entry: Entry) -> Result:
         if (offer := call.tenant.offer(call.tool)) and offer.tool.definition.risk == "read":
@@ -155,29 +182,38 @@ class SetRun:
             raise Stop(Outcome.REFUSED, "Nothing was sent: the tool has been marked as a read since.")
         return await self.runtime.runner.tool(call, entry)
 
-    async def _save(self, row: Change, entry: Entry, result: Result, tenant: Snapshot, is_last: bool) -> bool:
+    async def _save(self, row: Change, entry: Entry, result: Result, tenant: Snapshot) -> _Fate:
         if result.outcome == Outcome.PREVIEW:  # it is prepared, and stored so
-            return False
-        self.last_result, passing = result, progress.may_pass(result)
-        shows = tenant.shows_personal_data
-        await self._stored(progress.save_try, row, entry, result, shows_personal_data=shows, is_last=is_last)
+            return _Fate.ENDED
+        self.last_result = result
+        attempt = progress.Try(row, self.runner, entry, result, tenant.shows_personal_data, row.tries + 1 >= MOST_TRIES)
+        if not await self._store_try(attempt):  # the row was replaced, or the set is stopped or another runner's
+            await self._check_status()
+            return _Fate.AGAIN
         if result.outcome == Outcome.HELD:
-            self._for_person.add(row.pk)
-        elif result.outcome == Outcome.OK:
-            self._failures = 0
+            return _Fate.FOR_PERSON
+        if result.outcome == Outcome.OK:
+            self.failures = 0
         elif row.status == RowStatus.PENDING and result.outcome != Outcome.CHANGED:
-            await self._check_status()  # a stop shows first as a row that is refused
-            self._failures += 1
-            if self._failures >= FAILURES_IN_A_ROW:
-                self._stop_for(Approval.Pause.FAILURES)
-        return passing and not is_last
+            self.failures += 1
+            if self.failures >= FAILURES_IN_A_ROW:
+                self._cause = self._cause or Approval.Pause.FAILURES  # also where its turn has just ended
+                self.halt()
+        return _Fate.AGAIN if progress.may_pass(result) and not attempt.is_last else _Fate.ENDED
+
+    async def _store_try(self, attempt: progress.Try) -> bool:
+        """Stores a try. A write that left waits for the database, as its outcome would otherwise be unknown."""
+        gives_up = time.monotonic() + _SAVE_SECONDS
+        while attempt.entry.left and not self.attended and time.monotonic() < gives_up:
+            with suppress(*_DATABASE_FAULTS):
+                return await self._stored(attempt.save)
+            await asyncio.sleep(1)
+        return await self._stored(attempt.save)
 
     async def _clearance(self, row: Change, write: HeldWrite) -> Clearance:
         corrects = await self._stored(progress.corrections, write) if write.corrects else []
-        approver = self._approval.decided_by
-        return Clearance(
-            row.pk, approver, write.digest, write.changes, write.creates, corrects, row.record_name, row.undoes
-        )
+        facts = write.digest, write.changes, write.creates, corrects, row.record_name, row.undoes
+        return Clearance(row.pk, self._approval.decided_by, *facts, runner=self.runner)
 
     def _snapshot(self) -> Snapshot | None:
         return self.runtime.directory.tenants.get(self._approval.tenant.slug)
@@ -210,12 +246,12 @@ class SetRun:
     async def _renew(self) -> None:
         while True:
             await asyncio.sleep(RENEW_SECONDS)
-            with suppress(DatabaseError, TimeoutError, MayBeCommitted):  # no row can be claimed meanwhile either
+            with suppress(*_DATABASE_FAULTS):  # no row can be claimed meanwhile either
                 await self._check_status()
                 await self._check_access()
 
     async def _check_status(self) -> None:
-        if await self._stored(progress.renew, self.pk, self.runner) not in (Status.PREPARING, Status.RUNNING):
+        if await self._stored(progress.renew, self.pk, self.runner) not in ACTIVE:
             self.halt()
 
     async def _check_access(self) -> None:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from uuid import uuid4
 
+from django.db.models import QuerySet
+
 from common.database import StoreWriters
 from gateway.approvals.leases import lease_end
 from gateway.calls.writes.holding import make_room
@@ -27,7 +29,12 @@ def add_rows(approval: Approval, rows: Sequence[Change]) -> None:
     for row in rows:
         row.approval, row.tenant_id = approval, approval.tenant_id
     Change.objects.bulk_create(rows)
-    Approval.objects.filter(pk=approval.pk).update(leased_until=lease_end())
+    _own(approval).update(leased_until=lease_end())
+
+
+def _own(approval: Approval) -> QuerySet[Approval]:
+    """Returns the set, unless storing it took so long that a runner has taken it."""
+    return Approval.objects.filter(pk=approval.pk, runner=approval.runner)
 
 
 def discard(approval: Approval) -> None:
@@ -39,9 +46,7 @@ async def release(database: StoreWriters, approval: Approval, rows: list[tuple[C
     notes = []
     for start in range(0, len(rows), CHUNK):
         notes += await database.commit(approval.tenant_id, _replace_older, approval, rows[start : start + CHUNK])
-    await database.commit(
-        approval.tenant_id, lambda: Approval.objects.filter(pk=approval.pk).update(runner=None, leased_until=None)
-    )
+    await database.commit(approval.tenant_id, lambda: _own(approval).update(runner=None, leased_until=None))
     return notes
 
 
@@ -50,7 +55,7 @@ def _replace_older(approval: Approval, rows: list[tuple[Change, HeldWrite]]) -> 
     for row in open_rows(approval.tenant_id, {row.subject for row, write in rows if write.fields}):
         if row.approval_id < approval.pk:
             older[row.subject].append(row)
-    Approval.objects.filter(pk=approval.pk).update(leased_until=lease_end())
+    _own(approval).update(leased_until=lease_end())
     return [
         f"Row {row.number:,}: {note}"
         for row, write in rows

@@ -91,7 +91,7 @@ class CallLog:
         self._waiting: list[Entry] = []
         self._flushing = asyncio.Lock()
         self._failing = False
-        self._batches = DatabaseThread("log")
+        self._batches = DatabaseThread("log", WRITE_SECONDS)
         self.writes = StoreWriters(WRITE_SECONDS)  # never waits behind a batch
         self._key_marked: dict[int, float] = {}
 

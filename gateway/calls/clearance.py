@@ -19,6 +19,7 @@ class Clearance:
     corrects: Sequence[FieldChange] = ()  # what older requests have set since, by paths in the record
     record_name: str = ""  # for the changes report
     undoes: UUID | None = None  # the call that it takes back
+    runner: UUID | None = None  # which must still hold its set's lease
 
     @property
     def restores(self) -> bool:

@@ -1,18 +1,21 @@
 """The one transaction before a write leaves: it claims its row, counts against its rules and is logged."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from gateway.call_log.writer import Entry, save_row
 from gateway.calls.clearance import Clearance
 from gateway.calls.plans import RequestPlan
 from gateway.calls.writes.intents import Intent, fields_given, fields_set
-from gateway.calls.writes.ordering import open_rows, replace_own, rivals_among
+from gateway.calls.writes.ordering import overtakable_rows, replace_own, rivals_among
 from gateway.calls.writes.repeats import Repeat
 from gateway.calls.writes.rules import Policy, use_rules
 from gateway.calls.writes.stored import Measure
 from gateway.models import Approval, Call, Change, Outcome
 from gateway.outcomes import Stop
 from gateway.snapshots.store import Caller
+
+_CLAIM_READS = ("approval", "overtaken_by", "repeats", "flags")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Departure:
         """Returns notes on the requests that it replaces. Raises Stop or OutOfBounds if it must not leave."""
         plan, entry, clearance = self.plan, self.entry, self.clearance
         if clearance:
-            self._claim(Change.objects.select_related("approval").get(pk=clearance.row))
+            self._claim(Change.objects.only(*_CLAIM_READS).get(pk=clearance.row), clearance.runner)
         if self.measure:
             use_rules(plan.tenant.id, entry.day, entry.tool, self.intent.subject, self.measure, self.policy, entry.uid)
         save_row(
@@ -45,17 +48,19 @@ class Departure:
         )
         return self._overtake() if self.intent.sets else []
 
-    def _claim(self, row: Change) -> None:
-        """Marks a row as being sent. Of two workers, one finds that it no longer waits."""
-        sent = Call.objects.filter(outcome__in=(Outcome.OK, Outcome.SENDING, Outcome.UNKNOWN))
-        if row.overtaken_by and sent.filter(uid__in=row.overtaken_by).exists():
+    def _claim(self, row: Change, runner: UUID | None) -> None:
+        """Marks a row as being sent, if its set still runs and is this runner's."""
+        sent = (Outcome.OK, Outcome.SENDING, Outcome.UNKNOWN)
+        if row.overtaken_by and Call.objects.filter(uid__in=row.overtaken_by, outcome__in=sent).exists():
             raise Stop(Outcome.CHANGED, "Nothing was sent: a newer write has set the same fields since.")
         if (repeat := self.repeat) and repeat.uid != row.repeats and not self._was_shown_twin(row, repeat):
             stop = Stop(Outcome.HELD, f"Nothing was sent. {repeat} Approve it again to repeat it.")
             stop.result.repeats = repeat.uid
             raise stop
+        # The update locks the set, so a stop or a takeover comes wholly before this claim or after it.
+        own_set = Approval.objects.filter(pk=row.approval_id, status=Approval.Status.RUNNING, runner=runner)
         waiting = Change.objects.filter(pk=row.pk, status=Change.Status.PENDING)
-        if row.approval.status != Approval.Status.RUNNING or not waiting.update(
+        if not own_set.update(runner=runner) or not waiting.update(
             status=Change.Status.SENDING, call_uid=self.entry.uid
         ):
             raise Stop(Outcome.REFUSED, "Nothing was sent: the request has been stopped or replaced.", may_pass=True)
@@ -66,9 +71,7 @@ class Departure:
 
     def _overtake(self) -> list[str]:
         plan, clearance, uid = self.plan, self.clearance, self.entry.uid
-        older = [
-            row for row in open_rows(plan.tenant.id, [self.intent.subject]) if not clearance or row.pk < clearance.row
-        ]
+        older = overtakable_rows(plan.tenant.id, self.intent.subject, before=clearance.row if clearance else None)
         if not older or not (rivals := rivals_among(older, fields := fields_set(plan))):
             return []
         # An unapproved merge that only repeats a stored value must not end what someone else has asked for.

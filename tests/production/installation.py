@@ -105,10 +105,12 @@ class Installation:
             }
             for slug, quota in quotas.items()
         }
-        config = {"apis": {"shop": {"source": "shop.json", "overlay": "overlay.json"}}, "tenants": stores}
+        self.apply({"apis": {"shop": {"source": "shop.json", "overlay": "overlay.json"}}, "tenants": stores}, keys)
+
+    def apply(self, config, keys=None):
         (self.folder / "config.json").write_text(json.dumps(config))
         self.run("apply", "config.json")
-        self.keys |= json.loads(self.python(_MAKE_KEYS % ({slug: {} for slug in quotas} | (keys or {}))))
+        self.keys |= json.loads(self.python(_MAKE_KEYS % ({slug: {} for slug in config["tenants"]} | (keys or {}))))
 
     @contextmanager
     def process(self, command, url="", **variables):

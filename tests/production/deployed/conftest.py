@@ -65,7 +65,7 @@ def two_servers(site):
 
 
 @pytest.fixture
-def usable_merge(two_servers):
+def pair(two_servers):
     """Two processes on two ports, so that a test chooses which of them gets a call."""
     for server in two_servers:
         server.wait_until_well()

@@ -77,6 +77,10 @@ class Shops:
         """Returns the number of requests so far, by method."""
         return httpx.get(f"{self.url}/counts").json()
 
+    def prices(self, account):
+        """Returns the base price of each SKU whose price has been set."""
+        return httpx.get(f"{self.url}/prices/{account}", timeout=60).json()
+
 
 class Portaria:
     """One installation. `storage` holds DATABASE_URL and REDIS_URL, if any."""
@@ -137,13 +141,14 @@ def cpu_seconds(pid):
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(_of_children(pid, cpu_seconds))
 
 
+def peak_megabytes(pid):
+    """Returns the most memory that a process has held."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def peak_child_megabytes(pid):
     """Returns the most memory that any living child of a process has held."""
-
-    def peak(child):
-        return int(Path(f"/proc/{child}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-
-    return max(_of_children(pid, peak))
+    return max(_of_children(pid, peak_megabytes))
 
 
 def _of_children(pid, measure):

@@ -155,6 +155,9 @@ class Shop:
     def set_price(self, sku, body):
         self._prices[sku] = _price(sku, body)
 
+    def base_prices(self):
+        return {sku: price["basePrice"] for sku, price in self._prices.items()}
+
     def get_stock(self, sku):
         balance = [
             {"warehouseId": warehouse, "warehouseName": warehouse, "reservedQuantity": 0}

@@ -75,7 +75,11 @@ def application(examples, delay, order_counts):
     async def counted(request):
         return web.json_response(counts)
 
+    async def prices(request):
+        return web.json_response(shop(request.match_info["account"]).base_prices())
+
     app = web.Application()
+    app.add_routes([web.get("/prices/{account}", prices)])
     app.add_routes([web.post("/api/vtexid/apptoken/login", sign_in), web.get("/counts", counted)])
     app.add_routes([route("GET", *each) for each in _UNCHANGING.items()] + [route(*each) for each in _CHANGING])
     return app

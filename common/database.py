@@ -4,6 +4,8 @@ import asyncio
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
@@ -17,6 +19,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 _WRITERS = 8
 _thread = threading.local()
+# Set by bulk work. A store's other transactions then wait for one of its transactions, and not for all that it queued.
+gives_way = ContextVar("gives_way", default=False)
 
 
 @receiver(connection_created)
@@ -79,7 +83,8 @@ class StoreWriters:
                 return result
 
         async def in_turn() -> T:
-            async with self._turns.setdefault(store, asyncio.Lock()):
+            among_bulk = self._turns.setdefault((store, "bulk"), asyncio.Lock()) if gives_way.get() else nullcontext()
+            async with among_bulk, self._turns.setdefault(store, asyncio.Lock()):
                 thread = await self._idle.get()
                 try:
                     if decided.locked():

@@ -14,7 +14,7 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.db import Error as DatabaseError
 
-from common.database import MayBeCommitted
+from common.database import MayBeCommitted, gives_way
 from common.json import load_arguments
 from gateway.approvals import progress
 from gateway.approvals.cancelling import may_write
@@ -152,6 +152,7 @@ class SetRun:
 
     async def _try(self, row: Change, earlier: asyncio.Task[_Fate] | None) -> _Fate:
         """Tries one row, after the earlier one about the same record."""
+        gives_way.set(not self.attended)  # in this row's own task
         if earlier and (fate := await earlier) is not _Fate.ENDED:
             return fate
         if row.outcome == Outcome.HELD and row.tries:  # a person's decision sets `tries` back

@@ -43,13 +43,12 @@ def open_rows(store: int, subjects: Iterable[str]) -> list[Change]:
 def overtakable_rows(store: int, subject: str, before: int | None) -> list[Change]:
     """Returns a record's open rows, and its failed ones that a person may yet send again, up to the id `before`."""
     may_be_sent = Q(status__in=(*UNSENT, Change.Status.SENDING)) | Q(status=Change.Status.FAILED, can_retry=True)
-    rows = Change.objects.filter(may_be_sent, subject=subject).order_by("pk")
+    rows = Change.objects.filter(may_be_sent, subject=subject, **{"pk__lt": before} if before else {}).order_by("pk")
     # Their sets are read only for those that are found, as nearly every write finds none.
     return [
         row
         for row in rows
         if row.tenant_id == store
-        and (before is None or row.pk < before)
         and row.encrypted_request
         and (row.status == Change.Status.FAILED or row.approval.current_status in OPEN)
     ]

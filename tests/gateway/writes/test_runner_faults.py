@@ -1,5 +1,6 @@
 """A set's runner among other runners, people and faults. tests/production/deployed has the real processes."""
 
+import asyncio
 import threading
 from contextlib import contextmanager
 from datetime import timedelta
@@ -9,6 +10,7 @@ import pytest
 from django.db import OperationalError, transaction
 from django.utils import timezone
 
+from common.database import gives_way
 from gateway.approvals import background, progress, runner
 from gateway.approvals.deciding import approve, expire_and_recover, reject, resume, stop
 from gateway.models import Approval, Change
@@ -168,3 +170,17 @@ def test_a_failed_row_is_not_sent_again_over_a_newer_write(shop, propose, boss, 
     resume(approval, actor=boss)
     assert reaching(approval, "partial").rows.get(status=Change.Status.FAILED).outcome == "changed"
     assert shop.records["/labels/0"] == {"text": "newer"}
+
+
+def test_a_single_call_s_transaction_goes_ahead_of_those_that_a_set_has_queued(world, agent):
+    writers, order = current().pipeline.log.writes, []
+
+    async def commit(name):
+        gives_way.set(name == "row")
+        await writers.commit(1, order.append, name)
+
+    async def race():
+        await asyncio.gather(*map(commit, ["row", "row", "row", "single"]))
+
+    world.gateway.run(race())
+    assert order == ["row", "single", "row", "row"]

@@ -37,7 +37,7 @@ def measure():
 
     def answer(query):
         began = time.perf_counter()
-        text = json_text(summaries(find(tenant, query, 5)))
+        text = json_text(summaries(find([tenant], query, 5), [tenant]))
         return (time.perf_counter() - began) * 1000, len(text.encode())
 
     print(f"{len(tenant.tools())} tools; the first search builds the index in {answer('order')[0]:.0f} ms")

@@ -108,7 +108,7 @@ class CallAdmin(ReadOnly):
             approval=call.tenant.approvals.filter(rows__call_uid=call.uid).first() if is_write else None,
             can_operate=can_operate,
             **_family(request, call),
-            **(_script(call) if can_operate else {}),
+            **(_script(request, call) if can_operate else {}),
         )
 
 
@@ -124,9 +124,9 @@ def _family(request: HttpRequest, call: Call) -> dict[str, Any]:
     return {"page": found, "calls": found.rows, "failures": inner.exclude(outcome__in=NOT_FAILURES).count()}
 
 
-def _script(call: Call) -> dict[str, Any]:
+def _script(request: HttpRequest, call: Call) -> dict[str, Any]:
     try:
-        return {"code": code_of(call)}
+        return {"code": code_of(call, user_of(request))}
     except WrongKey:
         return {"code_is_unreadable": True}
 

@@ -48,8 +48,9 @@ class SearchForm(forms.Form):
         if not self.is_valid() or not self.cleaned_data["q"]:
             return None
         caller = self.callers.get(self.cleaned_data["key"])
-        found = find(self.snapshot.seen_by(caller) if caller else self.snapshot, self.cleaned_data["q"], _RESULTS)
-        answers = summaries(found)["tools"]
+        stores = [self.snapshot.seen_by(caller) if caller else self.snapshot]
+        found = find(stores, self.cleaned_data["q"], _RESULTS)
+        answers = summaries(found, stores)["tools"]
         return [
             answer | {"risk_label": Risk(answer["risk"]).label, "argument_names": list(answer["arguments"])}
             for answer in answers

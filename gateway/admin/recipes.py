@@ -117,7 +117,7 @@ def _from_logged_script(request: HttpRequest, user: User) -> dict[str, Any]:
         raise Http404
     call = get_object_or_404(calls_of(user), pk=int(given))
     try:
-        code = code_of(call)
+        code = code_of(call, user)
     except WrongKey as error:
         messages.error(request, str(error))
         return {}

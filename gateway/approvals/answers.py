@@ -49,19 +49,21 @@ def status_of(parts: Sequence[Approval]) -> SetStatus:
     return first
 
 
-def own_parts(stores: Mapping[int, Snapshot], identity: str, request_id: str | UUID) -> list[Approval]:
+def own_parts(stores: Mapping[int, Snapshot], identities: list[str], request_id: str | UUID) -> list[Approval]:
     try:
         uid = UUID(str(request_id).strip())
     except ValueError:
         uid = UUID(int=0)
-    if parts := list(Approval.objects.filter(uid=uid, tenant__in=stores, caller_identity=identity).order_by("pk")):
+    if parts := list(
+        Approval.objects.filter(uid=uid, tenant__in=stores, caller_identity__in=identities).order_by("pk")
+    ):
         return parts
     raise ArgumentError("id: you have no request with this id. Give the one from the call that was held")
 
 
-def report(stores: Mapping[int, Snapshot], identity: str, request_id: str | UUID) -> Result:
+def report(stores: Mapping[int, Snapshot], identities: list[str], request_id: str | UUID) -> Result:
     """Returns how a caller's set stands in the stores within its reach, with counts and the rows that failed."""
-    parts = own_parts(stores, identity, request_id)
+    parts = own_parts(stores, identities, request_id)
     first, status = parts[0], status_of(parts)
     answer: dict[str, Any] = {
         "id": str(first.uid),
@@ -86,9 +88,9 @@ def report(stores: Mapping[int, Snapshot], identity: str, request_id: str | UUID
     return Result(with_notes(json_text(answer), result.blocks if result else []))
 
 
-def withdraw(stores: Mapping[int, Snapshot], identity: str, request_id: str) -> Result:
+def withdraw(stores: Mapping[int, Snapshot], identities: list[str], request_id: str) -> Result:
     """Takes back the parts of a caller's set that still wait."""
-    parts = own_parts(stores, identity, request_id)
+    parts = own_parts(stores, identities, request_id)
     waiting = [part for part in parts if part.current_status in AWAITING]
     withdrawn = sum(
         Approval.objects.filter(pk=part.pk, status__in=AWAITING).update(status=part.ending(Status.WITHDRAWN))
@@ -96,7 +98,7 @@ def withdraw(stores: Mapping[int, Snapshot], identity: str, request_id: str) -> 
     )
     if not withdrawn and (status := status_of(parts)) != Status.WITHDRAWN:
         raise ArgumentError(f"id: this request no longer waits, as it is {status.value}. {_ADVICE[status]}")
-    return report(stores, identity, request_id)
+    return report(stores, identities, request_id)
 
 
 def _failures(parts: list[Approval], stores: Mapping[int, Snapshot]) -> list[dict[str, Any]]:
@@ -105,5 +107,6 @@ def _failures(parts: list[Approval], stores: Mapping[int, Snapshot]) -> list[dic
     for row in rows[:_MOST_FAILURES]:
         result = result_of(row, stores[row.tenant_id].shows_personal_data)
         error = shorten(" ".join(result.blocks), 200) if result and result.blocks else row.get_outcome_display()
-        failures.append({"row": row.number, "record": row.record_id, "status": row.status, "error": error})
+        store = {"store": stores[row.tenant_id].slug} if len(parts) > 1 else {}
+        failures.append({"row": row.number, **store, "record": row.record_id, "status": row.status, "error": error})
     return failures

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,11 +13,11 @@ from django.db import Error as DatabaseError
 from django.db import IntegrityError
 
 from common.database import MayBeCommitted, StoreWriters
-from common.encryption import encrypt
 from common.errors import ArgumentError
 from common.json import json_text
 from gateway.approvals.background import wake
 from gateway.approvals.storing import CHUNK, add_rows, discard, open_set, release
+from gateway.approvals.words import Words, columns_of
 from gateway.calls.changes import Path, identity_of, overlapping
 from gateway.calls.pipeline import offer_of
 from gateway.calls.planning import make_plan
@@ -61,7 +61,8 @@ class Proposal:
     rows: Sequence[Row] = ()
     code: str = ""  # the script that gives the rows
     must_wait: bool = False
-    log_uid: UUID | None = None  # of the call that proposes it
+    uid: UUID = field(default_factory=uuid4)
+    row_in: Callable[[Snapshot, Caller], UUID] | None = None  # gives the proposing call's row in a store's log
 
     @cached_property
     def identity(self) -> str:
@@ -108,12 +109,16 @@ async def propose(database: StoreWriters, reach: Reach, proposal: Proposal) -> t
     if not proposal.rows:
         raise ArgumentError("changes: there are no rows, so there is nothing to propose")
     parts, notes = await asyncio.to_thread(_checked, reach, proposal)
-    uid, stored = proposal.log_uid or uuid4(), list[Approval]()
+    uid, stored = proposal.uid, list[Approval]()
     try:
         if same := await same_set(database, reach, proposal):
             return same, []
         for part in parts:
-            stored.append(approval := await database.commit(part.tenant.id, open_set, _approval(part, proposal, uid)))
+            stored.append(
+                approval := await database.commit(
+                    part.tenant.id, open_set, _approval(part, proposal, [each.tenant.id for each in parts])
+                )
+            )
             for start in range(0, len(part.rows), CHUNK):  # so that the store's other writes get their turns
                 await database.commit(part.tenant.id, add_rows, approval, part.rows[start : start + CHUNK])
     except (Stop, DatabaseError, TimeoutError, MayBeCommitted) as error:
@@ -175,23 +180,22 @@ def _add(part: _Part, number: int, row: Row) -> Iterator[str]:
     part.writes.append(write)
 
 
-def _approval(part: _Part, proposal: Proposal, uid: UUID) -> Approval:
+def _approval(part: _Part, proposal: Proposal, stores: list[int]) -> Approval:
     tools = {row.tool for row in part.rows}
     masker = Masker(part.tenant.id, SecretMask([]), (), hides_personal_data=True)
     title, purpose = (masker.text(UNSTORABLE.sub("", text).strip(), []) for text in (proposal.title, proposal.reason))
+    words = Words(title=title[:200], purpose=purpose[:2_000], code=proposal.code, stores=stores)
     return Approval(
-        uid=uid,
+        uid=proposal.uid,
         tenant_id=part.tenant.id,
         caller=part.caller.name,
         caller_identity=part.caller.identity,
-        title=title[:200],
-        purpose=purpose[:2_000],
-        encrypted_code=encrypt(proposal.code.encode()) if proposal.code else "",
+        **columns_of(words),
         tool=tools.pop() if len(tools) == 1 else "",
         risk=highest_risk(row.risk for row in part.rows),
         size=len(part.rows),
         fingerprint=fingerprint_of(part.caller, proposal.identity),
-        log_uid=proposal.log_uid,
+        log_uid=proposal.row_in(part.tenant, part.caller) if proposal.row_in else None,
         must_wait=proposal.must_wait,
         expires_at=expiry(),
     )

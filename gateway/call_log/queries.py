@@ -37,11 +37,13 @@ def with_call_counts(calls: Iterable[Call]) -> list[Call]:
     return rows
 
 
-def code_of(call: Call) -> str:
-    """Returns the code that a script or a recipe's trial ran, and nothing for another call. Raises WrongKey."""
-    # A write keeps its arguments too, and one of them may be named `code`.
-    return (
-        str(decrypt_json(call.encrypted_arguments).get("code", ""))
-        if call.encrypted_arguments and not call.risk
-        else ""
-    )
+def code_of(call: Call, reader: User) -> str:
+    """Returns the code that a script or a recipe's trial ran, and nothing for another call. Raises WrongKey.
+
+    A portfolio's script is only for the staff of every store that it could reach.
+    """
+    if not call.encrypted_arguments or call.risk:  # a write keeps its arguments too, and one may be named `code`
+        return ""
+    kept = decrypt_json(call.encrypted_arguments)
+    others = set(kept.get("stores", ())) - set(stores_of(reader).values_list("pk", flat=True))
+    return "" if others else str(kept.get("code", ""))

@@ -57,6 +57,7 @@ class Entry:
     store: str = ""
     day: date = date.min  # in the tenant's time zone
     connection_id: int | None = None
+    parts: dict[int, "Entry"] | None = None  # of a portfolio's call, which has a row only in each store that it uses
     left: bool = False  # whether a write may have reached the upstream
 
     def restart(self, zone: ZoneInfo) -> None:

@@ -24,7 +24,7 @@ from gateway.models import Outcome
 from gateway.outcomes import UNKNOWN_OUTCOME, Result, Stop, with_notes
 from gateway.quotas.claims import Claim
 from gateway.quotas.local import LocalQuotas
-from gateway.snapshots.store import Caller, Offer, Snapshot
+from gateway.snapshots.store import NO_STORE, Caller, Offer, Snapshot
 from specs.compiler.text import shorten
 from specs.outbound.upstream import Outbound
 
@@ -80,7 +80,18 @@ class Pipeline:
         uid = call.uid or new_id()
         entry = Entry(uid, tenant.id, caller.name, caller.key_id, call.tool, parent=call.parent, store=tenant.slug)
         entry.day = entry.at.astimezone(tenant.zone).date()
+        entry.parts = {} if tenant.id == NO_STORE else None
         return entry
+
+    def row_in(self, entry: Entry, tenant: Snapshot, caller: Caller) -> UUID:
+        """Returns the row of long work in a store's log, which its inner calls there belong to."""
+        if entry.parts is None:
+            return entry.uid
+        if tenant.id not in entry.parts:
+            part = entry.parts[tenant.id] = self.new_entry(CallRequest(tenant, caller, entry.tool, {}))
+            part.encrypted_arguments = entry.encrypted_arguments
+            self.log.begin(part)
+        return entry.parts[tenant.id].uid
 
     async def result_of(self, call: CallRequest, entry: Entry, work: Awaitable[Result]) -> Result:
         """Returns what `work` does, or its failure as a result."""
@@ -101,6 +112,10 @@ class Pipeline:
         return result
 
     def record(self, entry: Entry, result: Result) -> None:
+        if entry.parts is not None:
+            for part in entry.parts.values():  # with no word of the result, which is about other stores too
+                self.record(part, Result([], result.outcome))
+            return
         # Asking after a job that still runs is itself a call that has ended.
         entry.outcome = Outcome.OK if result.outcome == Outcome.RUNNING else result.outcome
         entry.detail, entry.result_characters = result.detail, sum(map(len, result.blocks))

@@ -13,8 +13,8 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from gateway.calls.pipeline import CallRequest
-from gateway.endpoint.builtins import BUILT_INS
-from gateway.endpoint.menu import instructions, listed_json
+from gateway.endpoint.builtins import BUILT_INS, PORTFOLIO_BUILT_INS
+from gateway.endpoint.menu import instructions, listed_json, portfolio_instructions, portfolio_listed_json
 from gateway.models import Outcome
 from gateway.runtime.process import Runtime
 from gateway.snapshots.store import Caller, Snapshot
@@ -29,6 +29,7 @@ class RequestState:
     tenant: Snapshot
     caller: Caller
     uid: UUID
+    stores: list[Snapshot] | None = None  # within reach, where `tenant` is a portfolio's front
     # The SDK would check and copy a listing tool by tool on every request. It is handed an empty one,
     # and `finish` puts these bytes in its place.
     listing: bytes | None = None
@@ -59,7 +60,10 @@ def _state(context: ServerRequestContext[Any, Any]) -> RequestState:
 async def _with_instructions(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
     result = await call_next(ctx)
     if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
-        return result | {"instructions": instructions(_state(ctx).tenant)}
+        tenant, stores = _state(ctx).tenant, _state(ctx).stores
+        return result | {
+            "instructions": portfolio_instructions(tenant.name, stores) if stores else instructions(tenant)
+        }
     return result
 
 
@@ -67,7 +71,7 @@ async def _list_tools(
     context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
 ) -> types.ListToolsResult:
     state = _state(context)
-    state.listing = listed_json(state.tenant)
+    state.listing = portfolio_listed_json(state.stores) if state.stores else listed_json(state.tenant)
     return types.ListToolsResult(tools=[])
 
 
@@ -75,8 +79,11 @@ async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolR
     """Answers `tools/call` with a plain dict, as the SDK checks it against the protocol's schema anyway."""
     state = _state(context)
     call = CallRequest(state.tenant, state.caller, params.name, params.arguments or {}, state.uid)
-    if built_in := BUILT_INS.get(params.name):
+    if built_in := (PORTFOLIO_BUILT_INS if state.stores else BUILT_INS).get(params.name):
         result = await state.runtime.call(call, partial(built_in.run, state.runtime))
+    elif state.stores:
+        message = f"There is no tool {params.name[:64]} here. Run stores' tools with call_read_tool or call_write_tool."
+        raise MCPError(code=types.INVALID_PARAMS, message=message)
     elif (result := await state.runtime.call(call)).outcome == Outcome.NOT_OFFERED:
         raise MCPError(code=types.INVALID_PARAMS, message=result.blocks[0])
     content = [{"type": "text", "text": text} for text in result.blocks]

@@ -1,4 +1,4 @@
-"""The ASGI application: tenants' URLs and health checks first, then Django, whose middleware they do not need."""
+"""The ASGI application: MCP URLs and health checks first, then Django, whose middleware they do not need."""
 
 import logging
 import re
@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 from django.conf import settings
-from django.urls import reverse
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -20,14 +19,13 @@ from gateway.endpoint.menu import listed_json
 from gateway.endpoint.probes import PROBES
 from gateway.endpoint.protocol import STATE, RequestState
 from gateway.endpoint.transport import Transport
+from gateway.jobs.reach import AccessEnded, PortfolioReach
 from gateway.oauth.tokens import ACCESS_PREFIX
 from gateway.runtime.process import Runtime, running
 from gateway.schedule.timer import keeping_schedule
-from gateway.snapshots.directory import Directory
-from gateway.snapshots.store import Caller, Snapshot
 
 logger = logging.getLogger(__name__)
-_TENANT_URL = re.compile(r"/t/([^/]+)/(mcp|tools\.json)/?")
+_AGENTS_URL = re.compile(r"/(t|p(?=/[^/]+/mcp))/([^/]+)/(mcp|tools\.json)/?")
 
 
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
@@ -47,8 +45,8 @@ class Router:
             return
         request_id.set(uid := new_id())
         send = _with_header(send, (b"x-request-id", str(uid).encode()))
-        if url := _TENANT_URL.fullmatch(scope["path"]):
-            response = await self._tenant(url[1], url[2], Request(scope, receive), uid)
+        if url := _AGENTS_URL.fullmatch(scope["path"]):
+            response = await self._agent(url[1] == "p", url[2], url[3], Request(scope, receive), uid)
         elif probe := PROBES.get(scope["path"]):
             response = await probe(Request(scope), self.runtime)
         else:
@@ -72,19 +70,29 @@ class Router:
             await receive()
         await send({"type": "lifespan.shutdown.complete"})
 
-    async def _tenant(self, slug: str, page: str, request: Request, uid: UUID) -> ASGIApp:
+    async def _agent(self, is_portfolio: bool, slug: str, page: str, request: Request, uid: UUID) -> ASGIApp:
         assert self.runtime
         if foreign := await self._security.validate_request(request):
             return foreign
         if self.runtime.directory.age > settings.STALE_SECONDS:
             return refusal(503, "The gateway has lost its database, and cannot check keys.", {"Retry-After": "30"})
         directory, secret = self.runtime.directory, _presented_key(request)
-        if (found := directory.authenticate(slug, secret) or await _new_token(directory, slug, secret)) is None:
-            message = "Send one of this store's keys, as `Authorization: Bearer KEY` or `X-API-Key: KEY`."
-            return refusal(401, message, {"WWW-Authenticate": _challenge(directory.tenants.get(slug))})
+        authenticate = directory.authenticate_at_portfolio if is_portfolio else directory.authenticate
+        if (found := authenticate(slug, secret)) is None:
+            stores = directory.stores_in(slug) if is_portfolio else filter(None, [directory.tenants.get(slug)])
+            has_oauth = any(store.oauth for store in stores)
+            if has_oauth and secret.startswith(ACCESS_PREFIX):  # another process may have only just issued it
+                await directory.catch_up()
+            if (found := authenticate(slug, secret)) is None:
+                return _unauthenticated(is_portfolio, slug, has_oauth)
         state = request.scope[STATE] = RequestState(self.runtime, *found, uid)
         if not state.tenant.active:
             return refusal(403, "This store is suspended.")
+        if is_portfolio:
+            try:
+                state.stores = PortfolioReach(directory, state.caller).stores()
+            except AccessEnded:
+                return refusal(403, "Every store that this key reaches is suspended.")
         if page == "tools.json":
             if request.method not in ("GET", "HEAD"):
                 return refusal(405, "Use GET.", {"Allow": "GET"})
@@ -106,18 +114,13 @@ def _presented_key(request: Request) -> str:
     return (key if kind.lower() == "bearer" else request.headers.get("x-api-key", "")).strip()
 
 
-async def _new_token(directory: Directory, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
-    """Authenticates an access token after the next poll, as another process may have only just issued it."""
-    if not (secret.startswith(ACCESS_PREFIX) and (tenant := directory.tenants.get(slug)) and tenant.oauth):
-        return None
-    await directory.catch_up()
-    return directory.authenticate(slug, secret)
-
-
-def _challenge(tenant: Snapshot | None) -> str:
-    if tenant is None or not tenant.oauth:  # some clients ignore their key once they hear of OAuth
-        return "Bearer"
-    return f'Bearer resource_metadata="{settings.PUBLIC_URL}{reverse("oauth:resource", args=[tenant.slug])}"'
+def _unauthenticated(is_portfolio: bool, slug: str, has_oauth: bool) -> Response:
+    kind, challenge = "portfolio" if is_portfolio else "store", "Bearer"
+    if has_oauth:  # some clients ignore their key once they hear of OAuth
+        resource = f"/{'p' if is_portfolio else 't'}/{slug}/mcp"
+        challenge += f' resource_metadata="{settings.PUBLIC_URL}/.well-known/oauth-protected-resource{resource}"'
+    message = f"Send one of this {kind}'s keys, as `Authorization: Bearer KEY` or `X-API-Key: KEY`."
+    return refusal(401, message, {"WWW-Authenticate": challenge})
 
 
 async def _body(request: Request) -> bytes | None:

@@ -19,12 +19,13 @@ from gateway.calls.results.rendering import render, selected
 from gateway.jobs.reach import AccessEnded, Reach
 from gateway.models import Outcome
 from gateway.outcomes import Result, Stop
-from gateway.snapshots.store import Snapshot
+from gateway.snapshots.store import Caller, Snapshot
 from specs.compiler.recipes import Recipe
 
 T = TypeVar("T")
 Composite = Callable[["Batch", Plan], Awaitable[Answer]]
 _MOST_AT_ONCE = 32  # calls of one store's bulk work in one process, however large its quota
+_MOST_NAMED = 20
 _LONGEST_NAP = 1.0  # seconds, after which a waiting call checks its access again
 
 
@@ -49,10 +50,11 @@ class Gates:
 
 class Batch:
     def __init__(
-        self, pipeline: Pipeline, gates: Gates, composite: Composite, limits: Limits, reach: Reach, uid: UUID
+        self, pipeline: Pipeline, gates: Gates, composite: Composite, limits: Limits, reach: Reach, entry: Entry
     ) -> None:
-        """`composite` answers an inner call that is itself made of calls. `uid` is the work's own row in the log."""
-        self.reach, self.limits, self.uid = reach, limits, uid
+        """`composite` answers an inner call that is itself made of calls. `entry` is the work's own row in the log."""
+        self.reach, self.limits, self.uid, self._entry = reach, limits, entry.uid, entry
+        self.parts: dict[str, Batch] = {}  # each store's own work, while one call is run across stores
         self.stores_read: dict[str, bool] = {}  # whether each showed personal data
         self._pipeline, self._gates, self._composite = pipeline, gates, composite
         self._began = time.monotonic()
@@ -63,9 +65,21 @@ class Batch:
 
     @property
     def progress(self) -> dict[str, Any]:
-        facts = {"calls_done": self._done, "calls_queued": self._asked - self._done}
-        facts["seconds"] = round(time.monotonic() - self._began)
-        return {**facts, "waiting_for": "quota"} if self._waiting else facts
+        whole = [self, *self.parts.values()]
+        facts: dict[str, Any] = {
+            "calls_done": sum(each._done for each in whole),
+            "calls_queued": sum(each._asked - each._done for each in whole),
+            "seconds": round(time.monotonic() - self._began),
+        }
+        if running := [slug for slug, part in self.parts.items() if not part._ended]:
+            facts["stores_running"] = running[:_MOST_NAMED]
+        return facts | {"waiting_for": "quota"} if any(each._waiting for each in whole) else facts
+
+    def row_in(self, tenant: Snapshot, caller: Caller) -> UUID:
+        return self._pipeline.row_in(self._entry, tenant, caller)
+
+    def note_read(self, tenant: Snapshot) -> None:
+        self.stores_read[tenant.slug] = tenant.shows_personal_data or self.stores_read.get(tenant.slug, False)
 
     async def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Returns what `work` does, once every call that it began has ended."""
@@ -73,7 +87,8 @@ class Batch:
         timer = asyncio.get_running_loop().call_later(self.limits.job_seconds, self.stop_at_limit, limit)
         try:
             result = await _tracked(work, self._composites)
-            self.reach.stores()  # what it read is not for a caller that has lost its access since
+            if self.stores_read.keys() - {store.slug for store in self.reach.stores()}:
+                raise AccessEnded("a store that it read has since left its caller's reach")
             return result
         except asyncio.CancelledError:
             if self._ended is None:
@@ -89,6 +104,8 @@ class Batch:
         self._ended = self._ended or reason
         for task in self._composites:
             task.cancel()
+        for part in self.parts.values():
+            part.stop(reason)
 
     def stop_at_limit(self, limit: str) -> None:
         self.stop(Stop(Outcome.SCRIPT_ERROR, f"{limit}, after {self._done:,} calls. Ask for less at once."))
@@ -103,6 +120,11 @@ class Batch:
             return await _tracked(self._logged(call), self._composites)
         return await asyncio.shield(_tracked(self._in_line(call), self._requests))
 
+    def is_closed_to_scripts(self, store: str | None) -> bool:
+        with suppress(Stop):  # the call itself will say that it is out of reach
+            return not self.reach.store(store)[0].scripts
+        return False
+
     def _request(self, tool: str, arguments: dict[str, Any], store: str | None) -> CallRequest:
         if self._ended:
             raise Stop(self._ended.result.outcome, self._ended.result.blocks[0])
@@ -111,8 +133,8 @@ class Batch:
         except AccessEnded as ended:
             self.stop(ended)
             raise
-        self.stores_read[tenant.slug] = tenant.shows_personal_data or self.stores_read.get(tenant.slug, False)
-        return CallRequest(tenant, caller, tool, arguments, parent=self.uid, bulk=True)
+        self.note_read(tenant)
+        return CallRequest(tenant, caller, tool, arguments, parent=self.row_in(tenant, caller), bulk=True)
 
     async def _in_line(self, call: CallRequest) -> Answer:
         async with self._gates.of(call.tenant):

@@ -8,7 +8,7 @@ from django.conf import settings
 from gateway.models import Outcome
 from gateway.outcomes import Stop
 from gateway.snapshots.directory import Directory
-from gateway.snapshots.store import Caller, Snapshot
+from gateway.snapshots.store import NO_STORE, Caller, Snapshot
 
 
 class AccessEnded(Stop):
@@ -30,7 +30,8 @@ class Reach(Protocol):
     def store(self, slug: str | None) -> tuple[Snapshot, Caller]:
         """Returns a store as the caller may use it now. Raises Stop for any that is out of reach."""
 
-    def stores(self) -> list[Snapshot]: ...
+    def stores(self) -> list[Snapshot]:
+        """Returns those within reach now. Raises AccessEnded if there is none."""
 
 
 def out_of_reach(slug: str) -> Stop:
@@ -57,8 +58,7 @@ class StoreReach:
     def store(self, slug: str | None) -> tuple[Snapshot, Caller]:
         if slug not in (None, self.tenant.slug):
             raise out_of_reach(slug)
-        if self.directory.age > settings.STALE_SECONDS:
-            raise AccessEnded("the gateway has lost its database, and cannot check keys")
+        _require_current(self.directory)
         tenant = self.directory.tenants.get(self.tenant.slug)
         if tenant is None or not tenant.active:
             raise AccessEnded("the store is not active")
@@ -68,3 +68,51 @@ class StoreReach:
 
     def stores(self) -> list[Snapshot]:
         return [self.store(None)[0]]
+
+
+@dataclass(frozen=True)
+class PortfolioReach:
+    """The reach of a portfolio's key or app: the active stores in which it has a live part."""
+
+    directory: Directory
+    caller: Caller
+
+    @property
+    def name(self) -> str:
+        return f"portfolio:{self.caller.portfolio}"
+
+    @property
+    def owner(self) -> str:
+        return f"shared:{self.caller.shared_id}"
+
+    def store(self, slug: str | None) -> tuple[Snapshot, Caller]:
+        if slug is None:
+            raise Stop(
+                Outcome.INVALID, "Nothing was sent: this URL has several stores, so name one in `store`.", "store"
+            )
+        _require_current(self.directory)
+        if found := self._part_in(self.directory.tenants.get(slug.strip().lower())):
+            return found
+        self.stores()
+        raise out_of_reach(slug)
+
+    def stores(self) -> list[Snapshot]:
+        _require_current(self.directory)
+        if stores := [
+            found[0] for each in self.directory.stores_in(self.caller.portfolio) if (found := self._part_in(each))
+        ]:
+            return stores
+        raise AccessEnded("none of the portfolio's stores is within its caller's reach")
+
+    def _part_in(self, tenant: Snapshot | None) -> tuple[Snapshot, Caller] | None:
+        caller = tenant.live_caller(self.caller.shared_id or "") if tenant and tenant.active else None
+        return (tenant.seen_by(caller), caller) if tenant and caller else None
+
+
+def reach_of(directory: Directory, tenant: Snapshot, caller: Caller) -> Reach:
+    return PortfolioReach(directory, caller) if tenant.id == NO_STORE else StoreReach(directory, tenant, caller)
+
+
+def _require_current(directory: Directory) -> None:
+    if directory.age > settings.STALE_SECONDS:
+        raise AccessEnded("the gateway has lost its database, and cannot check keys")

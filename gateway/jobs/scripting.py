@@ -11,6 +11,7 @@ from common.json import json_text, load_json
 from common.limits import Limits
 from gateway.calls.results.answers import Answer
 from gateway.jobs.batches import Batch, CallFailed
+from gateway.models import Outcome
 from gateway.outcomes import Stop
 from gateway.scripts.mistakes import plain_failure
 from gateway.scripts.sandbox import Script
@@ -49,7 +50,7 @@ class ScriptRun:
         """Runs `code` in `owner`'s turn for a worker, and returns its value with notes."""
         stores = [self.home] if self.home else self.batch.reach.stores()
         zones = {store.time_zone for store in stores}
-        given = {**variables, "stores": [_described(store) for store in stores]}
+        given = {**variables, "stores": [store.described() for store in stores]}
         functions = {
             "_call": self._call,
             "calls_left": lambda: self._calls_left(stores),
@@ -92,6 +93,8 @@ class ScriptRun:
                 raise RuntimeError(f"{name[:64]}: a recipe calls only the tools that its code names, in its own store")
             name, store = self.recipe.uses[name], self.home.slug
         try:
+            if not self.recipe and self.batch.is_closed_to_scripts(store):
+                raise Stop(Outcome.NOT_OFFERED, f"Scripts are switched off in {store or 'this store'}.")
             answer = await self.batch.read(name, arguments, store)
         except Stop as stop:
             self._failures[name[:64]] += 1
@@ -99,7 +102,7 @@ class ScriptRun:
             raise (LookupError if is_missing else RuntimeError)(stop.result.blocks[0]) from None
         if answer.withheld:
             raise RuntimeError(f"{name}: {answer.value}")
-        self._observe(name, answer)
+        self._observe(name if self.recipe or not store else f"{name} in {store}", answer)
         text = json_text(answer.value if answer.is_json else answer.value or None)
         if len(self._samples) < _SAMPLES:
             self._samples.setdefault(name, text)
@@ -133,10 +136,6 @@ class ScriptRun:
             elif isinstance(value, list):
                 pending += value[:2]
         return names
-
-
-def _described(store: Snapshot) -> dict[str, str]:
-    return {"slug": store.slug, "name": store.name, "time_zone": store.zone.key, "currency": store.currency}
 
 
 def _no_proposing(*_: Any, **__: Any) -> None:

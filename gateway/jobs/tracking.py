@@ -118,10 +118,9 @@ def tidy_jobs() -> None:
     """Deletes the results that have been kept long enough, and ends the log rows of work whose process died."""
     now = timezone.now()
     Job.objects.filter(updated_at__lt=now - KEPT).delete()
-    alive = Job.objects.filter(updated_at__gte=now - _SILENCE).values("uid")
-    since = now - timedelta(seconds=settings.JOB_AFTER_SECONDS) - _SILENCE
+    since = now - timedelta(seconds=settings.LIMITS.job_seconds + settings.RETRY_POLICY.deadline) - _SILENCE
     running = Call.objects.exclude(outcome=Outcome.OK).filter(outcome=Outcome.RUNNING, at__lt=since)
-    running.exclude(uid__in=alive).update(outcome=Outcome.FAILED, detail="The gateway stopped while it ran.")
+    running.update(outcome=Outcome.FAILED, detail="The gateway stopped while it ran.")
 
 
 def _find(uid: UUID, owner: str) -> Job | None:

@@ -71,6 +71,7 @@ class Approval(models.Model):
     title = models.CharField(_("title"), max_length=200, blank=True)  # its caller's words, masked, as is `purpose`
     purpose = models.CharField(max_length=2_000, blank=True)
     encrypted_code = models.TextField(blank=True)  # of the script that proposed its rows
+    encrypted_shared_words = models.TextField(blank=True)  # in place of those three, in a set across stores
     tool = models.CharField(_("tool"), max_length=64, blank=True)  # empty where its rows have several
     risk = models.CharField(_("risk"), max_length=11, choices=Risk)
     size = models.PositiveIntegerField(_("rows"), default=1)

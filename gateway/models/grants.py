@@ -9,10 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from oauth2_provider.settings import oauth2_settings
 
 from tenants.access.roles import holds_role
-from tenants.models import Narrowable, Role, Tenant, TenantOwned
+from tenants.models import Narrowable, PortfolioPart, Role, Tenant, TenantOwned
 
 
-class Grant(TenantOwned, Narrowable):
+class Grant(TenantOwned, Narrowable, PortfolioPart):
     """A person's consent to one app using one store. It outlives its tokens, and is deleted when it is revoked."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("person"))

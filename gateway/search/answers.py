@@ -1,6 +1,7 @@
 """Builds the answers of `search_tools` and `describe_tool`."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from common.errors import ArgumentError
@@ -18,17 +19,20 @@ from specs.compiler.text import shorten
 from specs.compiler.values import as_text
 
 LONGEST_QUERY = 300
+_MOST_STORES_NAMED = 10
 # Characters of description, and arguments shown. The best match gets more, as it is the one usually called.
 _ROOM_OF_BEST, _ROOM_OF_OTHERS = (700, 14), (200, 8)
 
 
-def find(tenant: Snapshot, query: str, limit: int) -> list[ServedTool]:
-    """Returns a store's best tools for a query. Of the tools that repeat one operation, only the best is kept."""
+def find(stores: Sequence[Snapshot], query: str, limit: int) -> list[ServedTool]:
+    """Returns the stores' best tools for a query. Of the tools that repeat one operation, only the best is kept."""
     if not query.strip() or len(query) > LONGEST_QUERY:
         raise ArgumentError(f"query: give a few words, such as `list orders`, in at most {LONGEST_QUERY} characters")
-    hits = [
-        hit for api in tenant.apis.values() if api.offered for hit in index_of(api.catalog).search(query, api.offered)
-    ]
+    apis = [api for store in stores for api in store.apis.values() if api.offered]
+    hits = []
+    for catalog in {id(api.catalog): api.catalog for api in apis}.values():
+        offered = frozenset[str]().union(*{api.offered for api in apis if api.catalog is catalog})
+        hits += index_of(catalog).search(query, offered)
     hits.sort(key=lambda hit: (hit[1].name != query.strip(), -hit[0], hit[1].name))
     distinct: dict[tuple[str, ...], ServedTool] = {}
     for _, tool in hits:
@@ -43,8 +47,21 @@ def _identity(tool: ServedTool) -> tuple[str, ...]:
     return tool.api, operation.route.method, shape(operation.server.url + operation.path), operation.title.lower()
 
 
-def summaries(found: list[ServedTool]) -> dict[str, Any]:
-    return {"tools": [summary(tool, best=rank == 0) for rank, tool in enumerate(found)]}
+def summaries(found: list[ServedTool], stores: Sequence[Snapshot]) -> dict[str, Any]:
+    return {"tools": [summary(tool, best=rank == 0) | offered_in(tool, stores) for rank, tool in enumerate(found)]}
+
+
+def offered_in(tool: ServedTool, stores: Sequence[Snapshot]) -> dict[str, str]:
+    """Returns which of the stores have a tool, or which lack it if those are fewer. Nothing, if all have it."""
+    having, lacking = ([each.slug for each in stores if bool(each.offer(tool.name)) == has] for has in (True, False))
+    if not lacking:
+        return {}
+    label, slugs = ("only_in", having) if len(having) <= len(lacking) else ("not_in", lacking)
+    return {label: some_of(slugs, _MOST_STORES_NAMED)}
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def summary(tool: ServedTool, *, best: bool) -> dict[str, Any]:

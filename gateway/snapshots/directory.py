@@ -12,6 +12,7 @@ from django.db.models.functions import Cast
 from common.database import DatabaseThread
 from gateway import metrics
 from gateway.models.grants import valid_grants
+from gateway.snapshots.portfolios import PortfolioSnapshot, build_portfolios
 from gateway.snapshots.store import Caller, Snapshot, build_snapshot
 from specs.catalog.tools import Catalog, catalogs
 from tenants.models import Key, Role, Tenant
@@ -29,6 +30,7 @@ class Directory:
         """Starts empty. `only` is the id of the one store to load, for work outside the server."""
         self._only = only
         self.tenants: dict[str, Snapshot] = {}
+        self.portfolios: dict[str, PortfolioSnapshot] = {}
         # Each tenant's stamp and rows, so that a change to an API needs no query for each of its tenants.
         self._rows: dict[str, tuple[str, Tenant]] = {}
         self._catalogs: dict[int, Catalog] = {}
@@ -42,11 +44,20 @@ class Directory:
         return time.monotonic() - self._confirmed
 
     def authenticate(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
-        if not secret.isascii():  # a header is read as Latin-1, and what was pasted with a key is sent as UTF-8
-            secret = secret.encode("latin-1", "replace").decode("utf-8", "ignore")
-        digest, tenant = digest_of(secret), self.tenants.get(slug)
-        caller = tenant.callers.get(digest) if tenant else None
-        return (tenant.seen_by(caller), caller) if tenant and caller and caller.secret_expires > time.time() else None
+        tenant = self.tenants.get(slug)
+        caller = tenant and _holder(tenant, "", _digest(secret))
+        return (tenant.seen_by(caller), caller) if tenant and caller else None
+
+    def authenticate_at_portfolio(self, slug: str, secret: str) -> tuple[Snapshot, Caller] | None:
+        """Returns a portfolio's `front`, and the caller as the first store that has it knows it."""
+        digest, portfolio = _digest(secret), self.portfolios.get(slug)
+        holders = (_holder(tenant, slug, digest) for tenant in self.stores_in(slug))
+        caller = next(filter(None, holders), None)
+        return (portfolio.front, caller) if portfolio and caller else None
+
+    def stores_in(self, portfolio: str) -> list[Snapshot]:
+        known = self.portfolios.get(portfolio)
+        return [tenant for slug in (known.stores if known else ()) if (tenant := self.tenants.get(slug))]
 
     async def refresh(self) -> None:
         began = time.monotonic()
@@ -84,7 +95,7 @@ class Directory:
         apis = catalogs() if self._only is None else catalogs(connections__tenant=self._only)
         current = {catalog.id: catalog for catalog in apis.values()}
         stamps = dict(stores.order_by().values_list("slug", Cast("stamp", TextField())))
-        for slug in self._rows.keys() - stamps.keys():  # an older backup has been restored
+        for slug in (gone := self._rows.keys() - stamps.keys()):  # an older backup has been restored
             del self._rows[slug]
             self.tenants.pop(slug, None)
         changed = [slug for slug, stamp in stamps.items() if slug not in self._rows or self._rows[slug][0] != stamp]
@@ -94,6 +105,8 @@ class Directory:
                 if all(connection.api_id in current for connection in tenant.connections.all()):
                     self._rows[tenant.slug] = stamps[tenant.slug], tenant
                     self._rebuild(tenant, current)
+        if changed or gone:
+            self.portfolios = build_portfolios(tenant for _, tenant in self._rows.values())
         if current != self._catalogs:
             for slug, snapshot in list(self.tenants.items()):
                 if any(api.catalog is not current.get(api.catalog.id) for api in snapshot.apis.values()):
@@ -109,12 +122,23 @@ class Directory:
             self.tenants.pop(tenant.slug, None)
 
 
+def _digest(secret: str) -> str:
+    if not secret.isascii():  # a header is read as Latin-1, and what was pasted with a key is sent as UTF-8
+        secret = secret.encode("latin-1", "replace").decode("utf-8", "ignore")
+    return digest_of(secret)
+
+
+def _holder(tenant: Snapshot, portfolio: str, digest: str) -> Caller | None:
+    caller = tenant.callers.get((portfolio, digest))
+    return caller if caller and caller.secret_expires > time.time() else None
+
+
 def _read_tenants(slugs: list[str]) -> QuerySet[Tenant]:
     keys = Key.objects.filter(people_hold(Role.VIEWER), revoked_at=None).annotate(operates=people_hold(Role.OPERATOR))
     live_keys = Prefetch("keys", keys.prefetch_related("toolsets"))
     grants = valid_grants().select_related("user", "refresh_token__access_token").prefetch_related("toolsets")
     return Tenant.objects.filter(slug__in=slugs).prefetch_related(
-        "toolsets", "connections", live_keys, Prefetch("grants", grants)
+        "toolsets", "connections", "portfolios", live_keys, Prefetch("grants", grants)
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import cast
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from common.encryption import WrongKey
@@ -21,6 +22,7 @@ from tenants.tools.rules import Rule
 from tenants.tools.selection import access_of, disabled, in_toolsets, selected
 
 logger = logging.getLogger(__name__)
+NO_STORE = 0  # the id of a portfolio's `front`
 MOST_LISTED = 50  # tools, under `listing: auto`
 
 
@@ -47,6 +49,8 @@ class Caller:
     may_use_restricted: bool = True
     toolsets: tuple[ToolSet, ...] | None = None  # None where it may use all of the store's tools
     allowance: Allowance | None = None
+    portfolio: str = ""  # the slug of the portfolio whose URL it opens, in place of its store's
+    shared_id: UUID | None = None  # the same in each store that it reaches there
 
     @property
     def is_person(self) -> bool:
@@ -111,7 +115,7 @@ class Snapshot:
     result_characters: int
     zone: ZoneInfo
     allowance: Allowance
-    callers: Mapping[str, Caller]  # by the digest of their key or access token
+    callers: Mapping[tuple[str, str], Caller]  # by their `portfolio`, and the digest of their key or access token
     apis: Mapping[str, ApiOffer]
 
     def offer(self, name: str) -> Offer | None:
@@ -145,14 +149,17 @@ class Snapshot:
         limits = (whole.per_minute, whole.per_day, whole.concurrent)
         return Allowance(whole.counter, *(limit and max(limit * 3 // 4, 1) for limit in limits))
 
-    def live_caller(self, identity: str) -> Caller | None:
-        """Returns a key or an app as it is now, or None if it has ended."""
+    def live_caller(self, identity: str | UUID) -> Caller | None:
+        """Returns a key or an app as it is now, by its `identity` or `shared_id`, or None if it has ended."""
         caller = self._by_identity.get(identity)
         return caller if caller and caller.expires > time.time() else None
 
     @cached_property
-    def _by_identity(self) -> dict[str, Caller]:
-        return {caller.identity: caller for caller in self.callers.values()}
+    def _by_identity(self) -> dict[str | UUID, Caller]:
+        return {name: each for each in self.callers.values() for name in (each.identity, each.shared_id) if name}
+
+    def described(self) -> dict[str, str]:
+        return {"slug": self.slug, "name": self.name, "time_zone": self.zone.key, "currency": self.currency}
 
     def needs_approval(self, risk: str) -> bool:
         if self.writes == Tenant.Writes.APPROVE_DESTRUCTIVE:
@@ -205,7 +212,7 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         allowance=Allowance(
             counter_name(tenant.pk, tenant.created_at), tenant.per_minute, tenant.per_day, tenant.concurrent
         ),
-        callers={key.digest: _caller(tenant, key) for key in tenant.keys.all()} | _apps(tenant),
+        callers=_callers(tenant),
         apis=_with_whole_recipes(apis),
     )
 
@@ -252,6 +259,33 @@ def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previou
     )
 
 
+def _callers(tenant: Tenant) -> dict[tuple[str, str], Caller]:
+    """Returns a store's keys and apps. A portfolio's count only while the store is in that portfolio."""
+    portfolios = {each.pk: each for each in tenant.portfolios.all()}
+    callers = {}
+
+    def add(access: Key | Grant, digest: str, caller: Caller) -> None:
+        if access.portfolio_id is None:
+            callers["", digest] = caller
+        elif portfolio := portfolios.get(access.portfolio_id):
+            name = f"{caller.name[:140]} ({portfolio.slug})"
+            callers[portfolio.slug, digest] = replace(
+                caller, name=name, portfolio=portfolio.slug, shared_id=access.shared_id
+            )
+
+    for key in tenant.keys.all():
+        add(key, key.digest, _caller(tenant, key))
+    for grant in tenant.grants.all():
+        token, opened = (
+            grant.refresh_token and grant.refresh_token.access_token,
+            portfolios.get(grant.portfolio_id or 0, tenant),
+        )
+        # The library's own check of the audience would pass a token that names none, or only our origin.
+        if token and token.resource == [opened.mcp_url]:
+            add(grant, token.token_checksum, _app(grant, token.expires))
+    return callers
+
+
 def _caller(tenant: Tenant, key: Key) -> Caller:
     limits = key.per_minute, key.per_day, key.concurrent
     expires = key.expires_at.timestamp() if key.expires_at else math.inf
@@ -269,16 +303,6 @@ def _caller(tenant: Tenant, key: Key) -> Caller:
         if limits != (None,) * 3
         else None,
     )
-
-
-def _apps(tenant: Tenant) -> dict[str, Caller]:
-    tokens = ((grant, grant.refresh_token and grant.refresh_token.access_token) for grant in tenant.grants.all())
-    # The library's own check of the audience would pass a token that names none, or only our origin.
-    return {
-        token.token_checksum: _app(grant, token.expires)
-        for grant, token in tokens
-        if token and token.resource == [tenant.mcp_url]
-    }
 
 
 def _app(grant: Grant, token_expires: datetime) -> Caller:

@@ -31,6 +31,7 @@ class BuiltIn(StrEnum):
     PROPOSE_CHANGES = auto()
     CHECK_APPROVAL = auto()
     WITHDRAW_REQUEST = auto()
+    FIND_STORES = auto()
 
 
 def fold_accents(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from tenants.models.connections import Connection
 from tenants.models.keys import Key, Narrowable
+from tenants.models.portfolios import Portfolio, PortfolioPart
 from tenants.models.scoping import InScope
 from tenants.models.staff import Invitation, Membership, Person, Preference, Role, StaffToken
 from tenants.models.stores import QUOTA_FIELDS, Tenant, TenantOwned, ToolSet, slug_validator, validate_time_zone
@@ -15,6 +16,8 @@ __all__ = [
     "Membership",
     "Narrowable",
     "Person",
+    "Portfolio",
+    "PortfolioPart",
     "Preference",
     "Role",
     "StaffToken",

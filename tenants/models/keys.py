@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from tenants.models.portfolios import PortfolioPart
 from tenants.models.stores import TenantOwned, ToolSet
 
 
@@ -21,7 +22,7 @@ class Narrowable(models.Model):
         abstract = True
 
 
-class Key(TenantOwned, Narrowable):
+class Key(TenantOwned, Narrowable, PortfolioPart):
     """A bearer key with which an agent calls a store. Only its digest is stored."""
 
     name = models.CharField(_("name"), max_length=100)
@@ -49,7 +50,7 @@ class Key(TenantOwned, Narrowable):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )
     prefix = models.CharField(_("starts with"), max_length=10, editable=False)
-    digest = models.CharField(max_length=64, unique=True, editable=False)
+    digest = models.CharField(max_length=64, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
     # A key's own quota, on top of its store's. Null is no limit, so 0 is refused: it is easily meant that way.
@@ -66,15 +67,16 @@ class Key(TenantOwned, Narrowable):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["tenant", "name"], condition=models.Q(revoked_at=None), name="live_key_name"
-            )
+                fields=["tenant", "name"], condition=models.Q(revoked_at=None, portfolio=None), name="live_key_name"
+            ),
+            models.UniqueConstraint(fields=["digest", "tenant"], name="one_key_a_secret"),
         ]
         ordering = ["-id"]
         verbose_name = _("key")
         verbose_name_plural = _("keys")
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} ({self.portfolio.slug})" if self.portfolio else self.name
 
     @property
     def is_expired(self) -> bool:

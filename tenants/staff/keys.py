@@ -58,19 +58,32 @@ def create_key(
         if not options.setdefault("read_only", True):
             message = _("%(name)s is a viewer, so their key can only read. Limit it to reads, or change their role.")
             raise ConfigError(message % {"name": owner}, field="read_only")
-    if (expires := options.get("expires_at")) and expires <= timezone.now():
-        raise ConfigError(_("Choose a date in the future."), field="expires_at")
     if not set(toolsets) <= set(tenant.toolsets.all()):
         raise ConfigError(_("A key can be narrowed only to tool sets that its store has."), field="toolsets")
-    if Key.objects.filter(tenant=tenant, name=name, revoked_at=None).exists():
+    if Key.objects.filter(tenant=tenant, name=name, revoked_at=None, portfolio=None).exists():
         message = _("This store already has a key named %(name)s. Revoke it, or choose another name.")
         raise ConfigError(message % {"name": name}, field="name")
+    key, secret = new_key(tenant, name, toolsets, options, actor)
+    save_key(key, toolsets, actor)
+    return key, secret
+
+
+def new_key(
+    tenant: Tenant, name: str, toolsets: list[ToolSet], options: dict[str, Any], actor: Actor
+) -> tuple[Key, str]:
+    """Returns a checked key that is not saved yet, and its secret."""
+    if (expires := options.get("expires_at")) and expires <= timezone.now():
+        raise ConfigError(_("Choose a date in the future."), field="expires_at")
     secret = f"prt_{secrets.token_urlsafe(32)}"
     key = Key(tenant=tenant, prefix=secret[:10], digest=digest_of(secret), narrowed=bool(toolsets))
     if not isinstance(actor, str):
         key.created_by = actor
-        key.maker = actor if owner or not has_role(actor, tenant, Role.OWNER) else None
+        key.maker = actor if options.get("owner") or not has_role(actor, tenant, Role.OWNER) else None
     assign(key, {"name": name, **options})
+    return key, secret
+
+
+def save_key(key: Key, toolsets: list[ToolSet], actor: Actor) -> None:
     key.save()
     key.toolsets.set(toolsets)
     details = {
@@ -80,8 +93,9 @@ def create_key(
         "toolsets": list(map(str, toolsets)),
         **{field: getattr(key, field) for field in QUOTA_FIELDS},
     }
-    record(actor, "key.created", key, tenant=tenant.slug, **{name: value for name, value in details.items() if value})
-    return key, secret
+    record(
+        actor, "key.created", key, tenant=key.tenant.slug, **{name: value for name, value in details.items() if value}
+    )
 
 
 @transaction.atomic

@@ -18,6 +18,7 @@ from tenants.access.roles import holds_role
 from tenants.models import Invitation, Key, Membership, Person, Role, Tenant
 from tenants.staff.invitations import bar_from_invitations, cancel_invitation, cancel_invitations_to
 from tenants.staff.keys import keys_ending_with, people_hold, revoke_key
+from tenants.staff.portfolio_keys import extend_keys
 from tenants.staff.tokens import revoke_tokens_of
 
 
@@ -103,9 +104,11 @@ def _role_saving(instance: Membership, **_: Any) -> None:
         bar_from_invitations(instance.user, tenant=instance.tenant_id)
 
 
-def _role_saved(created: bool, **_: Any) -> None:
+def _role_saved(instance: Membership, created: bool, **_: Any) -> None:
     if not created:
         end_lost_access()
+    for portfolio in instance.tenant.portfolios.order_by("pk"):  # a person's key reaches each store that they join
+        extend_keys(portfolio, [instance.tenant])
 
 
 def _role_deleted(instance: Membership, origin: Any, **_: Any) -> None:

@@ -80,6 +80,7 @@ def close_tenant(tenant: Tenant, *, actor: Actor) -> None:
     tenant = open_tenant(tenant, actor, Role.OWNER)
     tenant.connections.all().delete()
     tenant.keys.all().delete()
+    tenant.portfolios.clear()
     tenant.status = Tenant.Status.CLOSED
     tenant.save()
     record(actor, "store.closed", tenant, tenant=tenant.slug)

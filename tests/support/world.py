@@ -9,6 +9,8 @@ from common.audit import COMMAND_LINE
 from tenants.config.apply import apply_file
 from tenants.models import Tenant
 from tenants.staff.keys import create_key
+from tenants.staff.portfolio_keys import create_portfolio_key
+from tenants.stores.portfolios import create_portfolio
 from tests.support import documents
 from tests.support.serving import Agent, Gateway
 
@@ -55,6 +57,19 @@ class World:
         _, secret = create_key(store, f"agent {next(self._numbers)}", actor=COMMAND_LINE, **options)
         self.gateway.settle()
         return Agent(f"{self.gateway.url}/t/{slug}/mcp", secret)
+
+    @scopes_disabled()
+    def add_portfolio(self, slug, *stores):
+        portfolio = create_portfolio(slug, "", Tenant.objects.filter(slug__in=stores), actor=COMMAND_LINE)
+        self.settle()
+        return portfolio
+
+    @scopes_disabled()
+    def portfolio_agent(self, portfolio, actor=COMMAND_LINE, **options):
+        """An MCP client with a new key of a portfolio."""
+        _, secret = create_portfolio_key(portfolio, f"agent {next(self._numbers)}", actor=actor, **options)
+        self.gateway.settle()
+        return Agent(f"{self.gateway.url}/p/{portfolio.slug}/mcp", secret)
 
     @property
     def gateway(self):

@@ -10,7 +10,6 @@ from uuid import UUID
 from django.db import Error as DatabaseError
 
 from common.database import MayBeCommitted
-from common.encryption import encrypt
 from common.errors import ArgumentError
 from common.json import dump_json, load_json
 from gateway.approvals.answers import report, withdraw
@@ -31,7 +30,7 @@ from specs.compiler.values import convert
 _SETTLING_SECONDS = 3  # that a proposal waits, so that a small one answers with more than `preparing`
 _BUSY = (Approval.Status.PREPARING, Approval.Status.RUNNING)
 _ID = {"id": {"type": "string", "description": "The request's id."}}
-Answerer = Callable[[Mapping[int, Snapshot], str, Any], Result]
+Answerer = Callable[[Mapping[int, Snapshot], list[str], Any], Result]
 
 
 async def _propose(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
@@ -39,18 +38,20 @@ async def _propose(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
     if ("changes" in given) == ("code" in given):
         raise ArgumentError("changes: give either `changes` or `code`")
     proposal = Proposal(
-        given["title"], given["reason"], _rows(given.get("changes", [])), given.get("code", ""), log_uid=entry.uid
+        given["title"], given["reason"], _rows(given.get("changes", [])), given.get("code", ""), uid=entry.uid
     )
     if proposal.code:
-        entry.encrypted_arguments = encrypt(dump_json({"code": proposal.code}))
+        runtime.runner.keep_code(call, entry)
 
     async def work(batch: Batch) -> Result:
         notes: list[str] = []
         if not proposal.code or (uid := await same_set(database, batch.reach, proposal)) is None:
             rows, notes = await _scripted(runtime, batch, proposal.code) if proposal.code else (proposal.rows, [])
-            uid, more = await asyncio.shield(propose(database, batch.reach, replace(proposal, rows=rows)))
+            uid, more = await asyncio.shield(
+                propose(database, batch.reach, replace(proposal, rows=rows, row_in=batch.row_in))
+            )
             notes += more
-        result = await _settled(runtime, call, batch.reach, uid)
+        result = await _settled(runtime, batch.reach, uid)
         return Result(with_notes(result.blocks[0], [*result.blocks[1:], *notes]), detail=f"Request {uid}")
 
     return await runtime.runner.as_job(call, entry, work)
@@ -76,8 +77,6 @@ def _rows(changes: list[Any]) -> list[Row]:
 
 async def _scripted(runtime: Runtime, batch: Batch, code: str) -> tuple[list[Row], list[str]]:
     """Returns the rows that a script proposes, and the notes on its calls."""
-    if not all(store.scripts for store in batch.reach.stores()):
-        raise ArgumentError("code: scripts are switched off here. Give `changes`")
     run, rows, room = ScriptRun(batch, runtime.runner.workers), list[Row](), batch.limits.list_bytes
 
     def add(name: Any, arguments: Any = None, store: Any = None) -> None:
@@ -92,29 +91,30 @@ async def _scripted(runtime: Runtime, batch: Batch, code: str) -> tuple[list[Row
     return rows, answer.notes
 
 
-async def _settled(runtime: Runtime, call: CallRequest, reach: Reach, uid: UUID) -> Result:
+async def _settled(runtime: Runtime, reach: Reach, uid: UUID) -> Result:
     ends, pause = time.monotonic() + _SETTLING_SECONDS, 0.05
     while True:
-        result = await _answer(runtime, reach, report, call.caller.identity, uid)
+        result = await _answer(runtime, reach, report, uid)
         if load_json(result.blocks[0])["status"] not in _BUSY or time.monotonic() > ends:
             return result
         await asyncio.sleep(pause := pause * 1.5)
 
 
-async def _answer(runtime: Runtime, reach: Reach, answerer: Answerer, identity: str, request: Any) -> Result:
+async def _answer(runtime: Runtime, reach: Reach, answerer: Answerer, request: Any) -> Result:
     stores = {store.id: store for store in reach.stores()}
+    identities = [reach.store(store.slug)[1].identity for store in stores.values()]
     try:
-        return await runtime.pipeline.log.writes.commit(reach.name, answerer, stores, identity, request)
+        return await runtime.pipeline.log.writes.commit(reach.name, answerer, stores, identities, request)
     except (DatabaseError, TimeoutError, MayBeCommitted):
         raise Stop(Outcome.FAILED, "Requests cannot be read at present. Try again later.") from None
 
 
 async def _check(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
-    return await _answer(runtime, runtime.runner.reach_of(call), report, call.caller.identity, call.arguments["id"])
+    return await _answer(runtime, runtime.runner.reach_of(call), report, call.arguments["id"])
 
 
 async def _withdraw(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
-    return await _answer(runtime, runtime.runner.reach_of(call), withdraw, call.caller.identity, call.arguments["id"])
+    return await _answer(runtime, runtime.runner.reach_of(call), withdraw, call.arguments["id"])
 
 
 TOOLS = [

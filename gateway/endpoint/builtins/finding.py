@@ -8,7 +8,7 @@ from gateway.calls.pipeline import CallRequest, offer_of
 from gateway.endpoint.builtins.base import TOOL_NAME, BuiltInTool
 from gateway.outcomes import Result
 from gateway.runtime.process import Runtime
-from gateway.search.answers import details, find, summaries
+from gateway.search.answers import details, find, offered_in, summaries
 from specs.compiler.naming import BuiltIn
 
 _MOST_RESULTS = 20
@@ -16,23 +16,25 @@ _MOST_RESULTS = 20
 
 async def _search(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
     query, limit = call.arguments["query"], min(max(call.arguments.get("limit", 5), 1), _MOST_RESULTS)
-    found = await asyncio.to_thread(find, call.tenant, query, limit)
-    answer = json_text(summaries(found))
+    stores = runtime.runner.reach_of(call).stores()
+    found = await asyncio.to_thread(find, stores, query, limit)
+    answer = json_text(summaries(found, stores))
     if found:
         return Result([answer])
     # The log keeps the words of a search that found nothing, for staff to learn what agents miss.
-    return Result([answer, "No tool matches. Try other words; this store may not offer it."], detail=query)
+    return Result([answer, "No tool matches. Try other words; it may not be offered here."], detail=query)
 
 
 async def _describe(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
-    offer = offer_of(call.tenant, call.arguments["name"].strip())
-    return Result([json_text(details(offer.tool, call.arguments.get("argument", "").strip()))])
+    name, stores = call.arguments["name"].strip(), runtime.runner.reach_of(call).stores()
+    tool = offer_of(next((store for store in stores if store.offer(name)), stores[0]), name).tool
+    return Result([json_text(details(tool, call.arguments.get("argument", "").strip()) | offered_in(tool, stores))])
 
 
 TOOLS = [
     BuiltInTool(
         BuiltIn.SEARCH_TOOLS,
-        "Finds this store's tools, best first, with their main arguments. Use when you need a tool that you have "
+        "Finds tools, best first, with their main arguments. Use when you need a tool that you have "
         "not seen yet. Search for one action at a time.",
         {
             "query": {"type": "string", "description": "A verb and a thing, such as `cancel order`."},

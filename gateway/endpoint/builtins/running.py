@@ -7,6 +7,7 @@ from gateway.call_log.writer import Entry
 from gateway.calls.pipeline import CallRequest
 from gateway.calls.planning import LEFT_OUT
 from gateway.endpoint.builtins.base import TOOL_NAME, BuiltInTool
+from gateway.jobs.batches import Batch
 from gateway.outcomes import Result
 from gateway.runtime.process import Runtime
 from specs.compiler.definition import Schema
@@ -18,7 +19,7 @@ _ARGUMENTS: dict[str, Schema] = {
 }
 
 
-async def _pass_on(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
+async def pass_on(runtime: Runtime, call: CallRequest, entry: Entry, within: Batch | None = None) -> Result:
     """Runs the named tool. The log then has one row, under that tool's name."""
     given, name = call.arguments, call.arguments["name"].strip()
     if offer := call.tenant.offer(name):
@@ -32,7 +33,7 @@ async def _pass_on(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
             raise ArgumentError(f"{key}: given twice, with different values. Give it once, inside `arguments`")
         arguments[key] = given[key]
     entry.tool = name
-    return await runtime.runner.tool(replace(call, tool=name, arguments=arguments), entry)
+    return await runtime.runner.tool(replace(call, tool=name, arguments=arguments), entry, within)
 
 
 TOOLS = [
@@ -43,7 +44,7 @@ TOOLS = [
         _ARGUMENTS,
         required=("name",),
         is_listed=lambda tenant: tenant.searches,
-        answer=_pass_on,
+        answer=pass_on,
         open_world=True,
     ),
     BuiltInTool(
@@ -53,7 +54,7 @@ TOOLS = [
         _ARGUMENTS,
         required=("name",),
         is_listed=lambda tenant: tenant.searches,
-        answer=_pass_on,
+        answer=pass_on,
         reads=False,
         open_world=True,
     ),

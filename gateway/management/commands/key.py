@@ -28,7 +28,7 @@ class Command(base.Command):
         if action == "create":
             self.stdout.write(create_key(store, name, actor=COMMAND_LINE)[1])
             return
-        live = {key.name: key for key in store.keys.filter(revoked_at=None)}
+        live = {key.name: key for key in store.keys.filter(revoked_at=None, portfolio=None)}
         if name not in live:
             raise ConfigError(f"{tenant} has no live key named {name}. It has: {', '.join(live) or 'none'}.")
         revoke_key(live[name], actor=COMMAND_LINE)

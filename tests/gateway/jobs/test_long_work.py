@@ -79,7 +79,7 @@ def test_a_job_lost_to_a_restart_says_so(release, agent, world, killed):
     world.stop()
     if killed:  # it had no time to store anything
         Job.objects.update(encrypted_result="", updated_at=timezone.now() - timedelta(minutes=1))
-        Call.objects.filter(uid=job).update(outcome=Outcome.RUNNING, at=timezone.now() - timedelta(minutes=1))
+        Call.objects.filter(uid=job).update(outcome=Outcome.RUNNING, at=timezone.now() - timedelta(hours=1))
         tidy_jobs()
 
     answer = Agent(f"{world.gateway.url}/t/acme/mcp", agent.key).call("check_job", id=job)

@@ -43,7 +43,12 @@ def test_after_rotation_the_new_key_alone_opens_everything(world, agent, upstrea
     Call.objects.update(encrypted_changes=encrypt(b"changes"))
     sealed = {"encrypted_request": encrypt(b"request"), "encrypted_result": encrypt(b"result")}
     store = Tenant.objects.get()
-    approval = Approval.objects.create(tenant=store, expires_at=timezone.now(), encrypted_code=encrypt(b"code"))
+    approval = Approval.objects.create(
+        tenant=store,
+        expires_at=timezone.now(),
+        encrypted_code=encrypt(b"code"),
+        encrypted_shared_words=encrypt(b"words"),
+    )
     approval.rows.create(tenant=store, **sealed)
     Job.objects.create(uid=approval.uid, updated_at=timezone.now(), encrypted_result=encrypt(b"result"))
     ana, bia = User.objects.create_user("ana"), User.objects.create_user("bia")

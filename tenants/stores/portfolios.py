@@ -1,0 +1,103 @@
+"""Creates, changes and deletes portfolios. Only a store's owner puts it into one, or takes it out."""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
+
+from common.audit import Actor, assign, record
+from common.errors import ConfigError
+from common.pasting import clean_pasted
+from tenants.access.locking import open_tenant
+from tenants.access.roles import has_role, require_role, stores_of
+from tenants.models import Portfolio, Role, Tenant
+from tenants.staff.portfolio_keys import extend_keys, locked
+
+
+def portfolios_of(user: User) -> QuerySet[Portfolio]:
+    """Returns the portfolios that have a store of a person's. They must be shown only those stores of each."""
+    if user.is_superuser:
+        return Portfolio.objects.all()
+    return Portfolio.objects.filter(pk__in=stores_of(user).values("portfolios"))
+
+
+def stores_seen_by(actor: Actor, portfolio: Portfolio) -> QuerySet[Tenant]:
+    return (Tenant.objects.all() if isinstance(actor, str) else stores_of(actor)).filter(portfolios=portfolio)
+
+
+def owns_whole(actor: Actor, portfolio: Portfolio) -> bool:
+    """Tells whether someone owns every store of a portfolio, as renaming it and making a service's key take."""
+    if isinstance(actor, str) or actor.is_superuser:
+        return True
+    stores = portfolio.tenants.all()
+    return stores.exists() and not stores.exclude(pk__in=stores_of(actor, Role.OWNER)).exists()
+
+
+@transaction.atomic
+def create_portfolio(slug: str, name: str, stores: Iterable[Tenant], *, actor: Actor) -> Portfolio:
+    portfolio, stores = Portfolio(), list(stores)
+    assign(portfolio, {"slug": clean_pasted(slug), "name": clean_pasted(name)})
+    if not stores and not isinstance(actor, str) and not actor.is_superuser:
+        raise ConfigError(_("Choose at least one store that you own."), field="tenants")
+    portfolio.save()
+    record(actor, "portfolio.created", portfolio.slug)
+    _add(portfolio, stores, actor)
+    return portfolio
+
+
+@transaction.atomic
+def rename_portfolio(portfolio: Portfolio, name: str, *, actor: Actor) -> None:
+    if changes := assign(portfolio, {"name": clean_pasted(name)}):
+        if not owns_whole(actor, locked(portfolio)):
+            raise PermissionDenied
+        portfolio.save()
+        Tenant.touch(portfolios=portfolio)
+        record(actor, "portfolio.changed", portfolio.slug, **changes)
+
+
+@transaction.atomic
+def set_stores(portfolio: Portfolio, stores: Iterable[Tenant], *, actor: Actor) -> bool:
+    """Makes these the portfolio's stores, among those that the actor can see. Returns whether any changed."""
+    before, after = set(stores_seen_by(actor, locked(portfolio))), set(stores)
+    if not before and not owns_whole(actor, portfolio):
+        raise PermissionDenied
+    _add(portfolio, sorted(after - before, key=lambda store: store.pk), actor)
+    for store in sorted(before - after, key=lambda store: store.pk):
+        remove_store(portfolio, store, actor=actor)
+    return before != after
+
+
+@scopes_disabled()
+@transaction.atomic
+def remove_store(portfolio: Portfolio, store: Tenant, *, actor: Actor) -> None:
+    """Takes a store out. The keys that it had cut off stay on record, so that they stay out if it comes back."""
+    require_role(actor, store, Role.OWNER)
+    locked(portfolio).tenants.remove(store)
+    portfolio.keys.filter(tenant=store, revoked_at=None).delete()
+    Tenant.touch(pk=store.pk)
+    record(actor, "portfolio.store_removed", portfolio.slug, tenant=store.slug)
+
+
+@scopes_disabled()
+@transaction.atomic
+def delete_portfolio(portfolio: Portfolio, *, actor: Actor) -> None:
+    if not owns_whole(actor, locked(portfolio)):
+        raise PermissionDenied
+    for store in portfolio.tenants.order_by("pk"):
+        remove_store(portfolio, store, actor=actor)
+    record(actor, "portfolio.deleted", portfolio.slug)
+    portfolio.delete()
+
+
+def _add(portfolio: Portfolio, stores: list[Tenant], actor: Actor) -> None:
+    for store in stores:
+        if not has_role(actor, store, Role.OWNER):
+            raise ConfigError(_("Only an owner of %(store)s can add it.") % {"store": store}, field="tenants")
+        portfolio.tenants.add(open_tenant(store, actor, Role.OWNER))
+        Tenant.touch(pk=store.pk)
+        record(actor, "portfolio.store_added", portfolio.slug, tenant=store.slug)
+    extend_keys(portfolio, stores)

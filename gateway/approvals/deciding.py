@@ -18,6 +18,7 @@ from gateway.approvals.background import wake
 from gateway.approvals.leases import lease_end
 from gateway.approvals.progress import CUT_OFF, recover_ended, refresh_endings, set_outcome
 from gateway.approvals.runner import SetRun
+from gateway.approvals.selection import selection_of
 from gateway.calls.writes.holding import expiry
 from gateway.models import Approval, Call, Change, Outcome
 from gateway.models.approvals import HALTED
@@ -39,10 +40,12 @@ def approve(
     reason: str = "",
     leave_out: Collection[int] = (),
     starts_at: datetime | None = None,
+    selection: str | None = None,
 ) -> Result | None:
     """Approves a set, but for the rows with the numbers in `leave_out`. Never call it in a transaction.
 
-    One row that starts now is sent at once, and its result returned. More run in the background.
+    One row that starts now is sent at once, and its result returned. More run in the background. With `selection`,
+    as `selection_of` gave it to the reviewer, it is refused if the rows to send are no longer exactly those.
     """
     if starts_at and not timezone.now() < starts_at < timezone.now() + LATEST_START:
         raise ConfigError(_("Choose a start in the next %(days)d days.") % {"days": LATEST_START.days}, "starts_at")
@@ -56,6 +59,8 @@ def approve(
             starts_at=starts_at,
             **_decision(actor, reason),
         )
+        if selection is not None and selection != selection_of(approval)[1]:
+            raise ConfigError(_("Nothing was sent: the rows to send have changed since you saw them. Look again."))
         waiting.filter(number__in=leave_out).update(status=RowStatus.LEFT_OUT)
         if not (count := waiting.update(tries=0)):
             raise ConfigError(_("Every row is left out. Reject the request instead."))

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
@@ -22,9 +22,11 @@ from gateway.calls.changes import Path, identity_of, overlapping
 from gateway.calls.pipeline import offer_of
 from gateway.calls.planning import make_plan
 from gateway.calls.plans import RequestPlan
+from gateway.calls.writes.describing import record_id_of
 from gateway.calls.writes.flow import refuse_if_denied
 from gateway.calls.writes.holding import expiry, fingerprint_of
 from gateway.calls.writes.intents import fields_asked, fields_given, intent_of
+from gateway.calls.writes.lines import searchable
 from gateway.calls.writes.ordering import open_sets
 from gateway.calls.writes.stored import HeldWrite
 from gateway.jobs.reach import Reach
@@ -176,6 +178,10 @@ def _add(part: _Part, number: int, row: Row) -> Iterator[str]:
         deletes=plan.definition.verb == "DELETE",
     )
     columns = {"tool": plan.offer.tool.name, "risk": plan.risk, "subject": intent.subject, "number": number}
+    # So that a row whose record cannot be read is named too.
+    masked = plan.shown_arguments(replace(plan.masker(), hides_personal_data=True))
+    record_id = record_id_of(plan.definition, masked)
+    columns |= {"record_id": record_id, "search_text": searchable(record_id)[:400]}
     part.rows.append(Change(status=Change.Status.PREPARING, encrypted_request=write.encrypted(), **columns))
     part.writes.append(write)
 

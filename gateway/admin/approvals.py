@@ -1,14 +1,16 @@
-"""The list of held writes, and the pages on which they are decided."""
+"""The list of change sets, and the page on which several single requests are decided at once."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
 from django.contrib import admin, messages
 from django.contrib.admin.utils import unquote
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -16,22 +18,19 @@ from django.utils.translation import ngettext
 from common.admin.base import ReadOnly
 from common.admin.pages import page, show, user_of
 from common.errors import ConfigError
-from gateway.admin.field_changes import change_rows, readable
+from gateway.admin.change_rows import TONES, Reader, set_rows
+from gateway.admin.change_set import card_of, tell_outcome
 from gateway.approvals.deciding import approve, reject
-from gateway.approvals.status import approvals_of, operated_by, replacement_of, result_of, shown_of, warnings_of
-from gateway.approvals.undoing import why_not_undoable
-from gateway.masking import holds_mask
-from gateway.models import Approval, Call
+from gateway.approvals.selection import flagged_counts
+from gateway.approvals.status import approvals_of, operated_by, shown_of
+from gateway.approvals.values import time_text, visible
+from gateway.approvals.wording import definitions, summary_sentence, summary_sentences, word_write
+from gateway.models import Approval, Change
+from gateway.models.approvals import OPEN
+from tenants.access.roles import may_decide, stores_decided_by
 
 Status = Approval.Status
 MOST_AT_ONCE = 50
-_TONES = {
-    Status.PENDING: "warn",
-    Status.RUNNING: "info",
-    Status.DONE: "ok",
-    Status.FAILED: "bad",
-    Status.UNKNOWN: "bad",
-}
 
 
 class StoreFilter(admin.RelatedOnlyFieldListFilter):
@@ -43,16 +42,18 @@ class StoreFilter(admin.RelatedOnlyFieldListFilter):
 class ApprovalAdmin(ReadOnly):
     list_display = ["tool"]
     list_filter = ["status", ("tenant", StoreFilter)]
-    search_fields = ["tool", "caller", "tenant__name"]
+    search_fields = ["title", "tool", "caller", "tenant__name"]
     list_per_page = list_max_show_all = MOST_AT_ONCE
     actions = None
     change_list_template = "gateway/approvals/approvals.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
-        return approvals_of(user_of(request))
+        return approvals_of(user_of(request)).defer("encrypted_code")
 
     def get_ordering(self, request: HttpRequest) -> Any:
-        return [Case(When(status=Status.PENDING, expires_at__gt=timezone.now(), then=0), default=1).asc(), "-pk"]
+        waits = When(status=Status.PENDING, expires_at__gt=timezone.now(), then=0)
+        under_way = When(status__in=[status for status in OPEN if status != Status.PENDING], then=1)
+        return [Case(waits, under_way, default=2).asc(), "-pk"]
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_staff  # the queryset holds only their stores' requests
@@ -63,9 +64,9 @@ class ApprovalAdmin(ReadOnly):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         response = super().changelist_view(request)
         if "cl" in (context := getattr(response, "context_data", {})):
-            operated = operated_by(user_of(request))
-            context["cards"] = [_summary(approval, operated) for approval in context["cl"].result_list]
-            context["can_decide"] = any(card["can_decide"] for card in context["cards"])
+            context["cards"] = _listed(user_of(request), list(context["cl"].result_list))
+            context["can_tick"] = any(card["can_tick"] for card in context["cards"])
+            context["operates"] = bool(operated_by(user_of(request)))
         return response
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
@@ -76,15 +77,9 @@ class ApprovalAdmin(ReadOnly):
         return redirect(approval)
 
 
-@page("approvals/<uuid:uid>/", "approval")
-def one_request(request: HttpRequest, uid: UUID) -> HttpResponse:
-    approval = get_object_or_404(approvals_of(user_of(request)), uid=uid)
-    return _review(request, [approval], _("Request to change %(store)s") % {"store": approval.tenant})
-
-
 @page("approvals/review/", "approvals_review")
 def several_requests(request: HttpRequest) -> HttpResponse:
-    """Shows and decides several held writes: only those that its URL names, and so only those shown."""
+    """Shows and decides several sets of one row: only those that its URL names, and so only those shown."""
     try:
         uids = {UUID(text) for text in request.GET.getlist("request")}
     except ValueError:
@@ -92,48 +87,40 @@ def several_requests(request: HttpRequest) -> HttpResponse:
     if not 0 < len(uids) <= MOST_AT_ONCE:
         messages.warning(request, _("Tick from 1 to %(most)d requests first.") % {"most": MOST_AT_ONCE})
         return redirect("admin:gateway_approval_changelist")
-    approvals = list(approvals_of(user_of(request)).filter(uid__in=uids).order_by("pk"))  # they run as they were asked
-    if len(approvals) != len(uids):
+    user = user_of(request)
+    approvals = list(approvals_of(user).filter(uid__in=uids, size=1).order_by("pk"))  # they run as they were asked
+    if {approval.uid for approval in approvals} != uids:
         raise Http404
-    return _review(request, approvals, _("Review requests"))
-
-
-def _review(request: HttpRequest, approvals: list[Approval], title: str) -> HttpResponse:
-    operated = operated_by(user_of(request))
     if request.method == "POST":
-        if any(approval.tenant_id not in operated for approval in approvals):
+        if not all(may_decide(user, store) for store in {approval.tenant for approval in approvals}):
             raise PermissionDenied
         if (decision := request.POST.get("decision")) in ("approve", "reject"):
             # One that was not waiting when the page was drawn may be waiting again, and was not counted on the button.
             offered = [approval for approval in approvals if str(approval.uid) in request.POST.getlist("waiting")]
             _decide(request, offered, approving=decision == "approve")
         return redirect(request.get_full_path())
-    cards = [_summary(each, operated) | _details(each, each.tenant_id in operated) for each in approvals]
-    waiting = [card["approval"] for card in cards if card["can_decide"]]
-    return show(request, "gateway/approvals/review.html", title, cards=cards, waiting=waiting)
+    known, readers = definitions(), {approval.tenant_id: Reader(user, approval.tenant) for approval in approvals}
+    cards = [
+        card_of(each, readers[each.tenant_id], known)
+        | {"rows": set_rows(each, list(each.rows.all()), readers[each.tenant_id], known)}
+        for each in approvals
+    ]
+    waiting = [card["approval"] for card in cards if card["status"] == Status.PENDING and not card["obstacle"]]
+    return show(request, "gateway/approvals/several.html", _("Review requests"), cards=cards, waiting=waiting)
 
 
 def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool) -> None:
     user, reason, done = user_of(request), request.POST.get("reason", ""), 0
     for approval in approvals:
-        name = f"{approval.tenant}, {approval.tool}"
+        name = f"{approval.tenant}, {summary_sentence(approval)}"
         try:
-            result = approve(approval, actor=user, reason=reason) if approving else None
-            if not approving:
+            if approving:
+                done += tell_outcome(request, approval, approve(approval, actor=user, reason=reason), name)
+            else:
                 reject(approval, actor=user, reason=reason)
+                done += 1
         except ConfigError as error:
             messages.warning(request, f"{name}: {error}")
-            continue
-        if result is None or not result.is_error:
-            done += 1
-        elif result.repeats:
-            again = _("Nothing was sent, as the same write has been sent since. Approve it again only to repeat it.")
-            messages.warning(request, f"{name}: {again}")
-        elif approval.status == Status.PENDING:
-            again = _("Nothing was sent (%(why)s). It still waits, so approve it again later.")
-            messages.warning(request, f"{name}: {again % {'why': result.outcome.label}}")
-        else:
-            messages.error(request, f"{name}: {approval.get_status_display()}.")
     if done and approving:
         text = ngettext("%(count)d request was approved and done.", "%(count)d requests were approved and done.", done)
         messages.success(request, text % {"count": done})
@@ -142,31 +129,28 @@ def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool)
         messages.success(request, text % {"count": done})
 
 
-def _summary(approval: Approval, operated: set[int]) -> dict[str, Any]:
-    status, row = approval.current_status, approval.rows.all()[0]
-    shown = shown_of(row, approval.tenant)
-    return {
-        "approval": approval,
-        "status": status,
-        "tone": _TONES.get(status, ""),
-        "can_decide": status == Status.PENDING and approval.tenant_id in operated,
-        "shown": shown,
-        "changes": change_rows(shown),
-    }
-
-
-def _details(approval: Approval, can_operate: bool) -> dict[str, Any]:
-    row = approval.rows.all()[0]
-    call = Call.objects.filter(uid=row.call_uid).first() if row.call_uid else None
-    details: dict[str, Any] = {
-        "call": call,
-        "warnings": warnings_of(row),
-        "replacement": replacement_of(row),
-        "can_undo": can_operate and call and not why_not_undoable(call),
-        "can_settle": can_operate and call and approval.status == Status.UNKNOWN,
-        "result": result_of(row, approval.tenant.personal_data == "show") if can_operate else None,
-    }
-    if shown := shown_of(row, approval.tenant):
-        hides = bool(holds_mask(shown.arguments))
-        details |= {"arguments": readable(shown.arguments), "request": readable(shown.request), "hides": hides}
-    return details
+def _listed(user: User, approvals: Sequence[Approval]) -> list[dict[str, Any]]:
+    """Returns the list's entries. Its queries do not grow with their number."""
+    known, decided = definitions(), set(stores_decided_by(user).values_list("pk", flat=True))
+    summaries = summary_sentences(approvals, known)
+    flagged = flagged_counts([each for each in approvals if each.current_status == Status.PENDING])
+    only_rows = Change.objects.filter(approval__in=[each.pk for each in approvals if each.size == 1])
+    rows, cards = {row.approval_id: row for row in only_rows}, []
+    for approval in approvals:
+        status, row = approval.current_status, rows.get(approval.pk)
+        shown = row and shown_of(row, approval.tenant)
+        cards.append(
+            {
+                "approval": approval,
+                "status": status,
+                "tone": TONES.get(status, ""),
+                "summary": summaries[approval.pk],
+                "their_title": visible(approval.title),
+                "asked": time_text(approval.created_at, approval.tenant),
+                "flagged": flagged.get(approval.pk, 0),
+                "repeats": row and row.repeats and status == Status.PENDING,
+                "write": row and shown and word_write(row.tool, known.get(row.tool), shown, approval.tenant),
+                "can_tick": row and status == Status.PENDING and approval.tenant_id in decided,
+            }
+        )
+    return cards

@@ -17,15 +17,17 @@ from common.admin.base import ReadOnly
 from common.admin.pages import page, show, user_of
 from common.encryption import WrongKey
 from gateway.admin.call_export import export
-from gateway.admin.field_changes import change_rows
-from gateway.approvals.status import summary_of
+from gateway.admin.change_rows import call_rows
+from gateway.approvals.status import shown_call
 from gateway.approvals.undoing import why_not_undoable
+from gateway.approvals.wording import definitions
 from gateway.call_log.queries import calls_of, code_of, made_by, with_call_counts
 from gateway.models import NOT_FAILURES, Call, Outcome
 from specs.models import Risk
 from tenants.access.roles import has_role, stores_of
 from tenants.admin.logs import LogFilter, StoreChoice
 from tenants.models import Role
+from tenants.tools.rule_wording import rule_sentence
 
 _ERRORS = "errors"
 
@@ -90,12 +92,12 @@ class CallAdmin(ReadOnly):
             raise Http404
         if request.method == "POST":
             raise PermissionDenied
+        is_write = call.risk not in ("", Risk.READ)
         try:
-            changes = change_rows(summary_of(call))
+            rows = call_rows(call, shown_call(call), definitions()) if is_write else []
             obstacle = why_not_undoable(call)
         except WrongKey:
-            changes, obstacle = [], str(_("Its earlier values cannot be decrypted with this server's encryption key."))
-        is_write = call.risk not in ("", Risk.READ)
+            rows, obstacle = [], str(_("Its earlier values cannot be decrypted with this server's encryption key."))
         can_operate = has_role(user_of(request), call.tenant, Role.OPERATOR)
         return show(
             request,
@@ -103,7 +105,8 @@ class CallAdmin(ReadOnly):
             call.tool,
             call=call,
             is_write=is_write,
-            changes=changes,
+            rows=rows,
+            rule=call.rule and rule_sentence(call.rule, call.tenant.currency),
             obstacle=obstacle,
             approval=call.tenant.approvals.filter(rows__call_uid=call.uid).first() if is_write else None,
             can_operate=can_operate,

@@ -7,10 +7,11 @@ from django.utils.translation import gettext as _
 
 from common.admin.pages import page, show, user_of
 from common.errors import ConfigError
-from gateway.admin.field_changes import change_rows, readable
+from gateway.admin.change_rows import call_rows
 from gateway.approvals.deciding import settle
-from gateway.approvals.status import summary_of
-from gateway.approvals.undoing import undo_calls, why_not_undoable
+from gateway.approvals.status import shown_call
+from gateway.approvals.undoing import shown_undo, undo_calls, why_not_undoable
+from gateway.approvals.wording import definitions
 from gateway.call_log.queries import calls_of
 from gateway.models import Outcome
 from tenants.access.roles import require_role
@@ -30,7 +31,11 @@ def undo(request: HttpRequest) -> HttpResponse:
         raise Http404
     for store in {call.tenant for call in calls}:
         require_role(user, store, Role.OPERATOR)
-    cards = [{"call": c, "changes": change_rows(summary_of(c)), "obstacle": why_not_undoable(c)} for c in calls]
+    known, cards = definitions(), []
+    for call in calls:
+        obstacle = why_not_undoable(call)
+        shown = shown_call(call) if obstacle else shown_undo(call).seen_in(call.tenant)
+        cards.append({"call": call, "rows": call_rows(call, shown, known), "obstacle": obstacle})
     possible = [call for call, card in zip(calls, cards, strict=True) if not card["obstacle"]]
     if request.method != "POST":
         return show(
@@ -51,15 +56,13 @@ def settle_call(request: HttpRequest, pk: int) -> HttpResponse:
         except ConfigError as error:
             messages.warning(request, str(error))
         return redirect("admin:settle", pk)
-    changes = change_rows(summary := summary_of(call))
-    arguments = summary.arguments if summary and not changes else None
     return show(
         request,
         "gateway/approvals/settle.html",
         _("Settle an unknown outcome"),
         call=call,
         unknown=call.outcome == Outcome.UNKNOWN,
-        changes=changes,
-        arguments=arguments and readable(arguments),
+        rows=call_rows(call, shown_call(call), definitions()),
+        approval=call.tenant.approvals.filter(rows__call_uid=call.uid).first(),
         can_undo=not why_not_undoable(call),
     )

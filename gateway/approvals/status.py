@@ -1,16 +1,24 @@
 """How a change set and its rows stand, for staff."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
+from common.encryption import decrypt
+from common.errors import ArgumentError
+from common.json import load_arguments
+from gateway.calls.planning import make_plan
+from gateway.calls.plans import RequestPlan
+from gateway.calls.writes.describing import describe
 from gateway.calls.writes.ordering import open_rows, rivals_among
 from gateway.calls.writes.stored import BeforeImage, HeldWrite, KeptResult, Shown
 from gateway.models import Approval, Call, Change
 from gateway.models.approvals import OPEN, UNSENT
-from gateway.outcomes import Result
+from gateway.outcomes import Result, Stop
+from gateway.runtime.scope import snapshot_of
 from tenants.access.roles import stores_of
 from tenants.models import Role, Tenant
 
@@ -51,6 +59,38 @@ def summary_of(call: Call) -> Shown | None:
     if call.encrypted_summary:
         return Shown.decrypted(call.encrypted_summary)
     return BeforeImage.decrypted(call.encrypted_changes).shown.masked if call.encrypted_changes else None
+
+
+def shown_call(call: Call) -> Shown | None:
+    """Returns a sent write as its store's staff see it: with the changes that it really made, while those are kept."""
+    shown = Shown.decrypted(call.encrypted_summary) if call.encrypted_summary else None
+    if shown is None and (row := Change.objects.filter(call_uid=call.uid).first()):  # from before summaries
+        shown = shown_of(row, call.tenant)
+    if not call.encrypted_changes:
+        return shown or _from_arguments(call)
+    made = BeforeImage.decrypted(call.encrypted_changes).shown.seen_in(call.tenant)
+    return msgspec.structs.replace(shown, changes=made.changes) if shown else made
+
+
+def _from_arguments(call: Call) -> Shown | None:
+    """Returns an action from before summaries, if its tool is still offered to say how its arguments are masked."""
+    tenant = snapshot_of(call.tenant) if call.encrypted_arguments else None
+    offer = tenant.offer(call.tool) if tenant else None
+    # A merged update is also masked as its read is, which only sending it finds out.
+    if tenant is None or offer is None or offer.tool.definition.merged_arguments is not None:
+        return None
+    try:
+        plan = make_plan(tenant, offer, load_arguments(decrypt(call.encrypted_arguments)))
+    except (ArgumentError, Stop):
+        return None
+    return describe(plan, plan.masker()) if isinstance(plan, RequestPlan) else None
+
+
+def contested(approval: Approval, rows: Sequence[Change]) -> set[str]:
+    """Returns the subjects of these rows that more than one unsent row has, for which `warnings_of` may find some."""
+    subjects = {row.subject for row in rows if row.subject and approval.current_status in OPEN}
+    alike = Change.objects.filter(subject__in=subjects, status__in=(*UNSENT, Change.Status.SENDING)).order_by()
+    return set(alike.values("subject").annotate(rows=Count("*")).filter(rows__gt=1).values_list("subject", flat=True))
 
 
 def replacement_of(row: Change) -> Approval | None:

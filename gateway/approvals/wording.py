@@ -15,11 +15,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django_scopes import scopes_disabled
 
-from gateway.approvals.values import language, money_text, number_text, percent_text, signed, value_text, visible
+from common.money import money_text
+from gateway.approvals.values import language, number_text, percent_text, signed, value_text, visible
 from gateway.calls.writes.describing import record_id_of
 from gateway.calls.writes.lines import Line, as_number, lines_of
 from gateway.calls.writes.stored import Shown
 from gateway.models import Approval, Change
+from gateway.models.approvals import AWAITING
 from specs.catalog.tools import catalogs
 from specs.compiler.definition import Definition
 from specs.compiler.text import shorten
@@ -28,14 +30,14 @@ from tenants.models import Tenant
 
 Definitions = Mapping[str, Definition]
 _LONGEST_LABEL = 60  # characters of a field's description
-_MOST_TOOLS = 4  # in a summary
+_MOST_TOOLS = 8  # in a summary
 _DROPPED = (Change.Status.LEFT_OUT, Change.Status.REPLACED)
 
 
 @dataclass(frozen=True)
 class WordedLine:
     label: str
-    before: str  # empty where the write read no record first
+    before: str  # empty where the write creates its record, or read none first
     after: str
     difference: str  # such as "+R$ 8,00 (+8,0%)"; empty unless both sides are quantities
     derived: bool  # whether the upstream works it out
@@ -126,7 +128,8 @@ def summary_sentences(approvals: Sequence[Approval], known: Definitions) -> dict
 
 def _summary(approval: Approval, groups: list[dict[str, Any]], known: Definitions) -> str:
     by_tool = defaultdict(list)
-    for group in [each for each in groups if each["status"] not in _DROPPED] or groups:
+    dropped = (*_DROPPED, Change.Status.FAILED) if approval.status in AWAITING else _DROPPED
+    for group in [each for each in groups if each["status"] not in dropped] or groups:
         by_tool[group["tool"]].append(group)
     tools = sorted(by_tool, key=lambda tool: (-_count(by_tool[tool]), tool))
     parts = [_tool_summary(tool, known.get(tool), by_tool[tool], approval.tenant) for tool in tools[:_MOST_TOOLS]]
@@ -210,7 +213,8 @@ def _word_line(line: Line, definition: Definition | None, shown: Shown, tenant: 
         difference = signed(move, money_text(abs(move), tenant.currency) if line.unit else number_text(abs(move)))
         if line.unit and line.percent is not None:
             difference += f" ({percent_text(line.percent)})"
-    before, after = "" if shown.changes is None else text(line.before), text(line.after)
+    is_new = shown.changes is None or (shown.creates and line.before is None)
+    before, after = "" if is_new else text(line.before), text(line.after)
     if before == after and line.before != line.after:  # they differ in what the words leave out, such as seconds
         before, after = (visible(repr(side)) for side in line.sides)
     return WordedLine(label, before, after, difference, line.derived, line.is_large_move, visible(line.field))

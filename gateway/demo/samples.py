@@ -22,6 +22,12 @@ PRODUCTS = {
         ("Dotted notebook", "Stationery", "A5, 160 pages.", 3490),
     ],
 }
+_BLENDS = ("Breakfast", "Espresso", "Harvest", "Highland", "House", "Midnight", "Orchard", "Sunrise")
+PRODUCTS["coffee"] += [
+    (f"{blend} blend, {weight}", "Blends", "Ground to order.", amount + 200 * number)
+    for number, blend in enumerate(_BLENDS)
+    for weight, amount in (("250 g", 3000), ("500 g", 5500), ("1 kg", 9500))
+]
 _CITIES = ("São Paulo", "Recife", "Curitiba", "Belém")
 _ORDERS = 12
 

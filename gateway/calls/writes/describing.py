@@ -110,7 +110,7 @@ def review_columns(definition: Definition | None, shown: Shown, flags: list[str]
         "percent": percent,
         "amount": _amount(main, lines),
         "flags": flags,
-        "attention": _FLAG_WEIGHT * len(flags) + min(abs(percent or 0), _FLAG_WEIGHT - 1),
+        "attention": _FLAG_WEIGHT * len(flags) + min(round(abs(percent or 0), 1), _FLAG_WEIGHT - 1),
     }
 
 

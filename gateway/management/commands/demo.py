@@ -44,10 +44,11 @@ class Command(base.Command):
             "\nPaste a line into a terminal, or give its URL and header to any MCP client.",
             'Then ask: "Which coffee orders are paid but not shipped?"',
             'Or, for a whole report from one recipe: "What did the coffee store sell this week, and what sold best?"',
-            "\nTo see a write approved and undone:",
-            '  1. Ask: "Raise the price of the hand grinder to 299.00." The agent is told that approval is pending.',
-            f"  2. Open {settings.PUBLIC_URL}{reverse('admin:gateway_approval_changelist')} and approve the request.",
-            "  3. Choose Undo on the same page, and the old price is back.\n",
+            "\nTo see many changes reviewed, approved and undone at once:",
+            '  1. Ask: "Raise every price in the coffee store by 8%." The agent proposes them all as one request.',
+            f"  2. Open {settings.PUBLIC_URL}{reverse('admin:gateway_approval_changelist')} and choose the request.",
+            "  3. Leave out the unusual rows, which would pass their list price, and approve the rest.",
+            "  4. Choose Undo on the same page, and the old prices are back.\n",
             f"Ctrl-C stops the demo. To start afresh, delete {settings.DATA_DIR}",
         ]
         self.stdout.write("\n".join(lines))

@@ -9,6 +9,15 @@ import pytest
 from tests.support.command import PORTARIA, environment
 from tests.support.demo import demo
 
+PRICES = """
+products = await call("shop_list_products", {"_all": True})
+prices = [await call("shop_get_price", {"productId": product["id"]}) for product in products]
+"""
+RAISE = f"""{PRICES}
+for price in prices:
+    propose("shop_set_price", dict(productId=price["productId"], amount=round(price["amount"] * 1.08)))
+"""
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -84,19 +93,37 @@ def test_a_destructive_write_does_not_run_unapproved(running):
     assert coffee.call("shop_get_order", orderId=1011).json["status"] == "paid"
 
 
-def test_a_price_is_approved_and_undone_as_the_printed_text_says(running):
+def test_many_prices_are_reviewed_approved_and_undone_on_a_phone_as_the_printed_text_says(running, page):
     coffee = running.agent("coffee")
-    before = coffee.call("shop_get_price", productId=4).json
-    request = re.search(r"Request (\S+)", coffee.call("shop_set_price", productId=4, amount=29900).text)[1]
 
-    with running.signed_in() as browser:
-        assert request in browser.get(re.search(r"Open (\S+)", running.printed)[1]).text
-        form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "decision": "approve", "waiting": request}
-        approved = browser.post(f"approvals/{request}/", data=form)
-        assert coffee.call("shop_get_price", productId=4).json == before | {"amount": 29900}
-        browser.post(re.search(r'href="/admin/(undo/[^"]+)', approved.text)[1], data=form)
+    def prices():
+        return coffee.call("run_script", code=f"{PRICES}\n[price['amount'] for price in prices]").json
 
-    assert coffee.call("shop_get_price", productId=4).json == before
+    before = prices()
+    request = coffee.call("propose_changes", title="Raise prices by 8%", reason="Costs rose", code=RAISE).json["id"]
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(re.search(r"Open (\S+)", running.printed)[1])
+    page.get_by_label("Username").fill(running.field("User"))
+    page.get_by_label("Password").fill(running.field("Password"))
+    page.get_by_role("button", name="Log in").click()
+
+    page.locator(f"a[href*='{request}']").click()
+    page.get_by_role("heading", name="30 prices, +8.0% each").wait_for()
+    first = page.locator("table.changes tbody").first.inner_text()
+    assert all(text in first for text in ("Hand grinder", "R$289.00", "R$312.12", "above the list price"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.get_by_role("button", name="Leave out the unusual rows").click()
+    page.get_by_text("Start later").click()
+    page.get_by_role("button", name="At midnight").click()
+    page.get_by_role("button", name="Approve and schedule 28 changes").wait_for()
+    page.get_by_label("Start (optional)").fill("")
+    page.get_by_role("button", name="Approve and send 28 changes").click()
+    page.get_by_text("28 rows were carried out").wait_for()
+    assert prices() == [price if price in (28900, 19900) else round(price * 1.08) for price in before]
+
+    page.get_by_role("button", name="Undo 28 changes").click()
+    page.get_by_role("heading", name="Undo: 28 prices, \N{MINUS SIGN}7.4% each Done").wait_for()
+    assert prices() == before
 
 
 def test_a_second_demo_is_refused_and_leaves_the_first_working(running, folder):

@@ -8,7 +8,7 @@ from django.urls import reverse
 from gateway.approvals.deciding import approve, reject
 from gateway.models import Approval, Call, Outcome
 from tenants.models import Membership, Role, Tenant
-from tests.gateway.writes.shop import EMAIL, ITEM, PASSWORD, PRICE
+from tests.gateway.writes.shop import EMAIL, ITEM, PASSWORD, PRICE, call_of, ended
 from tests.support.upstream import HANG_UP
 from tests.support.world import secret_of
 
@@ -52,15 +52,15 @@ def test_staff_approve_a_price_and_undo_it_on_a_phone(page, ask, shop, world, op
     page.set_viewport_size({"width": 390, "height": 800})
 
     page.goto(url + reverse(LIST))
-    page.get_by_label("Tick all that wait").check()
+    page.get_by_label("Tick all single requests").check()
     page.get_by_role("button", name="Review the ticked").click()
-    assert page.get_by_role("row", name="base").inner_text().split() == ["base", "100", "110"]
+    assert page.locator(".line").first.inner_text().split() == ["base", "100", "110", "+10"]
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.get_by_role("button", name="Approve").click()
-    page.get_by_role("link", name="Undo…").click()
+    page.get_by_role("link", name="Open this request").click()
     assert shop.price["base"] == 110
-    page.get_by_role("button", name="Undo 1 call").click()
-    page.get_by_text("Undone", exact=True).wait_for()
+    page.get_by_role("button", name="Undo 1 change").click()
+    page.get_by_role("heading", name="Undo: Update price Done").wait_for()
 
     assert shop.price == PRICE
 
@@ -98,10 +98,9 @@ def test_several_are_decided_at_once_and_each_says_how_it_went(ask, shop, operat
 def test_a_list_shows_only_the_entries_that_differ(ask, operator):
     approval = ask("shop_update_tier", id=1, body=[{"from": 10, "value": 8}, {"from": 50, "value": 7}])
 
-    (card,) = operator.get(approval.get_absolute_url()).context["cards"]
+    (row,) = operator.get(approval.get_absolute_url()).context["rows"]
 
-    assert [row["field"] for row in card["changes"]] == ["body #1", "body #2"]
-    assert card["changes"][1]["before"] == "(empty)"
+    assert [str(line) for line in row.write.lines] == ["value (from: 10): 80 → 8", "value (from: 50): (empty) → 7"]
 
 
 def test_an_agents_text_stays_visible_text(ask, operator):
@@ -117,8 +116,10 @@ def test_no_page_shows_a_secret_or_what_the_store_now_masks(ask, world, shop, op
     item = ask("shop_update_item", id=1, password="given-password", buyer={"email": "given@example.test"})
     refund = ask("shop_create_refund", email="given@example.test", pin="given-pin", pin_body="given-pin")
     approve(item, actor=boss)
-    call = Call.objects.get(uid=item.call_uid)
+    call = call_of(item)
     urls = [reverse(LIST), review_url(item, refund), undo_url(call), reverse("admin:settle", args=[call.pk])]
+    urls += [item.get_absolute_url(), reverse("admin:approval_row", args=[item.uid, 1])]
+    urls += [reverse("admin:gateway_call_change", args=[call.pk])]
     assert all(EMAIL in operator.get(url).text for url in urls)
     secrets = [PASSWORD, "given-password", "given-pin", secret_of("acme")]
 
@@ -131,7 +132,7 @@ def test_no_page_shows_a_secret_or_what_the_store_now_masks(ask, world, shop, op
 def test_viewers_only_look_and_strangers_find_nothing(write, ask, world, shop, boss):
     done, waiting = ask("shop_update_item", id=1, name="Pot"), ask("shop_create_refund", amount=1)
     approve(done, actor=boss)
-    undo, other = undo_url(Call.objects.get(uid=done.call_uid)), world.add_store("bolt")
+    undo, other = undo_url(call_of(done)), world.add_store("bolt")
     viewer, stranger = member("viewer", done.tenant, Role.VIEWER), member("stranger", other, Role.OWNER)
 
     assert 'name="decision"' not in viewer.get(review_url(waiting)).text
@@ -150,10 +151,12 @@ def test_the_undo_page_shows_first_and_then_reports_each_call(write, shop, opera
 
     shown = operator.get(undo_url(*calls))
     assert [card["call"] for card in shown.context["cards"]] == calls[::-1]
-    assert all(text in shown.text for text in ("Kettle", "/items/1", "Cannot be undone", "Undo 2 calls"))
+    assert all(text in shown.text for text in ("Kettle", "Update item", "Cannot be undone", "Undo 2 calls"))
     assert len(shop.writes) == 3
 
-    assert "changed since: list" in operator.post(undo_url(*calls)).text
+    url = operator.post(undo_url(*calls)).url
+    ended(Approval.objects.get())
+    assert "changed since: list" in operator.get(url).text
     assert (shop.item, shop.price["list"]) == (ITEM, 160)
     assert operator.get(reverse("admin:undo"), {"call": "x"}).status_code == 404
 
@@ -181,3 +184,21 @@ def test_whoever_settles_a_write_with_no_pair_sees_its_masked_arguments(agent, w
     shown = operator.get(reverse("admin:settle", args=[Call.objects.get().pk])).text
 
     assert [text for text in ("987654.25", "given-pin", EMAIL) if text in shown] == ["987654.25"]
+
+
+def test_writes_from_before_summaries_still_read_well(ask, write, world, shop, operator):
+    world.change_store(writes="allow")
+    merged, action = write("shop_update_price", id=1, base=110), write("shop_create_refund", amount=7.25, pin="a-pin")
+    world.change_store(writes="approve")
+    waiting = ask("shop_update_item", id=1, name="Pot")
+    Call.objects.update(encrypted_summary=None)
+    waiting.rows.update(record_id="", search_text="", field="", percent=None, amount=None)
+
+    def read(url):
+        (row,) = operator.get(url).context["rows"]
+        return row.write.record_id, [str(line) for line in row.write.lines]
+
+    record, lines = read(reverse("admin:gateway_call_change", args=[merged.pk]))
+    assert (record.endswith("/prices/1"), lines[0]) == (True, "base: 100 → 110")
+    assert sorted(read(reverse("admin:settle", args=[action.pk]))[1]) == ["amount: 7.25", "pin: [MASKED]"]
+    assert read(waiting.get_absolute_url()) == ("1", ["name: Kettle → Pot"])

@@ -1,16 +1,19 @@
 from django.utils import timezone
 
-from gateway.models import Approval
+from gateway.models import Approval, Change
 from tests.gateway.admin.access import Rule, model_rules
 
 
 def approval(scene):
-    return Approval.objects.create(tenant=scene.store, tool="shop_delete_item", expires_at=timezone.now())
+    made = Approval.objects.create(tenant=scene.store, tool="shop_delete_item", expires_at=timezone.now())
+    return Change.objects.create(tenant=scene.store, approval=made, tool=made.tool).approval
 
 
 RULES = {
     **model_rules("gateway_approval", see="viewer", obj=approval),
     "admin:approval": Rule("viewer", "operator", lambda scene: [approval(scene).uid]),
+    "admin:approval_progress": Rule("viewer", arguments=lambda scene: [approval(scene).uid]),
+    "admin:approval_row": Rule("viewer", arguments=lambda scene: [approval(scene).uid, 1]),
     # These two take their rows from the query; tests/gateway/writes/test_pages.py tries them as each person.
     "admin:approvals_review": Rule("stranger"),
     "admin:undo": Rule("stranger"),

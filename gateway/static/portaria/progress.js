@@ -1,6 +1,6 @@
 "use strict";
 
-// Follows a running import, and shows its result when it ends.
+// Follows a running import or change set, and shows its result when it ends.
 const panel = document.querySelector("[data-progress]");
 
 async function follow() {

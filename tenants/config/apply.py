@@ -23,6 +23,7 @@ from specs.importing import add_api, change_api, fetch, new_api
 from specs.models import Api
 from tenants.config.drafts import StoreDraft, state_of, stored_tenants
 from tenants.config.format import ApiConfig, Config, RecipeConfig, TenantConfig, read_config, read_file
+from tenants.config.portfolios import apply_portfolio
 from tenants.models import Tenant, ToolSet
 from tenants.tools.recipes import delete_recipe, save_recipe
 from tenants.tools.selection import explain_gaps
@@ -65,6 +66,7 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
                 if not (toolset.pk and _holds(toolset, given)):
                     save_toolset(toolset, given, actor=actor)
         _save_stores(path, config, drafts, actor)
+        _save_portfolios(path, config, actor)
     tenants = {tenant.slug: tenant for tenant in stored_tenants(config.tenants)}
     return notes + list(_idle_selectors(config)) + [f"{slug}: {explain_gaps(tenants[slug])}" for slug in config.tenants]
 
@@ -144,6 +146,12 @@ def _draft_early(path: Path, config: Config) -> dict[str, StoreDraft]:
         with suppress(ConfigError):
             drafts[slug] = _draft(path, slug, stored.get(slug), store)
     return drafts
+
+
+def _save_portfolios(path: Path, config: Config, actor: Actor) -> None:
+    for slug, portfolio_config in config.portfolios.items():
+        with _at(path, "portfolios", slug):
+            apply_portfolio(slug, portfolio_config, actor)
 
 
 def _save_stores(path: Path, config: Config, early: dict[str, StoreDraft], actor: Actor) -> None:

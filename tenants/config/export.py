@@ -11,6 +11,7 @@ from specs.compiler.parsing import parse
 from specs.models import Api
 from specs.outbound.source_tokens import replace_tokens
 from tenants.config.format import QuotaConfig, TenantConfig, escape
+from tenants.config.portfolios import exported_portfolios
 from tenants.models import Connection, Tenant, ToolSet
 from tenants.tools.recipes import stored_values
 
@@ -42,6 +43,7 @@ def export_config() -> str:
             for toolset in ToolSet.objects.filter(api=None)
         },
         "tenants": {tenant.slug: _tenant(tenant) for tenant in tenants.order_by("slug")},
+        **_without_empty(portfolios=exported_portfolios()),
     }
     config = _escaped(config)
     for slug, api in config["apis"].items():

@@ -121,10 +121,16 @@ class TenantConfig(Section):
     connections: Named[ConnectionConfig] = {}
 
 
+class PortfolioConfig(Section):
+    name: Text = ""
+    tenants: list[Text] = []
+
+
 class Config(Section):
     apis: Named[ApiConfig] = {}
     toolsets: Named[ToolSetConfig] = {}
     tenants: Named[TenantConfig] = {}
+    portfolios: Named[PortfolioConfig | None] = {}
 
 
 def read_file(path: Path) -> bytes:

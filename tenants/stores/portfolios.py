@@ -26,7 +26,17 @@ def portfolios_of(user: User) -> QuerySet[Portfolio]:
 
 
 def stores_seen_by(actor: Actor, portfolio: Portfolio) -> QuerySet[Tenant]:
-    return (Tenant.objects.all() if isinstance(actor, str) else stores_of(actor)).filter(portfolios=portfolio)
+    return _stores_known_to(actor).filter(portfolios=portfolio)
+
+
+def stores_named(slugs: Iterable[str], actor: Actor) -> list[Tenant]:
+    """Returns the stores with these slugs. One that is not the actor's is refused as one that does not exist."""
+    slugs = list(map(clean_pasted, slugs))
+    stores = list(_stores_known_to(actor).filter(slug__in=slugs).order_by("pk"))
+    if unknown := sorted(set(slugs) - {store.slug for store in stores}):
+        message = _("There is no store named %(names)s. Give stores' short names.")
+        raise ConfigError(message % {"names": ", ".join(unknown[:20])}, field="tenants")
+    return stores
 
 
 def owns_whole(actor: Actor, portfolio: Portfolio) -> bool:
@@ -91,6 +101,10 @@ def delete_portfolio(portfolio: Portfolio, *, actor: Actor) -> None:
         remove_store(portfolio, store, actor=actor)
     record(actor, "portfolio.deleted", portfolio.slug)
     portfolio.delete()
+
+
+def _stores_known_to(actor: Actor) -> QuerySet[Tenant]:
+    return Tenant.objects.all() if isinstance(actor, str) else stores_of(actor)
 
 
 def _add(portfolio: Portfolio, stores: list[Tenant], actor: Actor) -> None:

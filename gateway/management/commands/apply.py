@@ -10,7 +10,7 @@ from tenants.config.apply import apply_file
 
 
 class Command(base.Command):
-    help = "Applies a configuration file of APIs, tool sets and stores: all of it, or none."
+    help = "Applies a configuration file of APIs, tool sets, stores and portfolios: all of it, or none."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="YAML or JSON")

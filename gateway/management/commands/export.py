@@ -7,7 +7,7 @@ from tenants.config.export import export_config
 
 
 class Command(base.Command):
-    help = "Prints the APIs, tool sets and stores in the format that `apply` reads, without credentials."
+    help = "Prints the APIs, tool sets, stores and portfolios in the format that `apply` reads, without credentials."
 
     def handle(self, **options: Any) -> None:
         self.stdout.write(export_config())

@@ -33,14 +33,19 @@ def read_decimal(text: str) -> Decimal:
     return _read(text, usual_mark=get_format("DECIMAL_SEPARATOR"))
 
 
-def _read(text: str, usual_mark: str) -> Decimal:
-    """Reads a number in either language's spelling. An ambiguous one is taken only if it has `usual_mark`."""
-    text = clean_pasted(text)
-    readings = {
+def readings_of(text: str) -> dict[str, Decimal]:
+    """Returns what a text means under each decimal mark that it can have: none if it is no number, two for `1.299`."""
+    return {
         mark: Decimal(f"{found['sign']}0{re.sub('[., ]', '', found['whole'])}.{found['fraction'] or ''}")
         for mark, spelling in _SPELLINGS.items()
         if len(text) <= _LONGEST and (found := spelling.fullmatch(text)) and (found["whole"] or found["fraction"])
     }
+
+
+def _read(text: str, usual_mark: str) -> Decimal:
+    """Reads a number in either language's spelling. An ambiguous one is taken only if it has `usual_mark`."""
+    text = clean_pasted(text)
+    readings = readings_of(text)
     if not readings:
         raise ConfigError(_("“%(text)s” is not a number. Type it in digits, with no unit.") % {"text": text[:_LONGEST]})
     if len(set(readings.values())) == 1:

@@ -1,10 +1,10 @@
-"""Reads a table out of a CSV file as spreadsheets save it."""
+"""Reads CSV files as spreadsheets save them."""
 
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -17,8 +17,10 @@ from common.errors import ConfigError
 from common.pasting import visible
 
 MOST_BYTES = 1_000_000
-_DELIMITERS = ";,\t|"
-_HEADER_WITHIN = 50  # rows
+_DELIMITERS = ";\t|,"  # the comma comes last, as it may be a decimal mark
+HEADER_WITHIN = 50  # rows
+ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]{2,3}")  # how a spreadsheet saves a long run of digits
+_DECLARED = re.compile(rf'"?sep=([{_DELIMITERS}])"?[{_DELIMITERS} ]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b\ufffd]")  # the last stands for bytes that could not be read
 
 
@@ -45,16 +47,24 @@ def read_table(data: bytes, columns: Mapping[str, str], required: str) -> Table:
 
     `columns` gives the column for each folded heading. The header is the row that names most of them.
     """
-    text = _text_of(data)
-    delimiter, start = _find_header(text, columns, required)
-    records = _records(text, delimiter, strict=True)
-    header = next(islice(records, start, None))
+    if len(data) > MOST_BYTES:
+        raise ConfigError(_("The file is larger than 1 MB. Split it, or remove the columns that are not needed."))
+
+    def named(cells: list[str]) -> int:
+        found = {columns[name] for name in map(fold, cells) if name in columns}
+        return len(found) if required in found else 0
+
+    _delimiter, records = read_csv(data, named)
+    first = list(islice(records, HEADER_WITHIN))
+    if not any(map(named, first)):
+        raise ConfigError(_("No header row with a “Name” or “Nome” column was found. Start from the template."))
+    start = first.index(header := max(first, key=named))
     keys = [columns.get(fold(heading)) for heading in header]
     for place, key in enumerate(keys):
         if key and key in keys[:place]:
             message = _("The columns “%(first)s” and “%(second)s” mean the same. Keep one of them.")
             raise ConfigError(message % {"first": header[keys.index(key)], "second": header[place]})
-    body = list(records)
+    body = [*first[start + 1 :], *records]
     rows = [
         Row(
             number,
@@ -73,26 +83,27 @@ def read_table(data: bytes, columns: Mapping[str, str], required: str) -> Table:
     return Table(rows, ignored)
 
 
+def read_csv(data: bytes, named: Callable[[list[str]], int]) -> tuple[str, Iterator[list[str]]]:
+    """Returns a file's delimiter and its rows, empty ones too. `named` counts the known headings in a row."""
+    text = _text_of(data)
+    if declared := _DECLARED.match(text):  # a spreadsheet obeys this line, and shows no row for it
+        return declared[1], _records(text[declared.end() :], declared[1], strict=True)
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        rows: list[list[str]] = []
+        with suppress(ConfigError):  # reading the rows reports it, if this is the file's delimiter
+            rows.extend(islice(_records(text, delimiter, strict=False), HEADER_WITHIN))
+        return max(map(named, rows), default=0), sum(len(cells) > 1 for cells in rows)
+
+    delimiter = max(_DELIMITERS, key=fit)
+    return delimiter, _records(text, delimiter, strict=True)
+
+
 def _text_of(data: bytes) -> str:
-    if len(data) > MOST_BYTES:
-        raise ConfigError(_("The file is larger than 1 MB. Split it, or remove the columns that are not needed."))
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or _CONTROL.search(text):
         raise ConfigError(_("This is not a CSV file, or it holds control characters. Save it again as CSV UTF-8."))
     return unicodedata.normalize("NFC", visible(text)).rstrip("\x1a")
-
-
-def _find_header(text: str, columns: Mapping[str, str], required: str) -> tuple[str, int]:
-    most, found = 0, None
-    for delimiter in _DELIMITERS:
-        with suppress(ConfigError):  # reading the rows reports it, if this is the file's delimiter
-            for place, cells in enumerate(islice(_records(text, delimiter, strict=False), _HEADER_WITHIN)):
-                named = {columns[name] for name in map(fold, cells) if name in columns}
-                if required in named and len(named) > most:
-                    most, found = len(named), (delimiter, place)
-    if found is None:
-        raise ConfigError(_("No header row with a “Name” or “Nome” column was found. Start from the template."))
-    return found
 
 
 def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:

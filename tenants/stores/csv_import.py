@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from common.errors import ConfigError
 from common.numbers import read_whole_number
-from common.spreadsheet import Row, fold, read_table
+from common.spreadsheet import ROUNDED, Row, fold, read_table
 from specs.catalog.tools import Catalog, catalog_of
 from specs.compiler.packs import Labelled
 from specs.compiler.wording import in_language
@@ -38,7 +38,6 @@ _HEADINGS = {
     "send_to": ("Send to", "Enviar para"),
 }
 _NOT_IN_TEMPLATE = (*QUOTA_FIELDS, "base_url", "send_to")
-_ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]{2,3}")  # how a spreadsheet saves a long run of digits
 _CUSTOM_HEADINGS = {
     "header_name": ("Header name", "Nome do cabeçalho"),
     "header_value": ("Header value", "Valor do cabeçalho"),
@@ -107,7 +106,7 @@ def _values(row: Row, name: str, toolsets: list[ToolSet], api: Api) -> dict[str,
         raise ConfigError(_("It has more cells than the header. Put quotation marks around a value with a separator."))
     if not name:
         raise ConfigError(_("Give the store's name."), field="name")
-    if key := next((key for key, cell in row.cells.items() if _ROUNDED.fullmatch(cell)), None):
+    if key := next((key for key, cell in row.cells.items() if ROUNDED.fullmatch(cell)), None):
         message = _("The spreadsheet rounded this value, as in 1.23E+15. Format the column as text and enter it again.")
         raise ConfigError(message, field=key)
     values: dict[str, Any] = {"name": name, "slug": free_slug(name, row.cells.get("slug", ""))}

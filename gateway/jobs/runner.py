@@ -1,6 +1,7 @@
 """Runs any call: one request at once, or the many that every page, a script or a recipe takes."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import replace
 from functools import partial
@@ -67,7 +68,7 @@ class Runner:
 
         return await self.as_job(call, entry, work)
 
-    async def as_job(self, call: CallRequest, entry: Entry, work: Work) -> Result:
+    async def as_job(self, call: CallRequest, entry: Entry, work: Work, seconds: float | None = None) -> Result:
         """Returns the result of work made of many calls or, if that takes long, the id by which to ask for it."""
         pipeline, batch = self.pipeline, self._begin(call, entry, settings.LIMITS)
 
@@ -75,7 +76,7 @@ class Runner:
             return await work(batch)
 
         task = asyncio.create_task(pipeline.result_of(call, entry, batch.run(run())))
-        await asyncio.wait([task], timeout=settings.JOB_AFTER_SECONDS)
+        await asyncio.wait([task], timeout=min(seconds or math.inf, settings.JOB_AFTER_SECONDS))
         if task.done():
             return task.result()
         entry.is_job = True

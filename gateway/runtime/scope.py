@@ -21,6 +21,7 @@ from gateway.call_log.writer import Entry
 from gateway.calls.pipeline import CallRequest, offer_of
 from gateway.calls.results.rendering import render
 from gateway.jobs.batches import Batch
+from gateway.jobs.runner import Work
 from gateway.jobs.scripting import ScriptRun
 from gateway.models import Outcome
 from gateway.outcomes import Result
@@ -90,6 +91,11 @@ class StoreScope:
             return await runner.as_job(call, entry, work)
 
         return self._as(user, name, arguments, partial(self.runtime.call, run=trial), uid=uid)
+
+    def start_job_as(self, user: User, name: str, work: Work, uid: UUID) -> Result:
+        """Runs a person's work of many reads, which is logged as `name`. It becomes a job before a page would hang."""
+        run = partial(self.runtime.runner.as_job, work=work, seconds=_JOB_WAIT_SECONDS)
+        return self._as(user, name, {}, partial(self.runtime.call, run=run), uid=uid)
 
     def check_job_as(self, user: User, job: UUID) -> Result:
         """Returns the result or the progress of a person's job. A page asks often, so asking is not logged."""

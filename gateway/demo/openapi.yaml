@@ -56,6 +56,14 @@ paths:
       summary: Get stock
       tags: [Stock]
       responses: {"200": {$ref: "#/components/responses/Stock"}}
+    put:
+      operationId: setStock
+      summary: Set stock
+      tags: [Stock]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Stock"}}}
+      responses: {"200": {$ref: "#/components/responses/Stock"}}
   /stock/{productId}/adjustments:
     parameters: [{$ref: "#/components/parameters/productId"}]
     post:
@@ -149,9 +157,10 @@ components:
         costAmount: {type: integer, minimum: 0, nullable: true, description: "What the store pays, in cents."}
     Stock:
       type: object
+      required: [quantity]
       properties:
-        productId: {type: integer}
-        quantity: {type: integer}
+        productId: {type: integer, readOnly: true}
+        quantity: {type: integer, minimum: 0}
     Adjustment:
       type: object
       required: [change]

@@ -80,6 +80,38 @@ actions:
       x-portaria:
         description: >-
           Returns how many units of a product are in stock. Use when asked whether it is available.
+  - target: $.paths['/prices/{productId}'].put
+    update:
+      x-portaria:
+        sheet:
+          title: {en: Prices, pt-br: Preços}
+          columns:
+            productId: &product
+              type: id
+              label: {en: Product id, pt-br: Id do produto}
+              headings: [Id, SKU, SKU id, Product, Produto, Código]
+            amount:
+              type: money
+              label: {en: Price, pt-br: Preço}
+              headings: [New price, Novo preço, Preço novo, Preço por, Preço de venda, Valor]
+            listAmount: {type: money, optional: true, label: {en: List price, pt-br: Preço de lista}, headings: [Preço de]}
+            costAmount: {type: money, optional: true, label: {en: Cost, pt-br: Custo}, headings: [Preço de custo]}
+  - target: $.paths['/stock/{productId}'].put
+    update:
+      x-portaria:
+        merge: {omit: [productId]}
+        description: >-
+          Overwrites a product's stock count. Use when stock has been counted.
+        wording:
+          one: {en: stock count, pt-br: contagem de estoque}
+          many: {en: stock counts, pt-br: contagens de estoque}
+          name: {read: "GET /products/{productId}", value: name}
+          fields: {quantity: {en: Quantity, pt-br: Quantidade}}
+        sheet:
+          title: {en: Stock, pt-br: Estoque}
+          columns:
+            productId: *product
+            quantity: {type: count, label: {en: Quantity, pt-br: Quantidade}, headings: [Stock, Estoque, Qty, Qtd, Saldo]}
   - target: $.paths['/stock/{productId}/adjustments'].post
     update:
       x-portaria:

@@ -30,6 +30,10 @@ class Price(pydantic.BaseModel):
     costAmount: pydantic.NonNegativeInt | None = None
 
 
+class Stock(pydantic.BaseModel):
+    quantity: pydantic.NonNegativeInt
+
+
 class Adjustment(pydantic.BaseModel):
     change: int
 
@@ -95,6 +99,11 @@ def replace_price(request: ShopRequest) -> Response:
     )
 
 
+def replace_stock(request: ShopRequest) -> Response:
+    stock = request.records.get("stock", request.id) | request.body(Stock).model_dump()
+    return JSONResponse(request.records.put("stock", request.id, stock))
+
+
 def adjust_stock(request: ShopRequest) -> Response:
     return JSONResponse(_move_stock(request.records, request.id, request.body(Adjustment).change))
 
@@ -134,6 +143,7 @@ _ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/prices/{id:int}", reader("price")),
     ("PUT", "/prices/{id:int}", replace_price),
     ("GET", "/stock/{id:int}", reader("stock")),
+    ("PUT", "/stock/{id:int}", replace_stock),
     ("POST", "/stock/{id:int}/adjustments", adjust_stock),
     ("GET", "/orders", list_orders),
     ("GET", "/orders/{id:int}", reader("order")),

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from specs.compiler.pacing import Pace
+from specs.compiler.sheets import Sheet
 from specs.compiler.wording import Wording
 
 Schema = dict[str, Any]
@@ -62,6 +63,7 @@ class Definition(Record, frozen=True, kw_only=True):
     money: dict[str, MoneyUnit] = {}  # by path: a write's as in `destructive_fields`, and a read's in its reply
     outline: bytes = b""  # the fields of a read's reply, as `replies` packs them
     wording: Wording = Wording()
+    sheet: Sheet | None = None  # how staff may give its calls as a spreadsheet
     paces: tuple[Pace, ...] = ()
 
     @property

@@ -11,7 +11,9 @@ def unknown_fields(operation: Operation) -> list[tuple[str, str]]:
     paths = [("destructive_fields", each.field) for each in operation.destructive_fields]
     if operation.risk != "read":  # a read's amounts are in its reply
         paths += [("money", path) for path in operation.money]
-    return [(trait, path) for trait, path in paths if not _declares(operation, path.lower())]
+    unknown = [(trait, path) for trait, path in paths if not _declares(operation, path.lower())]
+    arguments = [*operation.sheet.columns, *operation.sheet.fixed] if operation.sheet else []
+    return unknown + [("sheet", name) for name in arguments if name not in operation.schema.get("properties", {})]
 
 
 def _declares(operation: Operation, path: str) -> bool:

@@ -13,6 +13,7 @@ from specs.compiler.pacing import Limits, paces_under
 from specs.compiler.paging import PagingRule
 from specs.compiler.parsing import Strict
 from specs.compiler.routes import route_pattern
+from specs.compiler.sheets import SheetRule
 from specs.compiler.text import DESCRIPTION_LENGTH, shorten
 from specs.compiler.wording import WordingRule
 
@@ -93,6 +94,7 @@ class Traits(Strict):
     record: RecordRule | None = None
     wording: WordingRule | None = None
     money: dict[str, MoneyUnit] = {}
+    sheet: SheetRule | None = None
     limit: Limits | None = None
     fails_when: Expression | None = None
 
@@ -107,6 +109,8 @@ class Traits(Strict):
             changes["record"] = msgspec.convert(self.record.model_dump(), RecordKey)
         if self.money:
             changes["money"] = operation.money | self.money
+        if self.sheet:
+            changes["sheet"] = self.sheet.compiled()
         if self.paging:
             changes["paging"] = self.paging.compiled()
         if self.destructive_fields:

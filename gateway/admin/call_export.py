@@ -1,17 +1,14 @@
 """The call log as a CSV file."""
 
-import csv
-import io
-import re
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
-from django.utils import formats, timezone
+from django.utils import timezone
 from django.utils.text import capfirst
 
+from gateway.admin.csv_export import Rows, csv_response
 from gateway.models import Call, Outcome
 from specs.models import Risk
 from tenants.admin.logs import newest_first
@@ -21,16 +18,6 @@ _COLUMNS = (
     *("at", "tenant", "caller", "tool", "risk", "outcome", "status", "milliseconds", "request_bytes", "reply_bytes"),
     *("detail", "uid", "parent"),
 )
-# Also after a separator: a spreadsheet set up for another one starts a cell there.
-_FORMULA = re.compile(r'(?:^|(?<=[,;\t\r\n]))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])')
-
-
-class _Streamed(StreamingHttpResponse):
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        """Yields the parts one by one. Under ASGI, Django would read a synchronous iterator whole first."""
-        parts = iter(self)
-        while part := await sync_to_async(lambda: next(parts, b""))():
-            yield part
 
 
 def export(calls: QuerySet[Call], stores: Mapping[int, str]) -> StreamingHttpResponse:
@@ -42,7 +29,6 @@ def export(calls: QuerySet[Call], stores: Mapping[int, str]) -> StreamingHttpRes
     fields = {field.name: field for field in Call._meta.fields}
     headings = [str(capfirst(fields[name].verbose_name)) for name in _COLUMNS]
     words = {value: str(label) for value, label in (*Risk.choices, *Outcome.choices)}
-    delimiter = ";" if formats.get_format("DECIMAL_SEPARATOR") == "," else ","  # as spreadsheets there expect
     zone = timezone.get_current_timezone()
 
     def cells(row: Any) -> list[Any]:
@@ -54,20 +40,10 @@ def export(calls: QuerySet[Call], stores: Mapping[int, str]) -> StreamingHttpRes
         }
         return [shown.get(name, getattr(row, name)) for name in _COLUMNS]
 
-    def parts() -> Iterator[str]:
-        yield "\ufeff" + _lines([headings], delimiter)
+    def batches() -> Iterator[Rows]:
         last = None
         while batch := list(newest_first(calls, last).values_list("id", *_COLUMNS, named=True)[:BATCH]):
-            yield _lines(map(cells, batch), delimiter)
+            yield map(cells, batch)
             last = batch[-1]
 
-    disposition = f'attachment; filename="calls-{timezone.localdate()}.csv"'
-    return _Streamed(parts(), content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
-
-
-def _lines(rows: Iterable[list[Any]], delimiter: str) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(
-        [_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return text.getvalue()
+    return csv_response("calls", headings, batches())

@@ -31,6 +31,11 @@ class Outcome(models.TextChoices):
 
 
 NOT_FAILURES = (Outcome.OK, Outcome.PREVIEW, Outcome.HELD, Outcome.SENDING, Outcome.RUNNING)
+# A write that left for its upstream. One from before summaries were kept is known by its outcome.
+SENT_WRITE = models.Q(encrypted_summary__isnull=False) | (
+    (models.Q(risk="write") | models.Q(risk="destructive"))
+    & (models.Q(outcome="ok") | models.Q(outcome="unknown") | models.Q(outcome="sending"))
+)
 
 
 class Call(models.Model):
@@ -78,6 +83,8 @@ class Call(models.Model):
             models.Index(fields=["parent", "at"], name="call_by_parent", condition=models.Q(parent__isnull=False)),
             models.Index(fields=["at"], name="call_outer", condition=models.Q(parent__isnull=True)),
             models.Index(fields=["tenant", "at"], name="call_outer_by_tenant", condition=models.Q(parent__isnull=True)),
+            models.Index(fields=["at"], name="call_sent", condition=SENT_WRITE),
+            models.Index(fields=["tenant", "at"], name="call_sent_by_tenant", condition=SENT_WRITE),
             models.Index(fields=["fingerprint"], name="call_repeats", condition=models.Q(fingerprint__isnull=False)),
         ]
         ordering = ["-at"]

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from common.admin.pages import user_of
 from tenants.access.roles import stores_of
+from tenants.models import Role
 
 PAGE_ROWS = 50
 
@@ -47,6 +48,7 @@ class LogFilter(forms.Form):
     """The filter form of a log. A field named in `exact` filters the column of that name."""
 
     exact: tuple[str, ...] = ()
+    role = Role.VIEWER  # the least that its stores' staff need
 
     since = _day_field(_("From"))
     until = _day_field(_("To"))
@@ -54,7 +56,7 @@ class LogFilter(forms.Form):
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.GET)
-        stores = list(stores_of(user_of(request)).values_list("pk", "slug", "name"))
+        stores = list(stores_of(user_of(request), self.role).values_list("pk", "slug", "name"))
         self.store_ids = {slug: pk for pk, slug, _name in stores}
         self.store_names = {slug: name for _pk, slug, name in stores}
         for field in self.fields.values():

@@ -1,0 +1,1 @@
+"""Turns a spreadsheet of prices or stock into the rows of a change set."""

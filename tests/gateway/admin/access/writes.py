@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.utils import timezone
 
 from gateway.models import Approval, Change
@@ -17,5 +19,10 @@ RULES = {
     # These two take their rows from the query; tests/gateway/writes/test_pages.py tries them as each person.
     "admin:approvals_review": Rule("stranger"),
     "admin:undo": Rule("stranger"),
+    # These offer a person only their own stores; tests/gateway/sheets and test_changes_report.py try that.
+    "admin:changes_upload": Rule("stranger"),
+    "admin:changes_columns": Rule("stranger", arguments=lambda scene: [uuid4()]),
+    "admin:changes_report": Rule("stranger"),
+    "admin:changes_export": Rule("stranger"),
     "admin:settle": Rule("operator", arguments=lambda scene: [scene.call.pk]),
 }

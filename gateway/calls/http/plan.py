@@ -32,7 +32,7 @@ class HttpPlan(RequestPlan):
     def __post_init__(self) -> None:
         self.body = body_of(self.operation, self.arguments)
         self.prepared = self._prepare(self.arguments, self.body)
-        self.also_masked_as += operations_reached(self.offer, self.prepared)
+        self.also_masked_as += operations_reached(self.tenant, self.offer, self.prepared)
 
     @property
     def operation(self) -> Operation:

@@ -115,7 +115,7 @@ def _admit_read(plan: HttpPlan, read: Offer, request: Prepared) -> None:
     """Applies the read's masks to the write, whose preview shows what the read returns."""
     if read.tool.operation.restricted and (name := read.tool.name) not in read.api.offered:
         raise Stop(Outcome.REFUSED, f"{_NOT_SENT} That takes {name}, which is restricted and not switched on.")
-    plan.also_masked_as += [read.tool.operation, *operations_reached(read, request)]
+    plan.also_masked_as += [read.tool.operation, *operations_reached(plan.tenant, read, request)]
 
 
 def _record_in(value: Any, plan: HttpPlan, merge: Merge) -> Record | list[Any] | None:

@@ -50,13 +50,14 @@ def measure_of(plan: RequestPlan) -> Measure:
     lines = lines_of(plan.definition, Shown(arguments=normal(beside_path), changes=changes))
     money = [line for line in lines if line.unit]
     others = [line for line in lines if not line.unit and not line.derived]
-    if is_action:  # its texts say what it is for, and only a number could move more
+    # An action's texts say what it is for, and only a number could move more. Those of a PUT or PATCH are stored.
+    if is_action and plan.definition.verb not in ("PUT", "PATCH"):
         others = [line for line in others if not isinstance(line.after, str) and as_number(line.after)]
     measured = money if plan.definition.money else others
     moves = {f"{line.field} {json_text(line.entry)}": _move(line) for line in measured}
     covers_all = not is_action and not plan.creates and (measured is others or not others)
     return Measure(
-        amount=_amount(money, is_action),
+        amount=_amount(money, is_action) if not is_action or _has_main_amount(plan, money) else None,
         only_money=not others,
         moves={name: move for name, move in moves.items() if move} if covers_all and all(moves.values()) else None,
     )
@@ -117,6 +118,12 @@ def _amount(money: list[Line], is_action: bool) -> float | None:
             return amount
         totals[line.field] = totals.get(line.field, 0) + amount if is_action else max(totals.get(line.field, 0), amount)
     return max(totals.values(), default=None)
+
+
+def _has_main_amount(plan: RequestPlan, money: list[Line]) -> bool:
+    """Tells whether an action gives its tool's first money field. An upstream may take none, or zero, for "all"."""
+    main = next(iter(plan.definition.money), "").lower()
+    return any(line.field.lower() == main and line.in_currency(line.after) for line in money)
 
 
 def _move(line: Line) -> tuple[float, float] | None:

@@ -3,15 +3,20 @@
 import asyncio
 import logging
 from collections.abc import Iterable
+from functools import partial
 
 import httpx
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.mail import send_mass_mail
+from django.core.mail import send_mail
 
 from common.network.client import STANDARD_HEADERS, Client, OutboundError
 
 logger = logging.getLogger(__name__)
+
+
+class NotDelivered(Exception):
+    """The mail server or the webhook did not take a notice."""
 
 
 def superusers() -> list[User]:
@@ -19,24 +24,39 @@ def superusers() -> list[User]:
 
 
 def notify(event: str, text: str, path: str, people: Iterable[User]) -> None:
-    """Sends a notice by email and webhook.
+    """Sends a notice by email and webhook at once. A failure is logged, and never fails the work that it tells of."""
+    emails = [partial(email_notice, address, text, path) for address in sorted({person.email for person in people})]
+    for send in (*emails, partial(post_notice, event, text, path)):
+        try:
+            send()
+        except NotDelivered as error:
+            logger.error("%s", error)
 
-    A notice that cannot be sent is logged, and never fails the work that it tells of.
+
+def email_notice(address: str, text: str, path: str, details: str = "") -> None:
+    """Sends a plain-text email whose subject is `text`. Raises NotDelivered."""
+    if not (settings.EMAIL_URL and address):
+        return
+    line = " ".join(text.split())
+    body = "\n\n".join(filter(None, [line, details, settings.PUBLIC_URL + path]))
+    try:
+        send_mail(f"Portaria: {line}", f"{body}\n", None, [address])
+    except (OSError, ValueError) as error:
+        raise NotDelivered(f"A notice could not be emailed: {error}.") from None
+
+
+def post_notice(event: str, text: str, path: str) -> None:
+    """Posts to the webhook. Raises NotDelivered.
 
     `text` must hold only our own words, counts and short names: chat services run the markup in what they are sent.
     """
+    if not settings.NOTICE_WEBHOOK:
+        return
     url = settings.PUBLIC_URL + path
-    if settings.EMAIL_URL:
-        try:
-            addresses = sorted({person.email for person in people if person.email})
-            send_mass_mail([(f"Portaria: {text}", f"{text}\n\n{url}\n", None, [address]) for address in addresses])
-        except (OSError, ValueError) as error:
-            logger.error("A notice could not be emailed: %s", error)
-    if settings.NOTICE_WEBHOOK:
-        try:
-            asyncio.run(_post({"event": event, "text": f"{text} {url}", "url": url}))
-        except (OutboundError, httpx.InvalidURL) as error:
-            logger.error("A notice could not be posted to the webhook: %s", error)
+    try:
+        asyncio.run(_post({"event": event, "text": f"{text} {url}", "url": url}))
+    except (OutboundError, httpx.InvalidURL) as error:
+        raise NotDelivered(f"A notice could not be posted to the webhook: {error}.") from None
 
 
 async def _post(message: dict[str, str]) -> None:

@@ -3,15 +3,15 @@
 from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
-from django.views.i18n import set_language
 
+from gateway.accounts.language import choose_language
 from gateway.accounts.urls import urlpatterns as account_urls
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index"), name="home"),
     path("api/v1/", include("gateway.api.urls")),
     path("", include("gateway.oauth.urls")),
-    path("admin/language/", set_language, name="set_language"),
+    path("admin/language/", choose_language, name="set_language"),
     path("admin/", include(account_urls)),  # first, as it takes over the admin's own login/ and logout/
     path("admin/", admin.site.urls),
 ]

@@ -1,14 +1,25 @@
-"""Puts what people change in their own sign-in into the audit trail."""
+"""Puts what people change in their own sign-in into the audit trail, and notes the language that they sign in with."""
 
 from typing import Any
 
 from allauth.account.signals import password_changed
 from allauth.mfa.models import Authenticator
 from allauth.mfa.signals import authenticator_added, authenticator_removed, authenticator_reset
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.contrib.auth.signals import user_logged_in
 from django.dispatch import Signal, receiver
+from django.http import HttpRequest
+from django.utils.translation import get_language_from_request
 
 from common.audit import record
+from tenants.staff.languages import remember_language
+
+
+@receiver(user_logged_in)
+def _signed_in(user: User, request: HttpRequest, **_: Any) -> None:
+    chosen = settings.LANGUAGE_COOKIE_NAME in request.COOKIES
+    remember_language(user, get_language_from_request(request), chosen=chosen)
 
 
 @receiver(password_changed)

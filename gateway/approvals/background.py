@@ -19,7 +19,7 @@ from redis.exceptions import RedisError
 
 from common.database import DatabaseThread
 from gateway.approvals.leases import QUEUED, take, unattended
-from gateway.approvals.notices import send_due_notices
+from gateway.approvals.notices import notifying
 from gateway.approvals.runner import SetRun
 from gateway.models import Approval
 from gateway.runtime.process import Runtime
@@ -73,7 +73,6 @@ class Sweeper:
                 self._runs[pk] = run, asyncio.create_task(self._run(run))
         if for_workers:
             await self._database.run(_queue, for_workers)
-        await self._database.run(send_due_notices)
 
     async def _run(self, run: SetRun) -> None:
         try:
@@ -92,7 +91,8 @@ async def sweeping(runtime: Runtime) -> AsyncIterator[None]:
     _sweepers.append(sweeper := Sweeper(runtime))
     following = asyncio.create_task(sweeper.follow())
     try:
-        yield
+        async with notifying():
+            yield
     finally:
         _sweepers.remove(sweeper)
         following.cancel()

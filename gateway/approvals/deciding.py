@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from common.audit import Actor, record
 from common.errors import ConfigError
 from gateway.approvals.background import wake
+from gateway.approvals.deciders import why_not_decider
 from gateway.approvals.leases import lease_end
 from gateway.approvals.progress import CUT_OFF, recover_ended, refresh_endings, set_outcome
 from gateway.approvals.runner import SetRun
@@ -47,6 +48,7 @@ def approve(
     One row that starts now is sent at once, and its result returned. More run in the background. With `selection`,
     as `selection_of` gave it to the reviewer, it is refused if the rows to send are no longer exactly those.
     """
+    _require_decider(actor, approval)
     if starts_at and not timezone.now() < starts_at < timezone.now() + LATEST_START:
         raise ConfigError(_("Choose a start in the next %(days)d days.") % {"days": LATEST_START.days}, "starts_at")
     with transaction.atomic(durable=True):
@@ -57,6 +59,7 @@ def approve(
             Status.SCHEDULED if starts_at else Status.RUNNING,
             actor,
             starts_at=starts_at,
+            notified_at=None,  # rows that come back to a person are news again
             **_decision(actor, reason),
         )
         if selection is not None and selection != selection_of(approval)[1]:
@@ -84,6 +87,8 @@ def start(approval: Approval, runner: UUID | None = None) -> Result | None:
 @transaction.atomic
 def set_left_out(approval: Approval, numbers: Iterable[int], left_out: bool, *, actor: Actor) -> int:
     """Leaves rows out of a set that waits, or takes them in again. Returns how many changed."""
+    if not left_out:  # or whoever asked could put back a row that its reviewer had left out
+        _require_decider(actor, approval)
     _move(approval, _waiting(), Status.PENDING, actor)
     before, after = (RowStatus.PENDING, RowStatus.LEFT_OUT)[:: 1 if left_out else -1]
     return approval.rows.filter(number__in=numbers, status=before).update(status=after)
@@ -122,11 +127,12 @@ def can_resume(approval: Approval) -> bool:
 
 def resume(approval: Approval, *, actor: Actor) -> None:
     """Goes on with a halted set now, and tries again the rows of it that provably did not happen."""
+    _require_decider(actor, approval)
     with transaction.atomic():
         if not can_resume(approval):
             raise ConfigError(_("This request has no row to send again."))
         # It may have ended, and its caller asked for the same since.
-        values = {"paused_for": "", "starts_at": None} | (
+        values = {"paused_for": "", "starts_at": None, "trouble_told": False} | (
             {} if approval.status in HALTED else {"fingerprint": uuid4().hex}
         )
         _move(approval, Q(status=approval.status), Status.RUNNING, actor, **values)
@@ -165,6 +171,13 @@ def attend(approval: Approval) -> UUID:
     """Takes the lease of a set that a person waits for, and returns its runner."""
     Approval.objects.filter(pk=approval.pk).update(runner=(runner := uuid4()), leased_until=lease_end())
     return runner
+
+
+def _require_decider(actor: Actor, approval: Approval) -> None:
+    if not may_decide(actor, approval.tenant):
+        raise PermissionDenied
+    if cause := why_not_decider(actor, approval):
+        raise ConfigError(cause)
 
 
 def _waiting() -> Q:

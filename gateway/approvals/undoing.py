@@ -109,6 +109,7 @@ def _undo(tenant: Tenant, calls: list[int], actor: User, undoes: Approval | None
         fingerprint=fingerprint_of(caller, f"undo {calls}"),
         is_undo=True,
         undoes=undoes,
+        must_wait=_needs_second_person(tenant, calls),
         expires_at=expiry(),
     )
     try:
@@ -125,8 +126,9 @@ def _undo(tenant: Tenant, calls: list[int], actor: User, undoes: Approval | None
             add_rows(approval, rows)
     with transaction.atomic(durable=True):
         facts = {"tool": tools.pop() if len(tools) == 1 else "", "risk": highest_risk(risks)}
-        decision = {"decided_by": caller.name, "decided_at": timezone.now(), "runner": None, "leased_until": None}
-        Approval.objects.filter(pk=approval.pk).update(status=Status.RUNNING, **facts, **decision)
+        decision = {"status": Status.RUNNING, "decided_by": caller.name, "decided_at": timezone.now()}
+        values = {"status": Status.PENDING} if approval.must_wait else decision
+        Approval.objects.filter(pk=approval.pk).update(runner=None, leased_until=None, **facts, **values)
         approval.refresh_from_db()
         record(
             actor,
@@ -136,9 +138,15 @@ def _undo(tenant: Tenant, calls: list[int], actor: User, undoes: Approval | None
             request=str(approval.uid),
             rows=len(calls),
         )
-        runner = attend(approval) if len(calls) == 1 else None
+        runner = attend(approval) if len(calls) == 1 and not approval.must_wait else None
     start(approval, runner)
     return approval
+
+
+def _needs_second_person(tenant: Tenant, calls: list[int]) -> bool:
+    """Tells whether an undo must wait. Undoing an undo would let one person send again what another took back."""
+    undos = Call.objects.filter(tenant=tenant, tenant__second_person=True, undoes__isnull=False)
+    return any(undos.filter(pk__in=calls[first : first + CHUNK]).exists() for first in range(0, len(calls), CHUNK))
 
 
 def _row(call: Call, number: int, definitions: dict[str, Definition]) -> Change:

@@ -4,6 +4,7 @@ from gateway.models.approvals import Approval, Change, RuleUse
 from gateway.models.calls import NOT_FAILURES, Call, DailyUsage, Outcome, ToolUsage
 from gateway.models.grants import Grant
 from gateway.models.jobs import Job
+from gateway.models.notices import Notice
 
 __all__ = [
     "NOT_FAILURES",
@@ -13,6 +14,7 @@ __all__ = [
     "DailyUsage",
     "Grant",
     "Job",
+    "Notice",
     "Outcome",
     "RuleUse",
     "ToolUsage",

@@ -85,7 +85,8 @@ class Approval(models.Model):
     paused_for = models.CharField(max_length=8, choices=Pause, blank=True)
     created_at = models.DateTimeField(_("asked"), default=timezone.now)
     expires_at = models.DateTimeField(_("expires"))  # while it is pending, paused or stopped
-    notified_at = models.DateTimeField(null=True)
+    notified_at = models.DateTimeField(null=True)  # that it waits
+    trouble_told = models.BooleanField(default=False)  # that it paused, or ended with failed or unknown rows
     decided_by = models.CharField(_("decided by"), max_length=200, blank=True)  # empty if no row needed a person
     decided_at = models.DateTimeField(_("decided"), null=True)
     reason = models.CharField(_("reason"), max_length=500, blank=True)  # the decider's

@@ -14,7 +14,7 @@ from specs.models import Api, ImportRun
 from specs.refresh.review import doubtful, waiting
 from specs.refresh.runs import failures_in_a_row
 from tenants.access.roles import stores_of
-from tenants.models import Connection, Key, Tenant
+from tenants.models import Connection, Key, Role, Tenant
 
 NEARLY_SPENT = 80  # percent of a daily quota
 EXPIRY_NOTICE = timedelta(days=14)
@@ -24,6 +24,7 @@ EXPIRY_NOTICE = timedelta(days=14)
 class Attention:
     unknown: list[tuple[Tenant, int]]
     approvals: int
+    paused: list[Approval]
     rejected: list[Connection]
     quotas: list[tuple[Tenant, int]]
     keys: list[Key]
@@ -49,10 +50,11 @@ def attention_for(user: User, stores: Sequence[Tenant], spent: Mapping[int, int]
     ]
     rejected = Connection.objects.filter(tenant__in=active).exclude(rejected_at=None)
     expiring = Key.objects.filter(tenant__in=active, revoked_at=None, expires_at__range=(now, now + EXPIRY_NOTICE))
-    pending = Approval.objects.filter(tenant__in=stores_of(user), status=Approval.Status.PENDING, expires_at__gt=now)
+    requests = Approval.objects.filter(tenant__in=stores_of(user, Role.APPROVER), expires_at__gt=now)
     found = Attention(
         unknown=[(store, unknown[store.pk]) for store in stores if unknown[store.pk]],
-        approvals=pending.count(),
+        approvals=requests.filter(status=Approval.Status.PENDING).count(),
+        paused=list(requests.filter(status=Approval.Status.PAUSED).select_related("tenant")),
         rejected=list(rejected.select_related("tenant", "api").order_by("-rejected_at")),
         quotas=sorted(nearly_spent, key=lambda each: -each[1]),
         keys=list(expiring.select_related("tenant").order_by("expires_at")),

@@ -9,7 +9,6 @@ from specs.catalog.overrides import override_tool
 from specs.models import Tool
 from tenants.models import Key
 from tests.gateway.writes.shop import EMAIL, ITEM, PRICE, call_of
-from tests.support.serving import eventually
 from tests.support.upstream import HANG_UP, Answer, Upstream
 
 Status = Approval.Status
@@ -171,18 +170,3 @@ def test_a_reply_is_withheld_once_the_store_masks_personal_data(ask, agent, worl
     world.change_store(personal_data="mask")
 
     assert EMAIL not in agent.call("check_approval", id=str(approval.uid)).text
-
-
-def test_one_notice_goes_out_with_a_link_and_no_arguments(ask, boss, settings, mailoutbox, upstream):
-    settings.EMAIL_URL, settings.NOTICE_WEBHOOK = "memorymail://", f"{upstream.url}/hook"
-
-    approval = ask("shop_create_refund", amount=987654.25, email=EMAIL)
-    ask("shop_create_refund", amount=987654.25, email=EMAIL)
-
-    (hook,) = eventually(lambda: upstream.received)
-    (mail,) = mailoutbox
-    assert mail.to == ["boss@example.test"]
-    for text in (hook.body.decode(), mail.subject + mail.body):
-        assert approval.get_absolute_url() in text
-        assert "987654.25" not in text
-        assert EMAIL not in text

@@ -1,12 +1,16 @@
 """The admin site: its menu, and our own pages beside the model forms."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
-from django.urls import URLPattern, URLResolver, path
+from django.urls import URLPattern, URLResolver, path, resolve
 
-from common.admin.pages import PAGES
+from common.admin.pages import PAGES, user_of
+from tenants.access.approvers import add_approved_stores, is_open_to_approvers, may_open, only_approves
 
 _APP_ORDER = ["tenants", "gateway", "specs"]  # what is used daily comes first
 _MODEL_ORDER = ["Tenant", "ToolSet", "Key", "Person", "Approval", "Call", "Api", "Tool"]  # the same in any language
@@ -16,9 +20,31 @@ def _place(name: str, order: list[str]) -> int:
     return order.index(name) if name in order else len(order)
 
 
+def _is_for_approvers(url: str | None) -> bool:
+    return url is not None and is_open_to_approvers(resolve(url.partition("?")[0]).view_name)
+
+
 class PortariaSite(admin.AdminSite):
     site_header = site_title = "Portaria"
     site_url = None
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def admitted(request: HttpRequest, *args: Any, **options: Any) -> Any:
+            if not may_open(request, user_of(request)):
+                raise PermissionDenied
+            add_approved_stores(request, user_of(request))
+            return view(request, *args, **options)
+
+        return super().admin_view(admitted, cacheable)
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        context = super().each_context(request)
+        if not only_approves(request.user):
+            return context
+        for app in (apps := context["available_apps"]):
+            app["models"] = [entry for entry in app["models"] if _is_for_approvers(entry["admin_url"])]
+        return context | {"only_approves": True, "available_apps": [app for app in apps if app["models"]]}
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         return [*(path(route, self.admin_view(view), name=name) for route, view, name in PAGES), *super().get_urls()]

@@ -12,6 +12,7 @@ from common.admin.pages import add_error, show, user_of
 from common.errors import PortariaError
 from gateway.accounts.forms import JoinForm
 from tenants.access.roles import has_role
+from tenants.models import Role
 from tenants.staff.invitations import InvitationGone, accept_invitation, find_invitation, join_by_invitation
 
 
@@ -42,6 +43,8 @@ def _answer(request: HttpRequest, token: str) -> HttpResponse:
             add_error(form, error)
         else:
             messages.success(request, _("Welcome to %(store)s.") % {"store": invitation.tenant})
+            if invitation.role == Role.APPROVER:
+                return redirect("admin:gateway_approval_changelist")
             return redirect("admin:store", invitation.tenant_id)
     title = _("Join %(store)s") % {"store": invitation.tenant}
     needless = has_role(user, invitation.tenant, invitation.role)

@@ -2,6 +2,7 @@
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from common.admin.pages import page, show, user_of
@@ -9,6 +10,7 @@ from gateway.admin.charts import charts_context, period_of, sparkline
 from gateway.call_log import usage
 from gateway.reports.attention import NEARLY_SPENT, attention_for
 from specs.models import Api
+from tenants.access.approvers import only_approves
 from tenants.access.roles import may_add_stores, stores_of
 from tenants.models import Tenant
 
@@ -18,6 +20,8 @@ _STORES_A_PAGE = 15
 @page("", "index")
 def dashboard(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
+    if only_approves(user):
+        return redirect("admin:gateway_approval_changelist")
     visible = stores_of(user)
     stores = list(visible.only("name", "slug", "status", "per_day", "time_zone"))
     days = usage.last_days(stores, period_of(request))

@@ -7,7 +7,7 @@ API_PER_MINUTE = setting("PORTARIA_API_PER_MINUTE", 600)
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["tenants.api.authentication.StaffTokenAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["tenants.api.authentication.IsStaff"],
     "DEFAULT_THROTTLE_CLASSES": ["common.api.protocol.PersonThrottle"],
     "DEFAULT_PARSER_CLASSES": ["common.api.protocol.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["common.api.protocol.JsonRenderer"],

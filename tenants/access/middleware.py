@@ -8,19 +8,24 @@ from django.http import HttpRequest, HttpResponse
 from django_scopes import get_scope, scope
 
 from tenants.access.roles import roles_of
+from tenants.models import Role
 
 View = Callable[[HttpRequest], HttpResponse]
 
 
 def scope_of(user: Any) -> AbstractContextManager[None]:
-    """Returns a user's tenant scope: all stores for a superuser, their own for staff, and none for others."""
+    """Returns a user's tenant scope: all stores for a superuser, their own for staff, and none for others.
+
+    The stores in which they only approve are added for the URLs that are open to approvers.
+    """
     if user.is_superuser:
         return scope(tenant=None)
-    return scope(tenant=list(roles_of(user)) if user.is_authenticated else [])
+    roles = roles_of(user) if user.is_authenticated else {}
+    return scope(tenant=[store for store, role in roles.items() if role >= Role.VIEWER])
 
 
 def widen_scope(tenant_id: int) -> None:
-    """Lets the running request see a store that its user has just become a member of."""
+    """Lets the running request see one more store, such as one that its user has just become a member of."""
     if isinstance(tenants := get_scope().get("tenant"), list):
         tenants.append(tenant_id)
 

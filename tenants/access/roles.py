@@ -2,7 +2,7 @@
 
 A viewer sees. An operator also chooses tools, makes keys, uses the playground and decides approvals. An owner
 also sets credentials, policies, quotas and staff, enables restricted tools, and suspends or closes the store.
-A superuser owns every store.
+A superuser owns every store. An approver decides requests and reads the changes report, and is no viewer.
 """
 
 from django.contrib.auth.models import User

@@ -23,7 +23,7 @@ from tenants.staff.memberships import colleagues_of, set_role
 
 
 class RoleForm(forms.Form):
-    role = forms.TypedChoiceField(label=_("Role"), choices=Role.choices, coerce=int)
+    role = forms.TypedChoiceField(label=_("Role"), choices=Role.choices, coerce=int, initial=Role.VIEWER.value)
 
 
 class InviteForm(RoleForm):
@@ -89,10 +89,12 @@ def change_role(request: HttpRequest, store: Tenant, user_id: int) -> HttpRespon
         return redirect("admin:store_staff", store.pk)
     person, form = get_object_or_404(store.memberships, user=user_id).user, RoleForm(request.POST)
     if not form.is_valid():
-        messages.error(request, _("Choose viewer, operator or owner."))
+        messages.error(request, _("Choose approver, viewer, operator or owner."))
     elif _set_role(request, store, person, form.cleaned_data["role"]):
         words = {"name": person, "role": Role(form.cleaned_data["role"]).label}
         messages.success(request, _("The role of %(name)s is now: %(role)s.") % words)
+        if not has_role(user_of(request), store, Role.VIEWER):  # they made themselves an approver
+            return redirect("admin:index")
     return redirect("admin:store_staff", store.pk)
 
 

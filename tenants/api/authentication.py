@@ -1,8 +1,10 @@
 """Authenticates the management API by staff token only: a session would need CSRF checks, and keys are for agents."""
 
 from django.contrib.auth.models import User
-from rest_framework import authentication, exceptions
+from rest_framework import authentication, exceptions, permissions
+from rest_framework.request import Request
 
+from tenants.access.approvers import may_open
 from tenants.models import StaffToken
 from tenants.staff.tokens import use_token
 
@@ -16,3 +18,12 @@ class StaffTokenAuthentication(authentication.TokenAuthentication):
                 "This is not a working staff token. It may have expired or been revoked, or be an agent's key."
             )
         return token.user, token
+
+
+class IsStaff(permissions.BasePermission):
+    """Lets in any token's owner, but a mere approver only to the endpoints of approvals."""
+
+    message = "An approver's token opens only approvals/."
+
+    def has_permission(self, request: Request, view: object) -> bool:
+        return isinstance(request.user, User) and may_open(request, request.user)

@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from common.api.base import Endpoint, Need, StrictModel
 from common.errors import ConfigError
+from tenants.access.approvers import add_approved_stores
 from tenants.access.middleware import scope_of
 from tenants.access.roles import has_role, stores_of
 from tenants.models import Role, Tenant, ToolSet
@@ -27,6 +28,7 @@ class ScopedEndpoint(Endpoint):
     def initial(self, *args: Any, **options: Any) -> None:
         super().initial(*args, **options)
         self._scope.enter_context(scope_of(self.actor))
+        add_approved_stores(self.request, self.actor)
 
     @cached_property
     def store(self) -> Tenant:

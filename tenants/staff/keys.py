@@ -53,8 +53,10 @@ def create_key(
     """Creates a key, and returns it with its secret, which is not stored. `toolsets` limits it to their tools."""
     tenant, name, toolsets = open_tenant(tenant, actor, Role.OPERATOR), clean_pasted(name), list(toolsets)
     if (owner := options.get("owner")) and not has_role(owner, tenant, Role.OPERATOR):
-        if not has_role(owner, tenant, Role.VIEWER):
+        if not has_role(owner, tenant, Role.APPROVER):
             raise ConfigError(_("%(name)s is not on this store's staff.") % {"name": owner}, field="owner")
+        if not has_role(owner, tenant, Role.VIEWER):
+            raise ConfigError(_("%(name)s is an approver, and so cannot have a key.") % {"name": owner}, field="owner")
         if not options.setdefault("read_only", True):
             message = _("%(name)s is a viewer, so their key can only read. Limit it to reads, or change their role.")
             raise ConfigError(message % {"name": owner}, field="read_only")

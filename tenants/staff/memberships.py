@@ -25,8 +25,9 @@ def colleagues_of(user: User) -> QuerySet[User]:
 
 
 def staff_of(tenant: Tenant) -> QuerySet[User]:
-    """Returns the active people who have a membership in a store."""
-    return User.objects.filter(pk__in=tenant.memberships.values("user"), is_active=True).order_by("username")
+    """Returns the active people who can see a store, which its approvers cannot."""
+    members = tenant.memberships.filter(role__gte=Role.VIEWER)
+    return User.objects.filter(pk__in=members.values("user"), is_active=True).order_by("username")
 
 
 @transaction.atomic
@@ -39,7 +40,7 @@ def set_role(tenant: Tenant, user: User, role: Role | int | None, *, actor: Acto
     if role == before:
         return False
     if role is not None and role not in Role.values:
-        raise ConfigError(_("Choose viewer, operator or owner."), field="role")
+        raise ConfigError(_("Choose approver, viewer, operator or owner."), field="role")
     if role is not None:  # people can still be taken off a closed store's log
         refuse_if_closed(tenant)
     if not isinstance(actor, str) and not actor.is_superuser:
@@ -73,7 +74,7 @@ def new_account(username: str, email: str, password: str) -> User:
 
 def role_name(role: int | None) -> str | None:
     """Returns a role's untranslated name, as the audit trail and the API spell it."""
-    return Role(role).name.lower() if role else None
+    return Role(role).name.lower() if role is not None else None
 
 
 def _check_owners_change(tenant: Tenant, user: User, before: int | None, actor: User) -> None:

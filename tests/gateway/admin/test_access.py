@@ -9,6 +9,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from common.audit import AuditEntry
+from tenants.models import Membership, Role
 from tests.gateway.admin import access
 from tests.gateway.admin.access import PEOPLE
 from tests.gateway.admin.access.api import TOKEN_RULES
@@ -19,6 +20,7 @@ RULES = {
     for module in pkgutil.iter_modules(access.__path__)
     for name, rule in importlib.import_module(f"{access.__name__}.{module.name}").RULES.items()
 }
+OWN_PAGES = ("admin:index", "admin:jsi18n", "admin:tokens")
 
 
 def url_names(resolver, prefix=""):
@@ -61,4 +63,30 @@ def test_a_url_lets_in_only_those_whom_its_rule_names(scene, name):
                 assert scene.key_secret.encode() not in page
                 if person in ("anonymous", "stranger"):
                     assert b"acme" not in page.lower().replace(url.lower().encode(), b"")
+                transaction.set_rollback(True)
+    check_approvers(scene, name, url)
+
+
+def is_for_approvers(name, least):
+    """An approver is outside the order of PEOPLE: they get what is public, their own account, and their requests."""
+    own_account = name.startswith(("account_", "mfa_", "admin:password_change")) or name in OWN_PAGES
+    requests = name.startswith(("admin:approval", "admin:gateway_approval_", "admin:changes_report"))
+    return least == "anonymous" or ((own_account or requests) and least not in ("nobody", "superuser", "owner"))
+
+
+def check_approvers(scene, name, url):
+    rule = RULES[name]
+    Membership.objects.create(tenant=scene.store, user=scene.people["stranger"], role=Role.APPROVER)
+    for method, least in (("get", rule.see), ("post", rule.change or rule.see)):
+        # The stranger, who owns another store, gains no more in this one by being its approver.
+        for person in ("approver", "stranger"):
+            with transaction.atomic():
+                response = getattr(scene.client(person), method)(url)
+                expected = is_for_approvers(name, least) or person == least == "stranger"
+
+                assert is_let_in(response) == expected, f"{method} as {person}: {response.status_code}"
+                assert response.status_code < 500
+                page = b"".join(response) if response.streaming else response.content
+                assert b"acme agent" not in page or is_for_approvers(name, least)
+                assert person == "stranger" or b"bolt" not in page.lower() or least == "anonymous"
                 transaction.set_rollback(True)

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from common.audit import AuditEntry
 from gateway.api.urls import urlpatterns
+from tenants.models import Membership, Role
 from tests.gateway.admin.access import PEOPLE
 from tests.gateway.admin.access.api import RULES, TOKEN_RULES
 from tests.gateway.api.support import Script, error_of, path_values
@@ -47,6 +48,22 @@ def test_each_method_lets_in_only_those_whom_its_rule_names(scene, script, setti
                     assert scene.key_secret.encode() not in response.content
                     if transaction.get_connection().in_atomic_block:
                         transaction.set_rollback(True)
+
+
+def test_an_approvers_token_opens_only_approvals(scene, script, settings):
+    settings.API_PER_MINUTE = 10_000
+    Membership.objects.create(tenant=scene.store, user=scene.people["stranger"], role=Role.APPROVER)
+    approver, owner_elsewhere = script("approver"), script("stranger")
+    for name, rule in TOKEN_RULES.items():
+        route = re.sub(r"<\w+:(\w+)>", r"{\1}", str(ROUTES[name].pattern))
+        path = route.format(**path_values(scene, route))
+        for method, least in rule.items():
+            first, second = (each.send(method, path, BODIES.get(name)) for each in (approver, owner_elsewhere))
+            if route.startswith("approvals/"):
+                assert {first.status_code, second.status_code} <= ({200} if method == "GET" else {400, 409}), path
+            else:
+                error_of(first, 403)
+                check(second, method, "stranger", least, f"{method} {path}")
 
 
 def check(response, method, person, least, case):

@@ -42,7 +42,12 @@ def readings_of(text: str) -> dict[str, Decimal]:
     }
 
 
-def _read(text: str, usual_mark: str) -> Decimal:
+def read_unambiguous(text: str) -> Decimal:
+    """Returns the number that a text spells. `1.299` is refused in every language, as people mean it both ways."""
+    return _read(text, usual_mark=None)
+
+
+def _read(text: str, usual_mark: str | None) -> Decimal:
     """Reads a number in either language's spelling. An ambiguous one is taken only if it has `usual_mark`."""
     text = clean_pasted(text)
     readings = readings_of(text)
@@ -51,8 +56,10 @@ def _read(text: str, usual_mark: str) -> Decimal:
     if len(set(readings.values())) == 1:
         return readings.popitem()[1]
     decimal_mark = get_format("DECIMAL_SEPARATOR")
-    if usual_mark in text:
+    if usual_mark and usual_mark in text:
         return readings[decimal_mark]
     small, large = (f"{each.normalize():f}".replace(".", decimal_mark) for each in sorted(readings.values(), key=abs))
+    if usual_mark is None and small[-4:-3] == decimal_mark:  # with three places it would be refused again
+        small += "0"
     message = _("“%(text)s” could mean %(large)s or %(small)s. Type the one that you mean, as it is written here.")
     raise ConfigError(message % {"text": text, "large": large, "small": small})

@@ -17,19 +17,21 @@ from gateway.call_log.queries import calls_of, made_by
 from gateway.models import Call, Outcome
 from specs.models import Risk
 from tenants.api.base import OPERATOR, VIEWER, ScopedEndpoint
+from tenants.api.stores import RuleSerializer
 from tenants.models import Tenant
 
 
 class CallSerializer(StrictModel):
     id = serializers.UUIDField(source="uid")
     tenant = serializers.CharField(source="tenant.slug")
+    rule = RuleSerializer(allow_null=True, help_text="The rule that let a write through, as it was then.")
 
     class Meta:
         model = Call
         fields = [
             *("id", "at", "tenant", "caller", "key_id", "tool", "risk", "outcome", "status", "detail", "charged"),
             *("milliseconds", "request_bytes", "reply_bytes", "result_characters", "undone_at", "settled_by"),
-            "parent",
+            *("parent", "allowed_by", "rule"),
         ]
 
 

@@ -10,7 +10,14 @@ from tenants.access.roles import may_add_stores, roles_of
 from tenants.models import Role
 
 # The starts of URLs' names.
-_REQUESTS = ("admin:approval", "admin:gateway_approval_", "admin:changes_report", "admin:index", "api:approval")
+_REQUESTS = (
+    "admin:approval",
+    "admin:gateway_approval_",
+    "admin:changes_report",
+    "admin:changes_export",
+    "admin:index",
+    "api:approval",
+)
 _OWN_ACCOUNT = ("account_", "mfa_", "admin:password_change", "admin:logout", "admin:token", "admin:jsi18n")
 
 

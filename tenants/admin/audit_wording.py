@@ -15,6 +15,7 @@ from common.admin.actors import actor_name
 from common.audit import AuditEntry
 from specs.models import Api, Tool
 from tenants.models import Connection, Key, Role, Tenant, ToolSet
+from tenants.tools.rule_wording import rule_sentence
 
 ACTIONS = {
     "api.added": _("Added an API"),
@@ -132,9 +133,20 @@ def describe_entry(entry: AuditEntry, store: str = "") -> EntryDescription:
         line
         for name, value in entry.details.items()
         if value not in ("", None, [])
-        for line in _lines(entry.action, name, value)
+        for line in (_rule_lines(entry, *value) if name == "rules" else _lines(entry.action, name, value))
     ]
     return EntryDescription(entry, ACTIONS.get(entry.action, entry.action), lines, store)
+
+
+def _rule_lines(entry: AuditEntry, before: list[Any], after: list[Any]) -> list[Line]:
+    """Returns a line for each rule added or removed. Its selectors follow, as a tool's title can change."""
+    currency = Tenant.objects.filter(slug=entry.tenant_slug).values_list("currency", flat=True).first() or ""
+    return [
+        Line(label, f"{rule_sentence(rule, currency)} ({', '.join(rule['tools'])})")
+        for label, ours, theirs in ((_("rule removed"), before, after), (_("rule added"), after, before))
+        for rule in ours
+        if rule not in theirs
+    ]
 
 
 def _lines(action: str, name: str, value: Any) -> list[Line]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -19,6 +19,7 @@ from common.admin.pages import add_error, page, show, user_of
 from common.errors import ConfigError
 from tenants.access.roles import stores_of
 from tenants.admin.fields import SELECTORS_HELP, AllToolSetsField, LinesField, WholeNumberField, set_choices
+from tenants.admin.rule_form import RuleForm
 from tenants.models import QUOTA_FIELDS, Role, Tenant, ToolSet
 from tenants.staff.memberships import colleagues_of
 from tenants.stores.bulk import StoreChange, change_stores, preview
@@ -35,13 +36,35 @@ class BulkForm(forms.Form):
     enable = LinesField(label=_("Switch these tools on"), required=False, help_text=SELECTORS_HELP)
     disable = LinesField(label=_("Switch these tools off"), required=False, help_text=SELECTORS_HELP)
     writes = forms.ChoiceField(label=_("Writes"), choices=[_KEEP, *Tenant.Writes.choices], required=False)
+    second_person = forms.TypedChoiceField(
+        label=_("a second person decides"),
+        choices=[_KEEP, ("yes", _("Yes")), ("no", _("No"))],
+        coerce=lambda choice: choice == "yes",
+        required=False,
+    )
+    rules = forms.ChoiceField(
+        label=_("What to do"),
+        choices=[
+            _KEEP,
+            ("add", _("Add a rule")),
+            ("replace", _("Replace all their rules with one")),
+            ("copy", _("Replace all their rules with another store's")),
+            ("clear", _("Remove all their rules")),
+        ],
+        required=False,
+    )
+    rules_from = forms.ModelChoiceField(Tenant.objects.none(), label=_("Copy from"), required=False)
     person = forms.ModelChoiceField(User.objects.none(), label=_("Person"), required=False, empty_label=_KEEP[1])
     role = forms.ChoiceField(
         label=_("Role"), choices=[_KEEP, *Role.choices, ("none", _("Remove from these stores"))], required=False
     )
 
-    def __init__(self, request: HttpRequest) -> None:
+    def __init__(self, request: HttpRequest, stores: Sequence[Tenant]) -> None:
         super().__init__(request.POST if request.method == "POST" else None)
+        self.stores = stores
+        # Only a rule that is asked for is read, so that one left half written is no error.
+        self.rule_form = RuleForm(request.POST if request.POST.get("rules") in ("add", "replace") else None, stores)
+        set_choices(self.fields["rules_from"], stores_of(user_of(request)))
         set_choices(self.fields["person"], colleagues_of(user_of(request)))
         classes = dict.fromkeys(QUOTA_FIELDS, WholeNumberField)
         for name, field in forms.fields_for_model(Tenant, QUOTA_FIELDS, field_classes=classes).items():
@@ -53,7 +76,7 @@ class BulkForm(forms.Form):
         names = [
             (_("Tool sets"), ["add_toolsets", "remove_toolsets"]),
             (_("Single tools"), ["enable", "disable"]),
-            (_("Writes and quota"), ["writes", *QUOTA_FIELDS]),
+            (_("Writes and quota"), ["writes", "second_person", *QUOTA_FIELDS]),
             (_("Staff"), ["person", "role"]),
         ]
         return [(title, [self[name] for name in part]) for title, part in names]
@@ -68,6 +91,10 @@ class BulkForm(forms.Form):
                 return
         if bool(data["person"]) != bool(data["role"]):
             raise forms.ValidationError({"role" if data["person"] else "person": _("Choose both a person and a role.")})
+        if self.rule_form.is_bound and not self.rule_form.is_valid():
+            raise forms.ValidationError(_("Correct the rule below."))
+        if data["rules"] == "copy":
+            self._check_source(data["rules_from"])
         if not self.has_changed():
             raise forms.ValidationError(_("Choose at least one change."))
         try:
@@ -75,14 +102,29 @@ class BulkForm(forms.Form):
         except ConfigError as error:
             add_error(self, error)
 
+    def _check_source(self, source: Tenant | None) -> None:
+        if source is None:
+            raise forms.ValidationError({"rules_from": _("Choose a store.")})
+        has_amounts = any(rule.keys() & {"up_to", "per_day"} for rule in source.rules)
+        if has_amounts and (other := next((each for each in self.stores if each.currency != source.currency), None)):
+            message = _("%(store)s has another currency, so these amounts would mean something else there.")
+            raise forms.ValidationError({"rules_from": message % {"store": other}})
+
     def edit(self) -> StoreChange:
         data = self.cleaned_data
+        settings = {
+            name: data[name] for name in ("writes", "second_person", *QUOTA_FIELDS) if data[name] not in ("", None)
+        }
+        written = [self.rule_form.rule] if self.rule_form.is_bound else []
+        if data["rules"] not in ("", "add"):
+            settings["rules"] = data["rules_from"].rules if data["rules"] == "copy" else written
         return StoreChange(
             add_toolsets=list(data["add_toolsets"]),
             remove_toolsets=list(data["remove_toolsets"]),
             enable=data["enable"],
             disable=data["disable"],
-            settings={name: data[name] for name in ("writes", *QUOTA_FIELDS) if data[name] not in ("", None)},
+            add_rules=written if data["rules"] == "add" else (),
+            settings=settings,
             person=data["person"],
             role=int(data["role"]) if data["role"].isdigit() else None,
         )
@@ -94,9 +136,10 @@ def bulk(request: HttpRequest) -> HttpResponse:
     stores = list(stores_of(user_of(request)).filter(pk__in=chosen))
     if len(stores) != len(chosen):
         raise Http404
-    form = BulkForm(request)
+    form = BulkForm(request, stores)
     if stores and form.is_valid() and request.POST.get("action") != "back":
-        carried = [(name, value) for name in form.fields for value in request.POST.getlist(name)]
+        names = [field.html_name for each in (form, form.rule_form) for field in each]
+        carried = [(name, value) for name in names for value in request.POST.getlist(name)]
         edits = dict.fromkeys(chosen, form.edit())
         return _confirm(request, edits, carried) or redirect("admin:tenants_tenant_changelist")
     return show(request, "tenants/bulk.html", _("Change several stores"), form=form, stores=stores)

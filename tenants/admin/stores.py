@@ -59,7 +59,7 @@ class TenantAdmin(SelectorAdmin):
     change_form_template = "tenants/store_settings.html"
     fieldsets = [
         (None, {"fields": ["name", "slug", "time_zone", "currency"]}),
-        (_("Safety"), {"fields": ["writes", "personal_data", "scripts", "oauth"]}),
+        (_("Safety"), {"fields": ["writes", "second_person", "personal_data", "scripts", "oauth"]}),
         (_("Quota"), {"fields": ["per_minute", "per_day", "concurrent"]}),
         (_("What agents see"), {"fields": ["listing", "result_characters"]}),
         (_("Tool rules (advanced)"), {"fields": ["toolsets", "enable", "disable", "pinned"], "classes": ["collapse"]}),

@@ -11,13 +11,35 @@ from rest_framework import serializers
 from common.api.base import STAFF, Need, Strict, Values, operation, texts
 from common.errors import ConfigError
 from tenants.access.roles import may_add_stores, stores_of
-from tenants.api.base import OPERATOR, OWNER, VIEWER, ScopedEndpoint, ToolSetNames, WithCounts
+from tenants.api.base import OPERATOR, OWNER, VIEWER, Count, ScopedEndpoint, ToolSetNames, WithCounts
 from tenants.models import Tenant
 from tenants.stores.lifecycle import close_tenant, save_tenant, suspend_tenant
 from tenants.stores.onboarding import SET_UP, copy_set_up
+from tenants.tools.rules import DECISIONS
 
 ADDER = Need("a person who may add stores", lambda view: may_add_stores(view.actor))
 _SELECTORS = "Selectors: a tool's name, `API:METHOD PATH` with `*` wildcards, `API:*` or `*`."
+
+
+class Bound(serializers.FloatField):
+    """An optional limit. The stock field takes `true` for 1, and the text "1.299" for less than two."""
+
+    def __init__(self, help_text: str) -> None:
+        super().__init__(required=False, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> float:
+        if isinstance(data, str | bool):
+            raise serializers.ValidationError("Give a number, with no quotes.")
+        return super().to_internal_value(data)
+
+
+class RuleSerializer(Strict):
+    tools = texts(allow_empty=False, help_text=_SELECTORS)
+    then = serializers.ChoiceField(DECISIONS, help_text="The limits are for `allow`. A write beyond them waits.")
+    up_to = Bound("The largest amount of one write, in the store's currency and never in cents.")
+    per_day = Bound("The largest total of a day, in the store's currency.")
+    change_up_to = Bound("The most that a value may move in a day, in percent.")
+    records_per_day = Count(required=False, help_text="How many records it passes in a day: 50 unless given.")
 
 
 class TenantSerializer(WithCounts):
@@ -26,6 +48,9 @@ class TenantSerializer(WithCounts):
     enable = texts(required=False, help_text=f"Tools besides those of its tool sets. {_SELECTORS}")
     disable = texts(required=False, help_text="Selectors of tools that stay off, whatever else enables them.")
     pinned = texts(required=False, help_text="Selectors of tools that are listed when agents search for the others.")
+    rules = serializers.ListField(
+        child=RuleSerializer(), required=False, help_text="The strictest that matches decides, in place of `writes`."
+    )
 
     class Meta:
         model = Tenant

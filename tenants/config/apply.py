@@ -26,6 +26,7 @@ from tenants.config.format import ApiConfig, Config, RecipeConfig, TenantConfig,
 from tenants.config.portfolios import apply_portfolio
 from tenants.models import Tenant, ToolSet
 from tenants.tools.recipes import delete_recipe, save_recipe
+from tenants.tools.rule_checks import rule_warnings
 from tenants.tools.selection import explain_gaps
 from tenants.tools.toolsets import save_toolset
 
@@ -68,7 +69,9 @@ def apply_file(path: Path, *, actor: Actor, progress: Progress | None = None) ->
         _save_stores(path, config, drafts, actor)
         _save_portfolios(path, config, actor)
     tenants = {tenant.slug: tenant for tenant in stored_tenants(config.tenants)}
-    return notes + list(_idle_selectors(config)) + [f"{slug}: {explain_gaps(tenants[slug])}" for slug in config.tenants]
+    notes += _idle_selectors(config)
+    notes += (note for slug, store in config.tenants.items() if store.rules for note in _rule_notes(tenants[slug]))
+    return notes + [f"{slug}: {explain_gaps(tenants[slug])}" for slug in config.tenants]
 
 
 def _apply_recipe(api: Api, name: str, config: RecipeConfig | None, actor: Actor) -> None:
@@ -185,3 +188,11 @@ def _idle_selectors(config: Config) -> Iterator[str]:
     for text in dict.fromkeys(text.strip() for texts in lists for text in texts):
         if not any(catalog.select([text], granting=False) for catalog in known):
             yield f"The selector {text!r} matches no tool."
+
+
+def _rule_notes(tenant: Tenant) -> Iterator[str]:
+    """Yields a note for each rule that does less than it says."""
+    known = catalogs().values()
+    for number, rule in enumerate(tenant.rules, 1):
+        for warning in rule_warnings(rule, tenant.rules, known):
+            yield f"{tenant.slug}: rule {number}: {warning}"

@@ -20,6 +20,7 @@ from tenants.models import Membership, Role, Tenant, ToolSet
 from tenants.staff.memberships import role_name, set_role
 from tenants.stores.differences import describe
 from tenants.stores.lifecycle import OPERATOR_FIELDS, revise_tenant
+from tenants.tools.rules import StoredRule
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,15 @@ class StoreChange:
     remove_toolsets: Sequence[ToolSet] = ()
     enable: Sequence[str] = ()
     disable: Sequence[str] = ()
+    add_rules: Sequence[StoredRule] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     person: User | None = None
     role: int | None = None  # None removes `person`
 
     @property
     def least_role(self) -> Role:
-        return Role.OWNER if self.person or self.settings.keys() - OPERATOR_FIELDS else Role.OPERATOR
+        is_owners = self.person or self.add_rules or self.settings.keys() - OPERATOR_FIELDS
+        return Role.OWNER if is_owners else Role.OPERATOR
 
     def values_for(self, tenant: Tenant) -> dict[str, Any]:
         values = dict(self.settings)
@@ -45,6 +48,8 @@ class StoreChange:
         if self.enable or self.disable:
             values["enable"] = _merge(tenant.enable, self.enable, self.disable)
             values["disable"] = _merge(tenant.disable, self.disable, self.enable)
+        if self.add_rules:
+            values["rules"] = [*tenant.rules, *(rule for rule in self.add_rules if rule not in tenant.rules)]
         return values
 
 
@@ -79,7 +84,7 @@ def preview(edits: Mapping[int, StoreChange], *, actor: User) -> list[StorePrevi
             values = edit.values_for(store)
             lines = describe(store, values) + _still_off(edit, values, known)
             if edit.person and (before := roles.get((store.pk, edit.person.pk))) != edit.role:
-                old, new = (Role(role).label if role else _("no access") for role in (before, edit.role))
+                old, new = (_("no access") if role is None else Role(role).label for role in (before, edit.role))
                 lines.append(f"{edit.person}: {old} → {new}")
             previews.append(StorePreview(store, lines))
     return previews

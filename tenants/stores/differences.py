@@ -7,6 +7,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from tenants.models import Tenant
+from tenants.tools.rule_wording import rule_sentence
 
 
 def describe(tenant: Tenant, values: Mapping[str, Any]) -> list[str]:
@@ -15,8 +16,14 @@ def describe(tenant: Tenant, values: Mapping[str, Any]) -> list[str]:
     for name, new in values.items():
         field: Any = Tenant._meta.get_field(name)
         label = capfirst(field.verbose_name)
-        old = list(tenant.toolsets.all()) if name == "toolsets" else getattr(tenant, name)
-        if isinstance(new, list):
+        old: Any = list(tenant.toolsets.all()) if name == "toolsets" else getattr(tenant, name)
+        if name == "rules":
+            currency = values.get("currency", tenant.currency)
+            for message, ours, theirs in ((_("New rule: %(rule)s"), new, old), (_("Removed rule: %(rule)s"), old, new)):
+                lines += [message % {"rule": rule_sentence(rule, currency)} for rule in ours if rule not in theirs]
+        elif isinstance(new, bool) and old != new:
+            lines.append(f"{label}: {_('Yes') if old else _('No')} → {_('Yes') if new else _('No')}")
+        elif isinstance(new, list):
             for message, ours, theirs in (
                 (_("%(setting)s: add %(names)s"), new, old),
                 (_("%(setting)s: remove %(names)s"), old, new),

@@ -54,7 +54,7 @@ def assign_tenant(tenant: Tenant, values: Mapping[str, Any]) -> dict[str, Any]:
     """Validates a change and sets it on the instance, except for tool sets. Returns what changed, unsaved."""
     values = clean_selectors(values, "enable", "disable", "pinned")
     if "rules" in values:
-        values["rules"] = clean_rules(values["rules"])
+        values["rules"] = clean_rules(values["rules"], tenant.rules)
     toolsets = values.pop("toolsets", None)
     changes = assign(tenant, values)
     if "slug" in changes:

@@ -20,7 +20,7 @@ from tenants.stores.lifecycle import save_tenant
 
 # The fields that are copied between stores. A name, connections, keys and staff never are.
 SET_UP = (
-    *("enable", "disable", "pinned", "listing", "writes", "personal_data"),
+    *("enable", "disable", "pinned", "listing", "writes", "rules", "second_person", "personal_data"),
     *(*QUOTA_FIELDS, "result_characters", "time_zone", "currency"),
 )
 

@@ -67,6 +67,7 @@ def delete_recipe(row: SavedRecipe, *, actor: Actor) -> None:
     for store in Tenant.objects.select_for_update(no_key=True).filter(pk__in=naming).order_by("pk"):
         if _forget(store, name, *lists):
             record(actor, "store.changed", store, tenant=store.slug, recipe_deleted=name)
+    _forget_in_rules(name, actor)
 
 
 def stored_values(source: RecipeSource) -> dict[str, Any]:
@@ -86,6 +87,18 @@ def _forget(row: Tenant | ToolSet, name: str, *lists: str) -> bool:
     if naming:
         row.save()
     return bool(naming)
+
+
+def _forget_in_rules(name: str, actor: Actor) -> None:
+    """Removes a name from every store's rules, and with it a rule that names nothing else."""
+    stored = Tenant.objects.values_list("pk", "rules")
+    naming = [pk for pk, rules in stored if any(name in rule["tools"] for rule in rules)]
+    for store in Tenant.objects.select_for_update(no_key=True).filter(pk__in=naming).order_by("pk"):
+        before = store.rules
+        rules = [rule | {"tools": [text for text in rule["tools"] if text != name]} for rule in before]
+        store.rules = [rule for rule in rules if rule["tools"]]
+        store.save()
+        record(actor, "store.changed", store, tenant=store.slug, recipe_deleted=name, rules=[before, store.rules])
 
 
 def _source(name: str, values: Mapping[str, Any]) -> RecipeSource:

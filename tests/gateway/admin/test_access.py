@@ -70,7 +70,9 @@ def test_a_url_lets_in_only_those_whom_its_rule_names(scene, name):
 def is_for_approvers(name, least):
     """An approver is outside the order of PEOPLE: they get what is public, their own account, and their requests."""
     own_account = name.startswith(("account_", "mfa_", "admin:password_change")) or name in OWN_PAGES
-    requests = name.startswith(("admin:approval", "admin:gateway_approval_", "admin:changes_report"))
+    requests = name.startswith(
+        ("admin:approval", "admin:gateway_approval_", "admin:changes_report", "admin:changes_export")
+    )
     return least == "anonymous" or ((own_account or requests) and least not in ("nobody", "superuser", "owner"))
 
 

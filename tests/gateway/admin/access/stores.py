@@ -1,8 +1,14 @@
+from tenants.stores.rule_changes import rule_id
 from tests.gateway.admin.access import Rule, model_rules, of_store
 
 
 def of_connection(scene):
     return [scene.store.pk, scene.api.slug]
+
+
+def of_rule(scene):
+    store = scene.world.change_store(rules=[{"tools": ["shop:DELETE *"], "then": "deny"}])
+    return [store.pk, rule_id(store.rules[0])]
 
 
 RULES = {
@@ -14,6 +20,9 @@ RULES = {
     "admin:store_connection": Rule("owner", arguments=of_connection),
     "admin:store_connection_test": Rule("viewer", "operator", of_connection),
     "admin:store_connection_remove": Rule("owner", arguments=of_connection),
+    "admin:store_rules": Rule("viewer", "owner", of_store),
+    "admin:store_rule_add": Rule("owner", arguments=of_store),
+    "admin:store_rule": Rule("owner", arguments=of_rule),
     "admin:store_bulk": Rule("stranger"),
     "admin:store_matrix": Rule("stranger"),
     "admin:store_csv": Rule("superuser"),

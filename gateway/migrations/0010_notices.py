@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("gateway", "0008_portfolios"),
+        ("gateway", "0009_sent_writes"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

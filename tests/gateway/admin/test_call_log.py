@@ -103,7 +103,7 @@ def call(scene):
     scene.world.add_store(api="depot")
     scene.world.upstream.handler = lambda request: Answer({"name": "Mug", "price": 1234})
     agent = scene.world.agent()
-    assert not agent.call("depot_update_item", id="planted-argument", price=5678).is_error
+    assert not agent.call("depot_update_item", id="mug-7", price=5678).is_error
     scene.world.settle()
     return Call.objects.get(tool="depot_update_item")
 
@@ -112,10 +112,10 @@ def test_a_write_s_page_shows_its_changes_and_leads_operators_to_undo(scene, cal
     url, operator = reverse("admin:gateway_call_change", args=[call.pk]), scene.client("operator")
 
     text = operator.get(url).text
-    assert '<td class="old"><pre>1234</pre></td>' in text
-    assert '<td class="new"><pre>5678</pre></td>' in text
+    assert '<td class="old"><bdi>1234</bdi></td>' in text
+    assert '<td class="new"><bdi>5678</bdi></td>' in text
     assert f'href="{reverse("admin:undo")}?call={call.pk}"' in text
-    assert "planted-argument" not in text
+    assert "<bdi>mug-7</bdi>" in text
     assert "Undo…" not in scene.client("viewer").get(url).text
     assert operator.get(LOG).context["undoable"] == {call.pk}
     assert scene.client("viewer").get(LOG).context["undoable"] == set()
@@ -129,7 +129,7 @@ def test_a_derived_field_s_new_value_is_not_shown_as_null(scene):
 
     text = scene.client("viewer").get(reverse("admin:gateway_call_change", args=[scene.call.pk])).text
 
-    assert '<td class="new"><pre>(worked out from the others)</pre></td>' in text
+    assert '<td class="new"><bdi>(worked out from the others)</bdi></td>' in text
 
 
 def test_a_person_filters_the_log_and_takes_a_write_to_undo(scene, call, page):
@@ -142,7 +142,7 @@ def test_a_person_filters_the_log_and_takes_a_write_to_undo(scene, call, page):
     page.get_by_role("checkbox").check()
     page.get_by_role("button", name="Undo the ticked writes").click()
     page.wait_for_url(f"{url}{reverse('admin:undo')}?call={call.pk}")
-    assert "depot_update_item" in page.inner_text("#content")
+    assert "Update item" in page.inner_text("#content")
 
 
 def test_an_unknown_outcome_s_page_leads_operators_to_settle_it(scene):

@@ -230,6 +230,8 @@ def test_an_approver_can_open_every_link_and_only_an_operator_sees_code_or_settl
     links = set(re.findall(r'href="(/admin/[^"]*)"', pages))
     assert [link for link in links if approver.get(link, follow=True).status_code != 200] == []
     assert "may happen twice" in pages
+    assert (reverse("admin:changes_report") in links, reverse("admin:changes_upload") in links) == (True, False)
+    assert reverse("admin:changes_upload") in operator.get(reverse(LIST)).text
     for text in ("planted-code", "/admin/settle/"):
         assert (text in pages, text in look(operator, first).text) == (False, True)
 

@@ -18,7 +18,8 @@ x-portaria: &portaria
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
-  # Longer than a call's deadline (PORTARIA_CALL_SECONDS, 50) and the last flush of the call log.
+  # Longer than a call's deadline (PORTARIA_CALL_SECONDS, 50) and the last flush of the call log,
+  # or that deadline and a worker's 20-second turn at a change set.
   stop_grace_period: ${STOP_GRACE_SECONDS:-75}s
   depends_on:
     migrate: {condition: service_completed_successfully}
@@ -46,6 +47,7 @@ services:
 
   worker:
     <<: *portaria
+    # It sends change sets, so it must reach every upstream that web does.
     # A new child for each task gives back the memory that an import took.
     command: [celery, --app, gateway, --quiet, worker, --concurrency, "2", --max-tasks-per-child, "1"]
     healthcheck:

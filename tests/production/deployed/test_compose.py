@@ -79,8 +79,11 @@ class Stack:
         self.services, self.port, self.upstream = services(), free_port(), Upstream()
         closing.callback(self.upstream.stop)
         redis = closing.enter_context(Redis(*self.services["redis"]["command"][1:], password=SECRETS["REDIS_PASSWORD"]))
-        postgres.create("portaria")
-        hosts = {"@postgres:5432": f"@127.0.0.1:{postgres.port}", "@redis:6379": f"@127.0.0.1:{redis.port}"}
+        postgres.create("compose")
+        hosts = {
+            "@postgres:5432/portaria": f"@127.0.0.1:{postgres.port}/compose",
+            "@redis:6379": f"@127.0.0.1:{redis.port}",
+        }
         variables = {
             name: re.sub("|".join(hosts), lambda found: hosts[found[0]], value)
             for name, value in (DOT_ENV | self.services["web"]["environment"]).items()
@@ -110,7 +113,6 @@ class Stack:
 def stack(tmp_path_factory, postgres):
     with ExitStack() as closing:
         yield Stack(tmp_path_factory.mktemp("compose"), postgres, closing)
-    postgres.query("postgres", "DROP DATABASE portaria WITH (FORCE)")
 
 
 def test_every_service_passes_its_health_check_and_the_deployment_check_is_clean(stack):
@@ -133,9 +135,9 @@ for days in (89, 91):
 start_adding({"slug": "second"}, ("shop.json", open("shop.json", "rb").read()), actor=COMMAND_LINE)
 app.send_task(app.conf.beat_schedule["tidy"]["task"])
 """)
-    eventually(lambda: postgres.query("portaria", "SELECT 1 FROM specs_tool WHERE name = 'second_get_item'"), PATIENCE)
+    eventually(lambda: postgres.query("compose", "SELECT 1 FROM specs_tool WHERE name = 'second_get_item'"), PATIENCE)
     old = "SELECT tool FROM gateway_call WHERE outcome = ''"
-    eventually(lambda: postgres.query("portaria", old) == [("89",)], PATIENCE)
+    eventually(lambda: postgres.query("compose", old) == [("89",)], PATIENCE)
     assert [line for line in stack.worker.log.read_text().splitlines() if '"ERROR"' in line] == []
 
 
@@ -168,7 +170,7 @@ def test_sigterm_refuses_new_connections_and_lets_calls_finish(stack, postgres):
     assert passed(call.result() for call in calls) == 8
     assert stack.web.process.wait(PATIENCE) == 0 and not stack.is_healthy("web")
     logged = "SELECT outcome FROM gateway_call WHERE caller = 'leaving'"
-    assert Counter(postgres.query("portaria", logged)) == {("ok",): 8}
+    assert Counter(postgres.query("compose", logged)) == {("ok",): 8}
     assert not [secret for secret in SECRETS.values() if secret in stack.web.log.read_text()]
     for server in (stack.worker, stack.beat):
         server.process.terminate()

@@ -72,7 +72,7 @@ def test_what_needs_attention_is_told_to_the_store_s_staff_alone(scene):
     text = scene.client("viewer").get("/admin/").text
     for line in (
         "Acme Store: 1 write<",
-        "1 write is waiting for approval",
+        "1 request is waiting for approval",
         "Acme Store: Shop rejected its credentials",
         "Acme Store has used 85% of today",
         "the key old bot expires in 3\xa0days",

@@ -48,7 +48,8 @@ def test_portaria_imports_its_own_document_and_adds_a_store_through_it(scene, sc
     assert AuditEntry.objects.get(action="store.added", tenant_slug="cafe").actor == "superuser"
     world.change_store("desk", writes="approve")
     desk.call("portaria_save_connection", **link)
-    assert "hush-1" not in str(shown_of(row := Change.objects.get(), row.tenant))
+    row = Change.objects.get()
+    assert "hush-1" not in str(shown_of(row, row.tenant))
 
 
 def test_the_page_works_from_our_own_files(scene, script, page):

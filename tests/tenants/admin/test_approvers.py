@@ -30,6 +30,7 @@ def test_an_invited_approver_lands_on_the_requests_with_no_link_that_is_closed_t
 
     assert made["invitation"]["role"] == AuditEntry.objects.first().details["role"] == "approver"
     assert page.request["PATH_INFO"] == client.get("/admin/").url == WAITING
+    assert reverse("admin:changes_report") in page.text
     for link in set(re.findall(r'href="(/admin/[^"]*)"', page.text)):
         assert client.get(link).status_code < 400, link
 

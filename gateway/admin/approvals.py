@@ -1,10 +1,9 @@
-"""The list of change sets, and the page on which several single requests are decided at once."""
+"""The list of change sets."""
 
 from collections.abc import Sequence
 from typing import Any
-from uuid import UUID
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.utils import unquote
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
@@ -12,25 +11,21 @@ from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from common.admin.base import ReadOnly
-from common.admin.pages import page, show, user_of
-from common.errors import ConfigError
-from gateway.admin.change_rows import TONES, Reader, set_rows
-from gateway.admin.change_set import card_of, tell_outcome
-from gateway.approvals.deciding import approve, reject
+from common.admin.pages import user_of
+from gateway.admin.change_rows import TONES
+from gateway.admin.several_sets import MOST_AT_ONCE
 from gateway.approvals.selection import flagged_counts
 from gateway.approvals.status import approvals_of, operated_by, shown_of
 from gateway.approvals.values import time_text, visible
-from gateway.approvals.wording import definitions, summary_sentence, summary_sentences, word_write
+from gateway.approvals.wording import definitions, summary_sentences, word_write
+from gateway.approvals.words import words_of
 from gateway.models import Approval, Change
 from gateway.models.approvals import OPEN
-from tenants.access.roles import may_decide, stores_decided_by
+from tenants.access.roles import stores_decided_by
 
 Status = Approval.Status
-MOST_AT_ONCE = 50
 
 
 class StoreFilter(admin.RelatedOnlyFieldListFilter):
@@ -48,7 +43,7 @@ class ApprovalAdmin(ReadOnly):
     change_list_template = "gateway/approvals/approvals.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
-        return approvals_of(user_of(request)).defer("encrypted_code")
+        return approvals_of(user_of(request))
 
     def get_ordering(self, request: HttpRequest) -> Any:
         waits = When(status=Status.PENDING, expires_at__gt=timezone.now(), then=0)
@@ -77,58 +72,6 @@ class ApprovalAdmin(ReadOnly):
         return redirect(approval)
 
 
-@page("approvals/review/", "approvals_review")
-def several_requests(request: HttpRequest) -> HttpResponse:
-    """Shows and decides several sets of one row: only those that its URL names, and so only those shown."""
-    try:
-        uids = {UUID(text) for text in request.GET.getlist("request")}
-    except ValueError:
-        raise Http404 from None
-    if not 0 < len(uids) <= MOST_AT_ONCE:
-        messages.warning(request, _("Tick from 1 to %(most)d requests first.") % {"most": MOST_AT_ONCE})
-        return redirect("admin:gateway_approval_changelist")
-    user = user_of(request)
-    approvals = list(approvals_of(user).filter(uid__in=uids, size=1).order_by("pk"))  # they run as they were asked
-    if {approval.uid for approval in approvals} != uids:
-        raise Http404
-    if request.method == "POST":
-        if not all(may_decide(user, store) for store in {approval.tenant for approval in approvals}):
-            raise PermissionDenied
-        if (decision := request.POST.get("decision")) in ("approve", "reject"):
-            # One that was not waiting when the page was drawn may be waiting again, and was not counted on the button.
-            offered = [approval for approval in approvals if str(approval.uid) in request.POST.getlist("waiting")]
-            _decide(request, offered, approving=decision == "approve")
-        return redirect(request.get_full_path())
-    known, readers = definitions(), {approval.tenant_id: Reader(user, approval.tenant) for approval in approvals}
-    cards = [
-        card_of(each, readers[each.tenant_id], known)
-        | {"rows": set_rows(each, list(each.rows.all()), readers[each.tenant_id], known)}
-        for each in approvals
-    ]
-    waiting = [card["approval"] for card in cards if card["status"] == Status.PENDING and not card["obstacle"]]
-    return show(request, "gateway/approvals/several.html", _("Review requests"), cards=cards, waiting=waiting)
-
-
-def _decide(request: HttpRequest, approvals: list[Approval], *, approving: bool) -> None:
-    user, reason, done = user_of(request), request.POST.get("reason", ""), 0
-    for approval in approvals:
-        name = f"{approval.tenant}, {summary_sentence(approval)}"
-        try:
-            if approving:
-                done += tell_outcome(request, approval, approve(approval, actor=user, reason=reason), name)
-            else:
-                reject(approval, actor=user, reason=reason)
-                done += 1
-        except ConfigError as error:
-            messages.warning(request, f"{name}: {error}")
-    if done and approving:
-        text = ngettext("%(count)d request was approved and done.", "%(count)d requests were approved and done.", done)
-        messages.success(request, text % {"count": done})
-    elif done:
-        text = ngettext("%(count)d request was rejected.", "%(count)d requests were rejected.", done)
-        messages.success(request, text % {"count": done})
-
-
 def _listed(user: User, approvals: Sequence[Approval]) -> list[dict[str, Any]]:
     """Returns the list's entries. Its queries do not grow with their number."""
     known, decided = definitions(), set(stores_decided_by(user).values_list("pk", flat=True))
@@ -145,7 +88,7 @@ def _listed(user: User, approvals: Sequence[Approval]) -> list[dict[str, Any]]:
                 "status": status,
                 "tone": TONES.get(status, ""),
                 "summary": summaries[approval.pk],
-                "their_title": visible(approval.title),
+                "their_title": visible(words.title) if (words := words_of(approval, user)) else "",
                 "asked": time_text(approval.created_at, approval.tenant),
                 "flagged": flagged.get(approval.pk, 0),
                 "repeats": row and row.repeats and status == Status.PENDING,

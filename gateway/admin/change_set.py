@@ -1,7 +1,7 @@
 """The review of a change set: one page for one row or ten thousand, from its proposal to its undo."""
 
 from collections import Counter
-from datetime import datetime, time, timedelta
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -17,19 +17,18 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from common.admin.pages import page, show, user_of
-from common.encryption import decrypt
 from common.errors import ConfigError
-from gateway.admin.change_rows import TONES, Reader, set_rows
-from gateway.approvals.deciders import maker_of, why_not_decider
-from gateway.approvals.deciding import approve, can_resume, reject, resume, set_left_out, stop
+from gateway.admin.change_cards import card_of, controls_of, is_busy, tell_outcome
+from gateway.admin.change_rows import Reader, set_rows
+from gateway.admin.several_sets import several_sets
+from gateway.approvals.deciding import approve, reject, resume, set_left_out, stop
 from gateway.approvals.selection import ORDERS, find_rows, flagged_counts, selection_of
 from gateway.approvals.status import approvals_of, result_of, shown_of
-from gateway.approvals.undoing import undo_set, undoable_calls
-from gateway.approvals.values import number_text, readable, time_text, visible
-from gateway.approvals.wording import Definitions, definitions, summary_sentences, what_of
+from gateway.approvals.undoing import undo_set
+from gateway.approvals.values import number_text, readable, visible
+from gateway.approvals.wording import Definitions, definitions, what_of
 from gateway.models import Approval, Change
-from gateway.models.approvals import AWAITING, HALTED, OPEN, UNSENT
-from gateway.outcomes import Result
+from gateway.models.approvals import OPEN, UNSENT
 from tenants.models import Tenant
 
 Status, RowStatus = Approval.Status, Change.Status
@@ -38,6 +37,8 @@ PER_PAGE = 50
 
 @page("approvals/<uuid:uid>/", "approval")
 def review(request: HttpRequest, uid: UUID) -> HttpResponse:
+    if parts := list(approvals_of(user_of(request)).filter(shared_id=uid).order_by("tenant__name", "pk")):
+        return several_sets(request, parts, _("Request to change several stores")) if parts[1:] else redirect(parts[0])
     approval = _own_set(request, uid)
     reader = Reader(user_of(request), approval.tenant)
     rows = find_rows(approval, *(request.GET.get(name, "") for name in ("q", "only", "order")))
@@ -62,10 +63,12 @@ def review(request: HttpRequest, uid: UUID) -> HttpResponse:
         "gateway/approvals/review.html",
         _("Request to change %(store)s") % {"store": approval.tenant},
         **card,
-        **_controls(approval, reader),
+        **controls_of(approval, reader),
         rows=set_rows(approval, [found[key] for key in keys], reader, known),
         pages=pages,
         sending=sending,
+        has_other_parts=approval.shared_id
+        and approvals_of(reader.user).filter(shared_id=approval.shared_id)[1:].exists(),
         selection=selection,
         flagged=flagged_counts([approval]).get(approval.pk, 0),
         counts=counts,
@@ -75,15 +78,14 @@ def review(request: HttpRequest, uid: UUID) -> HttpResponse:
         is_narrowed=bool(request.GET.get("q") or request.GET.get("only")),
         to_leave_out=matching[RowStatus.PENDING],
         to_take_back=matching[RowStatus.LEFT_OUT],
-        progress=_progress(approval, counts) if _is_busy(approval) else None,
-        code=visible(decrypt(approval.encrypted_code).decode()) if approval.encrypted_code and reader.operates else "",
+        progress=_progress(approval, counts) if is_busy(approval) else None,
     )
 
 
 @page("approvals/<uuid:uid>/progress/", "approval_progress")
 def progress(request: HttpRequest, uid: UUID) -> HttpResponse:
     approval = _own_set(request, uid)
-    has_ended = approval.status != request.GET.get("status") or not _is_busy(approval)
+    has_ended = approval.status != request.GET.get("status") or not is_busy(approval)
     return JsonResponse({"ended": has_ended, **_progress(approval, approval.row_counts())})
 
 
@@ -107,48 +109,6 @@ def one_row(request: HttpRequest, uid: UUID, number: int) -> HttpResponse:
         reply=result and visible("\n".join(result.blocks)),
         call=approval.tenant.calls.filter(uid=row.call_uid).first() if row.call_uid and reader.sees_log else None,
     )
-
-
-def card_of(approval: Approval, reader: Reader, known: Definitions) -> dict[str, Any]:
-    """Returns the context of templates/gateway/approvals/heading.html."""
-    status = approval.current_status
-    tools = [approval.tool] if approval.tool else approval.rows.order_by().values_list("tool", flat=True).distinct()
-    final = [tool not in known or known[tool].merged_arguments is None for tool in tools]
-    return {
-        "approval": approval,
-        "reader": reader,
-        "status": status,
-        "tone": TONES.get(status, ""),
-        "summary": summary_sentences([approval], known)[approval.pk],
-        "their_title": visible(approval.title),
-        "their_reason": visible(approval.purpose.replace("\r\n", "\n")),
-        "by_person": approval.caller_identity.startswith("user:"),
-        "maker": maker_of(approval),
-        "times": {
-            name: time_text(moment, approval.tenant)
-            for name in ("created_at", "expires_at", "decided_at", "starts_at")
-            if (moment := getattr(approval, name))
-        },
-        "irreversible": ("all" if all(final) else "some") if any(final) and status in AWAITING else "",
-        "obstacle": why_not_decider(reader.user, approval) if status in (Status.PENDING, *HALTED) else "",
-    }
-
-
-def tell_outcome(request: HttpRequest, approval: Approval, result: Result | None, name: str = "") -> bool:
-    """Says why an approved row was not carried out, if it was not. Returns whether all is well."""
-    if result is None or not result.is_error:
-        return True
-    if result.repeats:
-        text = _("Nothing was sent, as the same write has been sent since. Approve it again only to repeat it.")
-    elif approval.status == Status.PENDING:
-        text = _("Nothing was sent (%(why)s). It still waits, so approve it again later.") % {
-            "why": result.outcome.label
-        }
-    else:
-        text = f"{approval.get_status_display()}."
-    level = messages.WARNING if approval.status == Status.PENDING else messages.ERROR
-    messages.add_message(request, level, f"{name}: {text}" if name else text)
-    return False
 
 
 def _own_set(request: HttpRequest, uid: UUID) -> Approval:
@@ -208,22 +168,6 @@ def _start(text: str, tenant: Tenant) -> datetime | None:
     return start
 
 
-def _controls(approval: Approval, reader: Reader) -> dict[str, Any]:
-    """Returns what the reader can do to the set now, and the sets that it is linked with."""
-    status, undos = approval.current_status, list(approval.undos.order_by("pk"))
-    is_idle = reader.decides and not _is_busy(approval)
-    midnight = datetime.combine(approval.tenant.today() + timedelta(days=1), time())
-    return {
-        "can_reject": reader.decides and status in (*AWAITING, *HALTED),
-        "can_stop": reader.decides and status in (Status.RUNNING, Status.SCHEDULED),
-        "can_resume": is_idle and can_resume(approval) and not why_not_decider(reader.user, approval),
-        "undoable": undoable_calls(approval).count() if is_idle and all(u.status not in OPEN for u in undos) else 0,
-        "undos": undos,
-        "is_halted": status in HALTED,
-        "midnight": midnight.isoformat(timespec="minutes"),
-    }
-
-
 def _tabs(approval: Approval, counts: Counter[str], known: Definitions) -> list[tuple[str, str, int]]:
     """Returns each filter that would find some rows but not all: its key, label and count."""
     tabs = [("", _("All"), counts.total())]
@@ -237,12 +181,6 @@ def _tabs(approval: Approval, counts: Counter[str], known: Definitions) -> list[
         tools = approval.rows.order_by("tool").values_list("tool").annotate(Count("pk"))
         tabs += [(f"tool:{tool}", what_of(tool, known.get(tool)), count) for tool, count in tools]
     return tabs
-
-
-def _is_busy(approval: Approval) -> bool:
-    """Tells whether a set's rows are changing. Those of one that was stopped may still be in flight."""
-    is_held = approval.runner is not None and (approval.leased_until or timezone.now()) > timezone.now()
-    return approval.status in (Status.PREPARING, Status.RUNNING) or is_held
 
 
 def _progress(approval: Approval, counts: Counter[str]) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """The management API's endpoints for reading, deciding, stopping and undoing change sets."""
 
 import re
-from functools import cached_property
-from typing import Any
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import msgspec
 from django.db.models import Prefetch, Q, QuerySet
-from django.http import Http404
+from django.shortcuts import get_list_or_404
 from django.utils import timezone
 from django_filters import filters
 from django_filters.rest_framework.filterset import FilterSet
@@ -16,25 +18,30 @@ from rest_framework import serializers
 from common.api.base import STAFF, Need, Strict, StrictModel, Values, operation
 from common.errors import ConfigError
 from common.json import dump_json, load_json
+from gateway.approvals.answers import status_of
 from gateway.approvals.deciding import approve, reject, resume, stop
 from gateway.approvals.proposing import MOST_ROWS
-from gateway.approvals.status import approvals_of, operated_by, result_of, shown_of
+from gateway.approvals.status import approvals_of, operated_by, result_of, shown_of, with_id
 from gateway.approvals.undoing import undo_set
+from gateway.approvals.words import words_of
 from gateway.calls.writes.lines import searchable
 from gateway.models import Approval, Change
+from specs.compiler.definition import highest_risk
 from tenants.access.roles import may_decide
 from tenants.api.base import ScopedEndpoint
 from tenants.models import Tenant
 
+T = TypeVar("T")
 Status = Approval.Status
-DECIDER = Need("an approver, operator or owner of the store", lambda view: may_decide(view.actor, view.approval.tenant))
-READER = Need("any of the store's staff", lambda view: view.approval is not None)
+DECIDER = Need("an approver, operator or owner of the store", lambda view: bool(view.decided))
+READER = Need("any of the store's staff", lambda view: bool(view.parts))
 _OFFSET = re.compile(r":\d\d[.\d]* ?(Z|[+-]\d\d(:?\d\d)?)$")
 _WRITE = "Its `arguments`, `request` and `changes`, masked as in the admin. Null once no longer kept."
 _RESULT = "The text blocks of the answer, once it has run. For operators and owners."
 
 
 class RowSerializer(StrictModel):
+    tenant = serializers.CharField(source="tenant.slug")
     call_id = serializers.UUIDField(source="call_uid", allow_null=True, help_text="The call that carried it out.")
     flags = serializers.ListField(child=serializers.CharField(), help_text="Why it deserves a second look.")
     write = serializers.SerializerMethodField(help_text=_WRITE)
@@ -43,7 +50,7 @@ class RowSerializer(StrictModel):
     class Meta:
         model = Change
         fields = [
-            *("number", "tool", "risk", "status", "record_id", "record_name", "flags"),
+            *("number", "tenant", "tool", "risk", "status", "record_id", "record_name", "flags"),
             *("call_id", "repeats", "replaced_by", "write", "result"),
         ]
         extra_kwargs = {
@@ -52,12 +59,12 @@ class RowSerializer(StrictModel):
         }
 
     def get_write(self, row: Change) -> dict[str, Any] | None:
-        shown = shown_of(row, self.context["view"].approval.tenant)
+        shown = shown_of(row, row.tenant)
         return dict(load_json(dump_json(msgspec.structs.asdict(shown)))) if shown else None
 
     def get_result(self, row: Change) -> list[str] | None:
         view = self.context["view"]
-        shows = view.approval.tenant.personal_data == Tenant.PersonalData.SHOW
+        shows = row.tenant.personal_data == Tenant.PersonalData.SHOW
         result = result_of(row, shows) if row.tenant_id in view.operated else None
         return result.blocks if result else None
 
@@ -72,9 +79,10 @@ class ApprovalSerializer(StrictModel):
         model = Approval
         fields = [
             *("id", "tenant", "caller", "title", "purpose", "tool", "risk", "size", "status", "created_at"),
-            *("expires_at", "starts_at", "decided_by", "decided_at", "reason", "call_id"),
+            *("expires_at", "starts_at", "decided_by", "decided_at", "reason", "call_id", "shared_id"),
         ]
         extra_kwargs = {
+            "shared_id": {"help_text": "Of a set across stores, as whose id it stands for all of your parts."},
             "purpose": {"help_text": "The reason that its caller gave."},
             "tool": {"help_text": "Empty if its rows have several."},
             "reason": {"help_text": "The reason that its decider gave."},
@@ -91,8 +99,29 @@ class ApprovalDetailSerializer(ApprovalSerializer):
     write = serializers.SerializerMethodField(help_text=f"Of its only row. {_WRITE}")
     result = serializers.SerializerMethodField(help_text=f"Of its only row. {_RESULT}")
 
+    parts = ApprovalSerializer(many=True, default=list, help_text="Of a set across stores: one for each of yours.")
+    tenant = serializers.CharField(source="tenant.slug", allow_null=True, help_text="Null for a set across stores.")
+
     class Meta(ApprovalSerializer.Meta):
-        fields = [*ApprovalSerializer.Meta.fields, "rows", "write", "result"]
+        fields = [*ApprovalSerializer.Meta.fields, "rows", "write", "result", "parts"]
+
+    def to_representation(self, parts: list[Approval]) -> dict[str, Any]:
+        first, view = parts[0], self.context["view"]
+        answer = super().to_representation(first)
+        if words := words_of(first, view.actor):
+            answer |= {"title": words.title, "purpose": words.purpose}
+        if not view.is_across:
+            return answer
+        return answer | {
+            **dict.fromkeys(["tenant", "call_id", "write", "result"]),
+            "id": str(first.shared_id),
+            "status": status_of(parts).value,
+            "tool": first.tool if all(part.tool == first.tool for part in parts) else "",
+            "risk": highest_risk(part.risk for part in parts),
+            "size": sum(part.size for part in parts),
+            "rows": sum((part.row_counts() for part in parts), Counter[str]()),
+            "parts": ApprovalSerializer(parts, many=True).data,
+        }
 
     def get_write(self, approval: Approval) -> dict[str, Any] | None:
         row = _only_row(approval)
@@ -146,10 +175,30 @@ class RowFilter(FilterSet):
 
 class OfOneSet(ScopedEndpoint):
     @cached_property
-    def approval(self) -> Approval:
-        if (approval := approvals_of(self.actor).filter(uid=self.kwargs["id"]).first()) is None:
-            raise Http404
-        return approval
+    def parts(self) -> list[Approval]:
+        """Returns the set that the URL names, or the person's own parts of a set across stores."""
+        return get_list_or_404(approvals_of(self.actor).order_by("pk"), with_id(self.kwargs["id"]))
+
+    @cached_property
+    def is_across(self) -> bool:
+        return bool(self.parts[0].uid != self.kwargs["id"])
+
+    @cached_property
+    def decided(self) -> list[Approval]:
+        return [part for part in self.parts if may_decide(self.actor, part.tenant)]
+
+    def decide(self, decision: Callable[[Approval], T]) -> list[T]:
+        """Takes a decision on each part that it fits. If it fits none, the first refusal is raised."""
+        results, refusals = [], []
+        for part in self.decided:
+            try:
+                results.append(decision(part))
+            except ConfigError as refusal:
+                refusals.append(refusal)
+                part.refresh_from_db()
+        if not results:
+            raise refusals[0]
+        return results
 
     @cached_property
     def operated(self) -> set[int]:
@@ -168,57 +217,59 @@ class Approvals(OfOneSet):
         return approvals_of(self.actor).defer("encrypted_code").prefetch_related(Prefetch("rows", only_rows))
 
     @operation("Get an approval", READER, gives=ApprovalDetailSerializer)
-    def get_approval(self) -> Approval:
+    def get_approval(self) -> list[Approval]:
         """How a change set stands. For one row, also what it would send and what came of it."""
-        return self.approval
+        return self.parts
 
     @operation(
         "Approve a change set", DECIDER, takes=ApprovingSerializer, gives=ApprovalDetailSerializer, restricted=True
     )
-    def approve_write(self, values: Values) -> Approval:
+    def approve_write(self, values: Values) -> list[Approval]:
         """Sends each row at most once. One row is sent before this answers, and more are sent in the background."""
-        result = approve(self.approval, actor=self.actor, **values)
+        rows, left_out = Change.objects.filter(approval__in=self.parts), set(values.get("leave_out", ()))
+        if unknown := left_out and left_out - set(rows.values_list("number", flat=True)):
+            raise ConfigError(f"There is no row {min(unknown)}.", "leave_out")
+        result = self.decide(partial(approve, actor=self.actor, attended=not self.is_across, **values))[0]
         if result and result.repeats:
             raise ConfigError(result.blocks[0])
-        if result and self.approval.status == Status.PENDING:
+        if result and self.parts[0].status == Status.PENDING:
             raise ConfigError(f"Nothing was sent ({result.outcome.label}). It still waits, so approve it again later.")
-        return self.approval
+        return self.parts
 
     @operation(
         "Reject a change set", DECIDER, takes=DecisionSerializer, gives=ApprovalDetailSerializer, restricted=True
     )
-    def reject_write(self, values: Values) -> Approval:
-        reject(self.approval, actor=self.actor, **values)
-        return self.approval
+    def reject_write(self, values: Values) -> list[Approval]:
+        self.decide(partial(reject, actor=self.actor, **values))
+        return self.parts
 
     @operation("Stop a change set", DECIDER, gives=ApprovalDetailSerializer, restricted=True)
-    def stop_changes(self) -> Approval:
+    def stop_changes(self) -> list[Approval]:
         """Sends no further row. Those in flight end as they will."""
-        stop(self.approval, actor=self.actor)
-        return self.approval
+        self.decide(partial(stop, actor=self.actor))
+        return self.parts
 
     @operation("Resume a change set", DECIDER, gives=ApprovalDetailSerializer, restricted=True)
-    def resume_changes(self) -> Approval:
+    def resume_changes(self) -> list[Approval]:
         """Goes on with a stopped or paused set, and tries again the rows that provably did not happen."""
-        resume(self.approval, actor=self.actor)
-        return self.approval
+        self.decide(partial(resume, actor=self.actor))
+        return self.parts
 
     @operation("Undo a change set", DECIDER, gives=ApprovalDetailSerializer, restricted=True)
-    def undo_changes(self) -> Approval:
+    def undo_changes(self) -> list[Approval]:
         """Answers with the set that restores the earlier values. It skips the rows whose fields have changed since."""
-        self.approval = undo_set(self.approval, actor=self.actor)
-        return self.approval
+        return self.decide(partial(undo_set, actor=self.actor))
 
 
 @extend_schema(tags=["Approvals"])
 class Rows(OfOneSet):
     queryset = Change.objects.none()
     filterset_class = RowFilter
-    ordering = ("number",)
+    ordering = ("number", "id")
 
     @operation("List a change set's rows", READER, lists=RowSerializer)
     def list_approval_rows(self) -> QuerySet[Change]:
-        return self.approval.rows.all()
+        return Change.objects.filter(approval__in=self.parts).prefetch_related("tenant")
 
 
 urlpatterns = [

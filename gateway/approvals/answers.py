@@ -7,7 +7,7 @@ from uuid import UUID
 
 from common.errors import ArgumentError
 from common.json import json_text
-from gateway.approvals.status import replacement_of, result_of
+from gateway.approvals.status import replacement_of, result_of, with_id
 from gateway.calls.writes.holding import link_to
 from gateway.models import Approval, Change
 from gateway.models.approvals import AWAITING, SetStatus
@@ -55,7 +55,7 @@ def own_parts(stores: Mapping[int, Snapshot], identities: list[str], request_id:
     except ValueError:
         uid = UUID(int=0)
     if parts := list(
-        Approval.objects.filter(uid=uid, tenant__in=stores, caller_identity__in=identities).order_by("pk")
+        Approval.objects.filter(with_id(uid), tenant__in=stores, caller_identity__in=identities).order_by("pk")
     ):
         return parts
     raise ArgumentError("id: you have no request with this id. Give the one from the call that was held")
@@ -66,24 +66,24 @@ def report(stores: Mapping[int, Snapshot], identities: list[str], request_id: st
     parts = own_parts(stores, identities, request_id)
     first, status = parts[0], status_of(parts)
     answer: dict[str, Any] = {
-        "id": str(first.uid),
+        "id": str(first.request_id),
         "status": status.value,
         "link": link_to(first),
         "note": _ADVICE[status],
     }
     answer["rows"] = dict(sum((part.row_counts() for part in parts), Counter[str]()))
-    if len(parts) > 1:
+    if first.shared_id:
         answer["stores"] = {stores[part.tenant_id].slug: part.current_status.value for part in parts}
     if reasons := " ".join(dict.fromkeys(part.reason for part in parts if part.reason)):
         answer["reason"] = reasons
     if starts := [part.starts_at for part in parts if part.starts_at and part.status == Status.SCHEDULED]:
         answer["starts_at"] = min(starts).isoformat(timespec="seconds")
-    if len(parts) > 1 or first.size > 1 or (row := first.rows.first()) is None:
+    if first.shared_id or first.size > 1 or (row := first.rows.first()) is None:
         failures = _failures(parts, stores)
         return Result([json_text(answer | ({"failed": failures} if failures else {}))])
     answer["tool"] = row.tool
     if newer := replacement_of(row):
-        answer["replaced_by"] = str(newer.uid)
+        answer["replaced_by"] = str(newer.request_id)
     result = result_of(row, stores[row.tenant_id].shows_personal_data) if row.status != RowStatus.PENDING else None
     return Result(with_notes(json_text(answer), result.blocks if result else []))
 

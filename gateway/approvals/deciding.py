@@ -42,11 +42,12 @@ def approve(
     leave_out: Collection[int] = (),
     starts_at: datetime | None = None,
     selection: str | None = None,
+    attended: bool = True,
 ) -> Result | None:
     """Approves a set, but for the rows with the numbers in `leave_out`. Never call it in a transaction.
 
-    One row that starts now is sent at once, and its result returned. More run in the background. With `selection`,
-    as `selection_of` gave it to the reviewer, it is refused if the rows to send are no longer exactly those.
+    One `attended` row that starts now is sent at once, and its result returned. Others run in the background.
+    With `selection`, as `selection_of` gave it to the reviewer, it is refused if the rows to send have changed.
     """
     _require_decider(actor, approval)
     if starts_at and not timezone.now() < starts_at < timezone.now() + LATEST_START:
@@ -69,7 +70,7 @@ def approve(
             raise ConfigError(_("Every row is left out. Reject the request instead."))
         details = {"starts_at": starts_at.isoformat()} if starts_at else {}
         _audit(approval, actor, "approved", reason=approval.reason, rows=count, **details)
-        runner = attend(approval) if count == 1 and not starts_at else None
+        runner = attend(approval) if attended and count == 1 and not starts_at else None
     return start(approval, runner)
 
 

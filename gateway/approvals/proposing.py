@@ -97,7 +97,7 @@ async def same_set(database: StoreWriters, reach: Reach, proposal: Proposal) -> 
             for same in open_sets(store).filter(fingerprint=fingerprint_of(caller, identity)):
                 is_corrected = same.status in AWAITING and same.rows.filter(status=Change.Status.REPLACED).exists()
                 if not is_corrected:
-                    return same.uid
+                    return same.request_id
                 # Asking for it again takes the correction back, so it is a new request.
                 Approval.objects.filter(pk=same.pk).update(fingerprint=uuid4().hex)
         return None
@@ -192,7 +192,7 @@ def _approval(part: _Part, proposal: Proposal, stores: list[int]) -> Approval:
     title, purpose = (masker.text(UNSTORABLE.sub("", text).strip(), []) for text in (proposal.title, proposal.reason))
     words = Words(title=title[:200], purpose=purpose[:2_000], code=proposal.code, stores=stores)
     return Approval(
-        uid=proposal.uid,
+        **{"shared_id" if len(stores) > 1 else "uid": proposal.uid},
         tenant_id=part.tenant.id,
         caller=part.caller.name,
         caller_identity=part.caller.identity,

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 import msgspec
 from django.contrib.auth.models import User
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from common.encryption import decrypt
 from common.errors import ArgumentError
@@ -35,6 +36,11 @@ class Warnings:
 def approvals_of(user: User) -> QuerySet[Approval]:
     """Returns the change sets of the stores in which a person has any role."""
     return Approval.objects.filter(tenant__in=stores_of(user, Role.APPROVER)).select_related("tenant")
+
+
+def with_id(uid: UUID) -> Q:
+    """Returns a filter for a set, or for the parts of a set across stores."""
+    return Q(uid=uid) | Q(shared_id=uid)
 
 
 def operated_by(user: User) -> set[int]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
+from uuid import uuid5
 
 import msgspec
 from django.conf import settings
@@ -108,6 +109,7 @@ def _undo(tenant: Tenant, calls: list[int], actor: User, undoes: Approval | None
         size=len(calls),
         fingerprint=fingerprint_of(caller, f"undo {calls}"),
         is_undo=True,
+        shared_id=uuid5(undoes.shared_id, "undo") if undoes and undoes.shared_id else None,
         undoes=undoes,
         must_wait=_needs_second_person(tenant, calls),
         expires_at=expiry(),
@@ -138,7 +140,8 @@ def _undo(tenant: Tenant, calls: list[int], actor: User, undoes: Approval | None
             request=str(approval.uid),
             rows=len(calls),
         )
-        runner = attend(approval) if len(calls) == 1 and not approval.must_wait else None
+        is_attended = len(calls) == 1 and not approval.must_wait and not approval.shared_id
+        runner = attend(approval) if is_attended else None
     start(approval, runner)
     return approval
 

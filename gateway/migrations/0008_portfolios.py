@@ -11,6 +11,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(model_name="approval", name="shared_id", field=models.UUIDField(db_index=True, null=True)),
         migrations.AddField(
             model_name="approval",
             name="encrypted_shared_words",

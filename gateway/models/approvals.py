@@ -55,7 +55,7 @@ UNSENT = (RowStatus.PREPARING, RowStatus.PENDING)
 
 
 class Approval(models.Model):
-    """One store's change set. The parts of a set across stores share their `uid`."""
+    """One store's change set. A set across stores has one in each, as its part."""
 
     Status = SetStatus
 
@@ -64,7 +64,8 @@ class Approval(models.Model):
         INACTIVE = "inactive", _("The store is suspended.")
         FROZEN = "frozen", _("The store refuses every write at present.")
 
-    uid = models.UUIDField(_("id"), default=uuid.uuid4, editable=False)
+    uid = models.UUIDField(_("id"), default=uuid.uuid4, unique=True, editable=False)
+    shared_id = models.UUIDField(null=True, db_index=True)  # the same in all the parts of a set across stores
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="approvals", verbose_name=_("store"))
     caller = models.CharField(_("caller"), max_length=200)
     caller_identity = models.CharField(max_length=40)
@@ -98,7 +99,6 @@ class Approval(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["uid", "tenant"], name="one_part_a_store"),
             models.UniqueConstraint(
                 fields=["tenant", "fingerprint"],
                 condition=models.Q(status__in=[status.value for status in OPEN]),
@@ -114,6 +114,11 @@ class Approval(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"/admin/approvals/{self.uid}/"
+
+    @property
+    def request_id(self) -> uuid.UUID:
+        """Returns the id that its caller knows it by."""
+        return self.shared_id or self.uid
 
     @property
     def current_status(self) -> SetStatus:

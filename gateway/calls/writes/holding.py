@@ -61,7 +61,7 @@ def expiry() -> datetime:
 
 
 def link_to(approval: Approval) -> str:
-    return f"{settings.PUBLIC_URL}{approval.get_absolute_url()}"
+    return f"{settings.PUBLIC_URL}/admin/approvals/{approval.request_id}/"
 
 
 def make_room(store: int) -> None:

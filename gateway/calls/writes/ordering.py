@@ -73,7 +73,9 @@ def replace_own(rivals: Sequence[Rival], caller: str, newer: UUID, given: Sequen
             continue
         if replace_row(rival.row, newer):
             which = (
-                f"your request {older.uid}" if older.size == 1 else f"row {rival.row.number} of your set {older.uid}"
+                f"your request {older.uid}"
+                if older.size == 1 and not older.shared_id
+                else f"row {rival.row.number} of your set {older.request_id}"
             )
             note = f"It replaces {which}, which will not be sent."
             kept = set(overlapping(given, rival.write.given))

@@ -15,6 +15,7 @@ from django_scopes import scopes_disabled
 
 from common.errors import ConfigError
 from gateway.approvals.deciding import approve
+from gateway.approvals.selection import selection_of
 from gateway.models import Approval, Outcome
 from tests.gateway.writes.shop import call_of, ended
 from tests.support.command import serving
@@ -78,10 +79,12 @@ def test_a_server_killed_while_sending_does_not_send_again(ask, world, shop, bos
     client.force_login(boss)
     shop.before_write = lambda: release.wait(60) and None
 
+    selection = selection_of(approval)[1]
+
     def press_approve(url):
         return httpx.post(
             url + approval.get_absolute_url(),
-            data={"decision": "approve", "waiting": str(approval.uid), "csrfmiddlewaretoken": _TOKEN},
+            data={"decision": "approve", "selection": selection, "csrfmiddlewaretoken": _TOKEN},
             headers={"cookie": f"sessionid={client.cookies['sessionid'].value}; csrftoken={_TOKEN}"},
             trust_env=False,
             timeout=120,

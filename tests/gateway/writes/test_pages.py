@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from gateway.approvals.deciding import approve, reject
+from gateway.approvals.selection import selection_of
 from gateway.models import Approval, Call, Outcome
 from tenants.models import Membership, Role, Tenant
 from tests.gateway.writes.shop import EMAIL, ITEM, PASSWORD, PRICE, call_of, ended
@@ -41,7 +42,7 @@ def undo_url(*calls):
 
 
 def decide(client, decision, *approvals, **more):
-    form = {"decision": decision, "waiting": [each.uid for each in approvals], **more}
+    form = {"decision": decision, **{f"{decision}-{each.uid}": selection_of(each)[1] for each in approvals}, **more}
     return client.post(review_url(*approvals), form, follow=True)
 
 

@@ -248,7 +248,7 @@ def test_a_set_of_many_rows_cannot_be_decided_among_single_requests(propose, app
     approval = propose(*prices(2))
     url = reverse("admin:approvals_review", query={"request": approval.uid})
 
-    assert approver.post(url, {"decision": "approve", "waiting": approval.uid}).status_code == 404
+    assert approver.post(url, {"decision": "approve"}).status_code == 404
     assert ended(approval) == "pending"
 
 

@@ -8,6 +8,7 @@ from django_scopes import scopes_disabled
 
 from gateway.approvals.cancelling import cancel_orphans
 from gateway.approvals.deciding import expire_and_recover
+from gateway.approvals.sheets.drafts import tidy_drafts
 from gateway.call_log.retention import prune
 from gateway.jobs.tracking import tidy_jobs
 from gateway.oauth.grants import tidy_grants
@@ -33,6 +34,7 @@ def tidy() -> None:
     tidy_grants()
     cancel_orphans()
     tidy_jobs()
+    tidy_drafts()
     prune()
 
 

@@ -97,10 +97,8 @@ class NumberColumn:
         large, small = sorted(readings[unsure].items(), key=lambda reading: -abs(reading[1]))
         options = [
             (large[0], _("%(number)s: the mark separates thousands") % {"number": int(large[1])}),
-            (small[0], _("A little over %(number)s: the mark separates decimals") % {"number": int(small[1])}),
+            (small[0], _("About %(number)s: the mark separates decimals") % {"number": number_text(small[1], "0.##")}),
         ]
-        if small[1] == int(small[1]):
-            options[1] = small[0], _("%(number)s: the mark separates decimals") % {"number": int(small[1])}
         self._ask(key, text % {"column": self.label, "text": cells[unsure], "number": unsure}, options)
         return ""
 

@@ -4,8 +4,11 @@ import zlib
 from uuid import UUID, uuid4
 
 import msgspec
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.cache import cache
+from django.db import connection
+from django.utils import timezone
 
 from common.encryption import WrongKey, decrypt, encrypt
 from common.grids import Grid
@@ -32,6 +35,14 @@ def find_draft(user: User, uid: UUID) -> Draft | None:
         return msgspec.json.decode(zlib.decompress(decrypt(token)), type=Draft) if token else None
     except WrongKey:  # the key was changed within the hour
         return None
+
+
+def tidy_drafts() -> None:
+    """Deletes what has expired in the cache, which Django leaves in its table until that is full."""
+    table = connection.ops.quote_name(str(settings.CACHES["default"]["LOCATION"]))
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table} WHERE expires < %s", [now])
 
 
 def _key(user: User, uid: UUID) -> str:

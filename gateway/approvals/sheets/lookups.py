@@ -101,9 +101,11 @@ async def _ask(batch: Batch, tool: str, lookup: Lookup, codes: list[str]) -> Fou
     value = search(lookup.value, answer.value)
     if not lookup.at_once:
         return {codes[0]: _ids(value)}
-    return {code: _ids(value[code]) for code in codes if isinstance(value, dict) and code in value}
+    # A code that looks like a personal field's name has its id masked, which leaves it to the next read.
+    told = {code: value[code] for code in codes if isinstance(value, dict) and code in value}
+    return {code: _ids(ids) for code, ids in told.items() if not ids or _ids(ids)}
 
 
 def _ids(value: Any) -> list[str]:
     values = value if isinstance(value, list) else [value]
-    return sorted({str(each) for each in values if isinstance(each, str | int) and each != ""})
+    return sorted({str(each) for each in values if str(each).isdecimal()})

@@ -5,11 +5,13 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
 from common.json import load_json
 from gateway import demo
+from gateway.approvals.sheets import drafts
 from gateway.approvals.status import write_of
 from gateway.models import Approval
 from specs.compiler.routes import PLACEHOLDER
@@ -23,7 +25,7 @@ PRICES, STOCK = "vtex_set_price", "vtex_set_sku_stock"
 ONE_CODE = "GET /api/catalog_system/pvt/sku/stockkeepingunitidbyrefid/{refId}"
 MANY_CODES = "POST /api/catalog_system/pub/sku/stockkeepingunitidsbyrefids"
 WAREHOUSES = "GET /api/logistics/pvt/configuration/warehouses"
-CODES = {"007": "1", "REF-2": "2", "ALIAS-2": "2", "AB": "3", "ab": "4"}
+CODES = {"007": "1", "REF-2": "2", "ALIAS-2": "2", "AB": "3", "ab": "4", "password": "5"}
 START = reverse("admin:changes_upload")
 
 
@@ -124,6 +126,24 @@ def test_reference_codes_are_looked_up_through_the_read_that_is_offered(staff, w
 
     rows = proposed(confirm(staff, upload(staff, "Código;Preço\n007;5\nref-2;6")))
     assert [row["itemId"] for row in rows.values()] == ["1", "2"]
+
+
+def test_a_masked_reply_is_never_taken_for_an_id(staff):
+    assert proposed(confirm(staff, upload(staff, "Ref;Price\npassword;5")))[2]["itemId"] == "5"
+
+
+def test_an_upload_is_deleted_after_its_hour(staff, monkeypatch):
+    kept = upload(staff, "SKU;Price\n1;5")
+    monkeypatch.setattr(drafts, "_SECONDS", -5)
+    expired = drafts.keep_draft(User.objects.get(), kept.context["draft"])
+
+    drafts.tidy_drafts()
+
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT cache_key FROM portaria_cache")
+        keys = str(cursor.fetchall())
+    assert str(expired) not in keys
+    assert staff.get(kept.wsgi_request.path).status_code == 200
 
 
 def test_a_store_that_offers_no_lookup_is_not_asked(staff, world, upstream):

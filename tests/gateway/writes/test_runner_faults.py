@@ -184,3 +184,12 @@ def test_a_single_call_s_transaction_goes_ahead_of_those_that_a_set_has_queued(w
 
     world.gateway.run(race())
     assert order == ["row", "single", "row", "row"]
+
+
+@pytest.mark.parametrize(("count", "status"), [(2, "done"), (3, "pending")])
+def test_a_set_with_more_rows_than_rules_are_tried_on_waits(world, agent, monkeypatch, count, status):
+    monkeypatch.setattr(progress, "MOST_MEASURED", 2)
+    world.change_store(rules=[{"tools": ["shop_set_label"], "then": "allow"}])
+    changes = [{"tool": tool, "arguments": arguments} for tool, arguments in labels(range(count))]
+    agent.call("propose_changes", title="Labels", reason="A test", changes=changes)
+    assert statuses(reaching(Approval.objects.get(), status)) == [status] * count

@@ -24,6 +24,13 @@ from tenants.access.roles import may_decide
 
 MOST_AT_ONCE = 50
 _ROWS_SHOWN = 5  # of each set, the most unusual first
+_OFFERED_BY = {
+    "approve": "can_approve",
+    "reject": "can_reject",
+    "stop": "can_stop",
+    "resume": "can_resume",
+    "undo": "undoable",
+}
 
 
 @page("approvals/review/", "approvals_review")
@@ -52,17 +59,13 @@ def several_sets(request: HttpRequest, approvals: list[Approval], title: str) ->
         return redirect(request.get_full_path())
     known, readers = definitions(), {approval.tenant_id: Reader(user, approval.tenant) for approval in approvals}
     flagged = flagged_counts(approvals)
-    cards = [_card(each, readers[each.tenant_id], known) | {"flagged": flagged.get(each.pk, 0)} for each in approvals]
-    for earlier, card in zip(approvals, cards[1:], strict=False):
-        if earlier.shared_id and earlier.shared_id == card["approval"].shared_id:
+    cards: list[dict[str, Any]] = [
+        _card(each, readers[each.tenant_id], known) | {"flagged": flagged.get(each.pk, 0)} for each in approvals
+    ]
+    if approvals[0].shared_id and len({approval.shared_id for approval in approvals}) == 1:
+        for card in cards[1:]:
             card["their_title"] = card["their_reason"] = ""  # they stand once
-    offered = {
-        name: [card for card in cards if card[key]]
-        for name, key in [
-            *(("approve", "can_approve"), ("reject", "can_reject"), ("stop", "can_stop")),
-            *(("resume", "can_resume"), ("undo", "undoable")),
-        ]
-    }
+    offered = {decision: [card for card in cards if card[key]] for decision, key in _OFFERED_BY.items()}
     totals = {
         "sending": sum(card["sending"] for card in offered["approve"]),
         "undoable": sum(card["undoable"] for card in cards),

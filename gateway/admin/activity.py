@@ -42,7 +42,9 @@ def activity(request: HttpRequest, store: Tenant) -> HttpResponse:
 
 def _quotas(store: Tenant) -> list[tuple[Tenant | Key, list[dict[str, Any]]]]:
     live = store.keys.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), revoked_at=None)
-    keys = list(live.exclude(per_minute=None, per_day=None, concurrent=None).order_by("name"))
+    keys = list(
+        live.exclude(per_minute=None, per_day=None, concurrent=None).select_related("portfolio").order_by("name")
+    )
     holders: list[Tenant | Key] = [store, *keys]
     return [(holder, _meters(holder, use)) for holder, use in zip(holders, quota_use(store, keys), strict=True)]
 

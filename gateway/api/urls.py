@@ -8,9 +8,12 @@ from common.api.errors import error_body
 from gateway.api import approvals, calls, usage
 from gateway.api.document import Document, Reference
 from specs.api import apis, changes, imports, tools
-from tenants.api import connections, keys, selection, staff, stores, toolsets
+from tenants.api import connections, keys, portfolios, selection, staff, stores, toolsets
 
-_PARTS = (stores, connections, selection, keys, staff, usage, approvals, calls, toolsets, tools, apis, imports, changes)
+_PARTS = (
+    *(stores, connections, selection, keys, staff, usage, portfolios, approvals, calls),
+    *(toolsets, tools, apis, imports, changes),
+)
 
 
 @csrf_exempt

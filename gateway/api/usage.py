@@ -26,6 +26,9 @@ class QuotaUseSerializer(serializers.Serializer[Values]):
 class KeyQuotaSerializer(QuotaUseSerializer):
     id = serializers.IntegerField(source="holder.id")
     name = serializers.CharField(source="holder.name")
+    portfolio = serializers.CharField(
+        source="holder.portfolio.slug", allow_null=True, help_text="The slug of the portfolio whose key it is."
+    )
 
 
 class QuotaSerializer(QuotaUseSerializer):
@@ -53,7 +56,8 @@ class Usage(ScopedEndpoint):
     @operation("Get a store's quota and its use now", VIEWER, gives=QuotaSerializer)
     def get_quota(self) -> Values:
         """The limits and live counts of the store and its keys. To change a limit, change the store."""
-        keys = list(self.store.keys.filter(revoked_at=None).exclude(per_minute=None, per_day=None, concurrent=None))
+        live = self.store.keys.filter(revoked_at=None).select_related("portfolio")
+        keys = list(live.exclude(per_minute=None, per_day=None, concurrent=None))
         uses = zip([self.store, *keys], quota_use(self.store, keys), strict=True)
         of_store, *of_keys = (asdict(use) | {"holder": holder} for holder, use in uses)
         return of_store | {"keys": of_keys}

@@ -53,3 +53,5 @@ tenants:
     toolsets: [browsing]
     currency: BRL
     quota: {per_minute: 30, per_day: 1000}
+portfolios:
+  agency: {name: Sample Agency, tenants: [coffee, books]}

@@ -21,13 +21,15 @@ from gateway.demo.shop import build_shop
 from gateway.environment import stored_secret
 from specs.models import Api
 from tenants.config.apply import apply_file
-from tenants.models import Tenant
+from tenants.models import Portfolio, Tenant
 from tenants.staff.keys import create_key, digest_of, revoke_key
+from tenants.staff.portfolio_keys import create_portfolio_key
 from tenants.stores.connections import save_connection
 
 ADMIN = "admin"
 _API = "shop"
 _KEY_NAME = "demo"
+_PORTFOLIO = "agency"
 
 
 @contextmanager
@@ -52,15 +54,23 @@ def admin_password() -> str | None:
     return password if user.check_password(password) else None
 
 
-def agent_key(store: Tenant) -> str:
+def sample_portfolio() -> Portfolio | None:
+    """Returns the portfolio of the sample stores, unless someone has deleted or emptied it."""
+    return Portfolio.objects.filter(slug=_PORTFOLIO).exclude(tenants=None).first()
+
+
+def agent_key(opened: Tenant | Portfolio) -> str:
     """Returns the last run's key, so that a client set up then still works, or a new one if that was revoked."""
-    path, live = settings.DATA_DIR / f"{store.slug}.agent_key", store.keys.filter(revoked_at=None)
+    path = settings.DATA_DIR / f"{opened.slug}.agent_key"
+    live = opened.keys.filter(revoked_at=None, portfolio=opened if isinstance(opened, Portfolio) else None)
     if path.exists() and live.filter(digest=digest_of(secret := path.read_text().strip())).exists():
         return secret
     for lost in live.filter(name=_KEY_NAME):
         revoke_key(lost, actor=COMMAND_LINE)
     path.unlink(missing_ok=True)
-    return stored_secret(path, lambda: create_key(store, _KEY_NAME, actor=COMMAND_LINE)[1])
+    if isinstance(opened, Portfolio):
+        return stored_secret(path, lambda: create_portfolio_key(opened, _KEY_NAME, actor=COMMAND_LINE)[1])
+    return stored_secret(path, lambda: create_key(opened, _KEY_NAME, actor=COMMAND_LINE)[1])
 
 
 def _secret(name: str) -> str:

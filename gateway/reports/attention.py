@@ -51,13 +51,14 @@ def attention_for(user: User, stores: Sequence[Tenant], spent: Mapping[int, int]
     rejected = Connection.objects.filter(tenant__in=active).exclude(rejected_at=None)
     expiring = Key.objects.filter(tenant__in=active, revoked_at=None, expires_at__range=(now, now + EXPIRY_NOTICE))
     requests = Approval.objects.filter(tenant__in=stores_of(user, Role.APPROVER), expires_at__gt=now)
+    by_expiry = expiring.select_related("tenant", "portfolio").order_by("expires_at")
     found = Attention(
         unknown=[(store, unknown[store.pk]) for store in stores if unknown[store.pk]],
         approvals=requests.filter(status=Approval.Status.PENDING).count(),
         paused=list(requests.filter(status=Approval.Status.PAUSED).select_related("tenant")),
         rejected=list(rejected.select_related("tenant", "api").order_by("-rejected_at")),
         quotas=sorted(nearly_spent, key=lambda each: -each[1]),
-        keys=list(expiring.select_related("tenant").order_by("expires_at")),
+        keys=list({key.shared_id or key.pk: key for key in by_expiry}.values()),  # a portfolio's key once
     )
     if user.is_superuser:
         ended = ImportRun.objects.filter(api=OuterRef("pk")).exclude(finished_at=None)

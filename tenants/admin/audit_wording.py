@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from common.admin.actors import actor_name
 from common.audit import AuditEntry
 from specs.models import Api, Tool
-from tenants.models import Connection, Key, Role, Tenant, ToolSet
+from tenants.models import Connection, Key, Portfolio, Role, Tenant, ToolSet
 from tenants.tools.rule_wording import rule_sentence
 
 ACTIONS = {
@@ -51,6 +51,11 @@ ACTIONS = {
     "person.reset": _("Reset a person's sign-in"),
     "person.two_factor_off": _("Turned two-factor off"),
     "person.two_factor_on": _("Turned two-factor on"),
+    "portfolio.changed": _("Renamed a portfolio"),
+    "portfolio.created": _("Made a portfolio"),
+    "portfolio.deleted": _("Deleted a portfolio"),
+    "portfolio.store_added": _("Added the store to a portfolio"),
+    "portfolio.store_removed": _("Took the store out of a portfolio"),
     "recipe.added": _("Added a recipe"),
     "recipe.changed": _("Changed a recipe"),
     "recipe.deleted": _("Deleted a recipe"),
@@ -74,6 +79,7 @@ _MODELS: dict[str, type[Model]] = {
     "connection": Connection,
     "key": Key,
     "person": User,
+    "portfolio": Portfolio,
     "store": Tenant,
     "tool": Tool,
     "toolset": ToolSet,

@@ -1,4 +1,4 @@
-"""Builds the configuration snippets that connect each MCP client to a store."""
+"""Builds the configuration snippets that connect each MCP client to a store or portfolio."""
 
 import shlex
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import msgspec
 from django.utils.translation import gettext as _
 
 from common.json import json_text
-from tenants.models import Tenant
+from tenants.models import Portfolio, Tenant
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,14 @@ class Snippet:
     text: str
 
 
-def claude_command(store: Tenant, secret: str) -> str:
+def claude_command(opened: Tenant | Portfolio, secret: str) -> str:
     # Double quotes work in Windows shells too, and a key holds nothing that a shell expands inside them.
-    command = shlex.join(["claude", "mcp", "add", "--transport", "http", store.slug, store.mcp_url])
+    command = shlex.join(["claude", "mcp", "add", "--transport", "http", opened.slug, opened.mcp_url])
     return f'{command} --header "Authorization: Bearer {secret}"'
 
 
-def client_snippets(store: Tenant, secret: str) -> list[Snippet]:
-    name, url, bearer = store.slug, store.mcp_url, f"Bearer {secret}"
+def client_snippets(opened: Tenant | Portfolio, secret: str) -> list[Snippet]:
+    name, url, bearer = opened.slug, opened.mcp_url, f"Bearer {secret}"
     remote = {"url": url, "headers": {"Authorization": bearer}}
     variable = f"PORTARIA_KEY_{name.upper().replace('-', '_')}"  # one for each store: people work with several
     codex = shlex.join(["codex", "mcp", "add", name, "--url", url, "--bearer-token-env-var", variable])
@@ -42,7 +42,7 @@ def client_snippets(store: Tenant, secret: str) -> list[Snippet]:
         "parameters": {"endpointUrl": url, "serverTransport": "httpStreamable", "authentication": "bearerAuth"},
     }
     return [
-        Snippet("Claude Code", _("Run this in a terminal."), claude_command(store, secret)),
+        Snippet("Claude Code", _("Run this in a terminal."), claude_command(opened, secret)),
         Snippet(
             "Codex",
             _("Run this in a terminal, and add the first line to your shell's profile."),

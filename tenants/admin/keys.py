@@ -34,8 +34,8 @@ _LIFETIMES = [
     (90, _("In 90 days")),
     (365, _("In a year")),
 ]
-_REVOKED_SHOWN = 20
-_COLUMNS = ("name", "store", "holder", "prefix", "state", "last_used_at", "expires_at")
+REVOKED_SHOWN = 20
+_COLUMNS = ("name", "store", "portfolio", "holder", "prefix", "state", "last_used_at", "expires_at")
 
 
 class KeyForm(forms.Form):
@@ -66,12 +66,10 @@ class KeyForm(forms.Form):
     per_day = WholeNumberField(label=_("Calls a day"), required=False)
     concurrent = WholeNumberField(label=_("Calls at once"), required=False)
 
-    def __init__(self, data: Any, store: Tenant, user: User) -> None:
-        super().__init__(data, initial={"owner": user})
-        set_choices(self.fields["owner"], possible_owners(store, user))
-        set_choices(self.fields["toolsets"], store.toolsets.select_related("api"))
-        for name in QUOTA_FIELDS:
-            self.fields[name].widget.attrs["placeholder"] = getattr(store, name)
+    def __init__(self, request: HttpRequest, owners: QuerySet[User], toolsets: QuerySet[ToolSet]) -> None:
+        super().__init__(request.POST if request.method == "POST" else None, initial={"owner": request.user})
+        set_choices(self.fields["owner"], owners)
+        set_choices(self.fields["toolsets"], toolsets.select_related("api"))
 
     def clean_expires_at(self) -> datetime | None:
         days = self.cleaned_data["expires_at"]
@@ -83,15 +81,18 @@ class KeyForm(forms.Form):
 
 @store_page("keys/", "store_keys", change=Role.OPERATOR)
 def keys(request: HttpRequest, store: Tenant) -> HttpResponse:
-    rows = store.keys.select_related("owner", "maker")
+    rows = store.keys.select_related("owner", "maker", "portfolio")
     live = rows.filter(revoked_at=None).prefetch_related("toolsets__api")
-    revoked = rows.exclude(revoked_at=None).order_by("-revoked_at")[:_REVOKED_SHOWN]
-    return show_store(request, store, "tenants/keys.html", _("Keys"), "keys", keys=live, revoked=revoked)
+    revoked = rows.exclude(revoked_at=None).order_by("-revoked_at")[:REVOKED_SHOWN]
+    context: dict[str, Any] = {"keys": live, "revoked": revoked, "has_parts": any(key.portfolio_id for key in live)}
+    return show_store(request, store, "tenants/keys.html", _("Keys"), "keys", **context)
 
 
 @store_page("keys/add/", "store_key_add", see=Role.OPERATOR, change=Role.OPERATOR)
 def add_key(request: HttpRequest, store: Tenant) -> HttpResponse:
-    form = KeyForm(request.POST if request.method == "POST" else None, store, user_of(request))
+    form = KeyForm(request, possible_owners(store, user_of(request)), store.toolsets.all())
+    for name in QUOTA_FIELDS:
+        form.fields[name].widget.attrs["placeholder"] = getattr(store, name)
     if form.is_valid():
         try:
             key, secret = create_key(store, **form.cleaned_data, actor=user_of(request))
@@ -130,7 +131,7 @@ class StateFilter(admin.SimpleListFilter):
 class KeyAdmin(ReadOnly):
     list_display = _COLUMNS
     list_filter = [StateFilter, "read_only"]
-    list_select_related = ["tenant", "owner"]
+    list_select_related = ["tenant", "owner", "portfolio"]
     search_fields = ["name", "prefix", "tenant__name", "tenant__slug", "owner__username"]
     fields = [*_COLUMNS, "maker", "created_at", "revoked_at", "read_only", "toolsets", *QUOTA_FIELDS]
     actions = ["revoke_selected"]

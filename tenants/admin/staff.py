@@ -102,7 +102,8 @@ def change_role(request: HttpRequest, store: Tenant, user_id: int) -> HttpRespon
 def remove(request: HttpRequest, store: Tenant, user_id: int) -> HttpResponse:
     person = get_object_or_404(store.memberships, user=user_id).user
     if request.method != "POST":
-        keys, title = keys_ending_with(person).filter(tenant=store), _("Remove %(name)s?") % {"name": person}
+        keys = keys_ending_with(person).filter(tenant=store).select_related("portfolio")
+        title = _("Remove %(name)s?") % {"name": person}
         return show_store(request, store, "tenants/staff_remove.html", title, "staff", person=person, keys=keys)
     if _set_role(request, store, person, None):
         if person == request.user:

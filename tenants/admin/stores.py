@@ -97,7 +97,10 @@ class TenantAdmin(SelectorAdmin):
         return {"tenant_slug": obj.slug}
 
     def menu_links(self, request: HttpRequest) -> list[tuple[Any, str]]:
-        return [(_("Stores by tool set"), reverse("admin:store_matrix"))]
+        return [
+            (_("Stores by tool set"), reverse("admin:store_matrix")),
+            (_("Portfolios"), reverse("admin:portfolios")),
+        ]
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         return add_store(request)

@@ -4,16 +4,17 @@ So each store's staff see it among their keys and can revoke their part, and a p
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
@@ -34,9 +35,22 @@ class PortfolioKey:
         """Returns the part that stands for the whole. Parts differ only in their use, revocation and `read_only`."""
         return self.parts[0]
 
-    @property
+    @cached_property
+    def whole(self) -> Key:
+        """Returns the parts as one key, to show and never to save."""
+        key, live = copy(self.first), [part for part in self.parts if part.revoked_at is None]
+        key.read_only = all(part.read_only for part in live or self.parts)
+        key.last_used_at = max((part.last_used_at for part in self.parts if part.last_used_at), default=None)
+        key.revoked_at = None if live else max(part.revoked_at for part in self.parts if part.revoked_at)
+        return key
+
+    @cached_property
     def stores(self) -> list[Tenant]:
         return [part.tenant for part in self.parts if part.revoked_at is None]
+
+    def revocable_by(self, user: User, operated: Container[int]) -> list[Tenant]:
+        """Returns the stores in which a person can end it, given the ids of those that they operate."""
+        return [store for store in self.stores if self.first.owner_id == user.pk or store.pk in operated]
 
 
 def keys_among(parts: QuerySet[Key]) -> list[PortfolioKey]:
@@ -50,7 +64,9 @@ def keys_among(parts: QuerySet[Key]) -> list[PortfolioKey]:
 def keys_seen_by(actor: Actor, portfolio: Portfolio) -> list[PortfolioKey]:
     """Returns a portfolio's keys, each with only its parts in the actor's stores."""
     parts = portfolio.keys.all()
-    return keys_among(parts if isinstance(actor, str) else parts.filter(tenant__in=stores_of(actor)))
+    keys = keys_among(parts if isinstance(actor, str) else parts.filter(tenant__in=stores_of(actor)))
+    prefetch_related_objects([key.first for key in keys], "toolsets__api")
+    return keys
 
 
 @scopes_disabled()
@@ -68,15 +84,18 @@ def create_portfolio_key(
     if owner is None and not all(has_role(actor, store, Role.OWNER) for store in stores):
         message = _("Only an owner of every store in the portfolio can make a service's key. Choose a person.")
         raise ConfigError(message, field="owner")
-    if not set(toolsets) <= set(ToolSet.objects.filter(pk__in=portfolio.tenants.values("toolsets"))):
+    known = portfolio.tenants.all() if isinstance(actor, str) else stores_of(actor).filter(portfolios=portfolio)
+    if not set(toolsets) <= set(ToolSet.objects.filter(pk__in=known.values("toolsets"))):
         raise ConfigError(_("A key can be narrowed only to tool sets that its stores have."), field="toolsets")
     if portfolio.keys.filter(name=name, revoked_at=None).exists():
         message = _("This portfolio already has a key named %(name)s. Revoke it, or choose another name.")
         raise ConfigError(message % {"name": name}, field="name")
     key, secret = new_key(stores[0], name, toolsets, options, actor)
     key.portfolio, key.shared_id = portfolio, uuid4()
-    if not (parts := [part for store in stores if (part := _add_part(key, store, toolsets, actor))]):
+    if not (parts := [part for store in stores if (part := _part_in(store, key))]):
         raise ConfigError(_("%(name)s is on the staff of none of these stores.") % {"name": owner}, field="owner")
+    for part in parts:
+        save_key(part, toolsets, actor)
     return PortfolioKey(parts), secret
 
 
@@ -96,13 +115,22 @@ def revoke_portfolio_key(portfolio: Portfolio, shared_id: UUID, *, actor: Actor)
 @transaction.atomic
 def extend_keys(portfolio: Portfolio, stores: Iterable[Tenant]) -> None:
     """Lets a portfolio's live keys reach these of its stores. A key that a store has cut off stays so."""
-    stores = list(stores)
-    for key in keys_among(locked(portfolio).keys.filter(key_states()["live"])):
+    for key in keys_that_would_reach(locked(portfolio), stores):
+        toolsets = list(key.first.toolsets.all())
+        for part in key.parts:
+            part.pk, part._state.adding = None, True
+            save_key(part, toolsets, PORTARIA)
+
+
+@scopes_disabled()
+def keys_that_would_reach(portfolio: Portfolio, stores: Iterable[Tenant]) -> list[PortfolioKey]:
+    """Returns the keys that would gain any of these stores, each with only its new parts, which are not saved."""
+    stores, found = list(stores), []
+    for key in keys_among(portfolio.keys.filter(key_states()["live"])):
         reached = set(portfolio.keys.filter(shared_id=key.first.shared_id).values_list("tenant", flat=True))
-        model, toolsets = copy(key.first), list(key.first.toolsets.all())
-        model.read_only = all(part.read_only for part in key.parts)
-        for store in (store for store in stores if store.pk not in reached):
-            _add_part(model, store, toolsets, PORTARIA)
+        if parts := [part for store in stores if store.pk not in reached and (part := _part_in(store, key.whole))]:
+            found.append(PortfolioKey(parts))
+    return found
 
 
 def locked(portfolio: Portfolio) -> Portfolio:
@@ -110,13 +138,15 @@ def locked(portfolio: Portfolio) -> Portfolio:
     return Portfolio.objects.select_for_update(no_key=True).get(pk=portfolio.pk)
 
 
-def _add_part(model: Key, store: Tenant, toolsets: list[ToolSet], actor: Actor) -> Key | None:
-    """Saves a key's copy in a store, unless one of its people is not on the staff there."""
+def _part_in(store: Tenant, model: Key) -> Key | None:
+    """Returns a key's copy for a store, unless one of its people is not on the staff there.
+
+    The copy has the model's id until it is saved, so that its tool sets can be read.
+    """
     people: set[User] = {person for person in (model.owner, model.maker) if person}
     if not all(has_role(person, store, Role.VIEWER) for person in people):
         return None
     part = copy(model)
-    part.pk, part._state.adding, part.tenant, part.last_used_at = None, True, store, None
+    part.tenant, part.last_used_at = store, None
     part.read_only |= not all(has_role(person, store, Role.OPERATOR) for person in people)
-    save_key(part, toolsets, actor)
     return part

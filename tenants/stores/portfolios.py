@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
@@ -14,7 +14,7 @@ from common.errors import ConfigError
 from common.pasting import clean_pasted
 from tenants.access.locking import open_tenant
 from tenants.access.roles import has_role, require_role, stores_of
-from tenants.models import Portfolio, Role, Tenant
+from tenants.models import Membership, Portfolio, Role, Tenant
 from tenants.staff.portfolio_keys import extend_keys, locked
 
 
@@ -37,6 +37,20 @@ def stores_named(slugs: Iterable[str], actor: Actor) -> list[Tenant]:
         message = _("There is no store named %(names)s. Give stores' short names.")
         raise ConfigError(message % {"names": ", ".join(unknown[:20])}, field="tenants")
     return stores
+
+
+def possible_key_owners(portfolio: Portfolio, maker: User) -> QuerySet[User]:
+    """Returns the people for whom someone can make a portfolio's key: their stores' staff, and themselves."""
+    members = Membership.objects.filter(tenant__in=stores_seen_by(maker, portfolio), role__gte=Role.VIEWER)
+    return User.objects.filter(Q(pk__in=members.values("user")) | Q(pk=maker.pk), is_active=True).order_by("username")
+
+
+def may_make_keys(user: User, portfolio: Portfolio) -> bool:
+    return user.is_superuser or stores_of(user, Role.OPERATOR).filter(portfolios=portfolio).exists()
+
+
+def owns_a_store(user: User) -> bool:
+    return user.is_superuser or stores_of(user, Role.OWNER).exists()
 
 
 def owns_whole(actor: Actor, portfolio: Portfolio) -> bool:
@@ -76,9 +90,19 @@ def set_stores(portfolio: Portfolio, stores: Iterable[Tenant], *, actor: Actor) 
     if not before and not owns_whole(actor, portfolio):
         raise PermissionDenied
     _add(portfolio, sorted(after - before, key=lambda store: store.pk), actor)
-    for store in sorted(before - after, key=lambda store: store.pk):
-        remove_store(portfolio, store, actor=actor)
+    remove_stores(portfolio, before - after, actor=actor)
     return before != after
+
+
+@transaction.atomic
+def add_stores(portfolio: Portfolio, stores: Iterable[Tenant], *, actor: Actor) -> None:
+    set_stores(portfolio, [*stores_seen_by(actor, locked(portfolio)), *stores], actor=actor)
+
+
+@transaction.atomic
+def remove_stores(portfolio: Portfolio, stores: Iterable[Tenant], *, actor: Actor) -> None:
+    for store in sorted(stores, key=lambda store: store.pk):
+        remove_store(portfolio, store, actor=actor)
 
 
 @scopes_disabled()
@@ -97,8 +121,7 @@ def remove_store(portfolio: Portfolio, store: Tenant, *, actor: Actor) -> None:
 def delete_portfolio(portfolio: Portfolio, *, actor: Actor) -> None:
     if not owns_whole(actor, locked(portfolio)):
         raise PermissionDenied
-    for store in portfolio.tenants.order_by("pk"):
-        remove_store(portfolio, store, actor=actor)
+    remove_stores(portfolio, portfolio.tenants.all(), actor=actor)
     record(actor, "portfolio.deleted", portfolio.slug)
     portfolio.delete()
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.urls import reverse
 from django_scopes import scopes_disabled
 
-from gateway.demo.setup import ADMIN, admin_password, agent_key, open_stores
+from gateway.demo.setup import ADMIN, admin_password, agent_key, open_stores, sample_portfolio
 from gateway.endpoint.server import serve
 from gateway.management import base
 from tenants.admin.clients import claude_command
@@ -39,6 +39,12 @@ class Command(base.Command):
             lines += [
                 f"\n{store.name} {explain_gaps(store)} Its quota is {store.per_minute:,} calls a minute.",
                 f"  {claude_command(store, agent_key(store))}",
+            ]
+        if portfolio := sample_portfolio():
+            lines += [
+                f"\n{portfolio} is a portfolio: one URL and one key for its stores.",
+                f"  {claude_command(portfolio, agent_key(portfolio))}",
+                '  Ask it: "Which three products are lowest in stock in each of our stores?"',
             ]
         lines += [
             "\nPaste a line into a terminal, or give its URL and header to any MCP client.",

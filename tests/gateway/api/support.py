@@ -13,6 +13,7 @@ from specs.models import ImportRun
 from tenants.models import Role, ToolSet
 from tenants.staff.invitations import invite
 from tenants.staff.tokens import create_token
+from tests.gateway.admin.access.portfolios import portfolio_key
 
 
 class Script:
@@ -60,6 +61,9 @@ def path_values(scene, route):
         "approvals": lambda: expired_approval(scene.store).uid,
     }
     values = {"tenant": "acme", "api": "shop", "tool": "shop_get_item", "username": "viewer"}
+    if "{portfolio}" in route:
+        key = portfolio_key(scene)
+        values["portfolio"], ids["keys"] = key.portfolio.slug, lambda: key.shared_id
     values["id"] = next((make() for name, make in ids.items() if f"{name}/{{id}}" in route), None)
     return {name: str(value) for name, value in values.items() if f"{{{name}}}" in route}
 

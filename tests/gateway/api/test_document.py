@@ -13,6 +13,7 @@ from tests.support.serving import Agent
 RESTRICTED = {
     *("create_key", "create_invitation", "set_role", "approve_write", "reject_write", "settle_call"),
     *("accept_changes", "reject_changes", "reconsider_changes", "roll_back_refresh"),
+    *("create_portfolio_key", "update_portfolio"),
     *("stop_changes", "resume_changes", "undo_changes"),
 }
 

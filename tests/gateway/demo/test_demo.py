@@ -17,6 +17,16 @@ RAISE = f"""{PRICES}
 for price in prices:
     propose("shop_set_price", dict(productId=price["productId"], amount=round(price["amount"] * 1.08)))
 """
+LOW_STOCK = """
+low = {}
+for store in stores:
+    slug, left = store["slug"], []
+    for product in await call("shop_list_products", {"_all": True}, store=slug):
+        stock = await call("shop_get_stock", {"productId": product["id"]}, store=slug)
+        left.append((stock["quantity"], product["name"]))
+    low[slug] = {name: quantity for quantity, name in sorted(left)[:3]}
+low
+"""
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +85,15 @@ def test_the_recipe_answers_the_suggested_question(running):
     assert units == sorted(units, reverse=True)
     assert sum(units) == sum(item["quantity"] for order in sold for item in order["items"])
     assert coffee.call("shop_best_sellers", days=1).json["orders"] == 4
+
+
+def test_the_portfolio_answers_the_suggested_question_across_stores(running):
+    low = running.agent("agency").call("run_script", code=LOW_STOCK).json
+
+    print("LOW", low)
+    assert "lowest in stock in each of our stores?" in running.printed
+    assert {slug: len(products) for slug, products in low.items()} == {"books": 3, "coffee": 3}
+    assert low["coffee"]["Highland blend, 500 g"] == 3
 
 
 def test_shoppers_are_masked(running):
@@ -148,6 +167,7 @@ def test_a_restart_keeps_state_settings_and_pasted_lines_but_replaces_a_revoked_
         assert second.field("Password") == first.field("Password")
         assert "77 calls a minute" in second.printed
         assert first.agent("books").post("tools/list").status_code == 401
+        assert len(first.agent("agency").call("find_stores").json) == 2
         assert second.agent("books").call("shop_get_stock", productId=1).json["quantity"] < 100
 
 

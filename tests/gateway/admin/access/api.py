@@ -52,6 +52,10 @@ TOKEN_RULES = {
     "api:calls": {"GET": "stranger"},
     "api:call": {"GET": "viewer"},
     "api:call_settle": {"POST": "operator"},
+    "api:portfolios": {"GET": "stranger", "POST": "stranger"},  # of the stores that they own
+    "api:portfolio": {"GET": "viewer", "PATCH": "owner", "DELETE": "owner"},
+    "api:portfolio_keys": {"GET": "viewer", "POST": "operator"},
+    "api:portfolio_key": {"DELETE": "operator"},
     "api:toolsets": {"GET": "stranger", "POST": "superuser"},
     "api:toolset": {"GET": "stranger", "PATCH": "superuser", "DELETE": "superuser"},
     "api:toolset_copy": {"POST": "superuser"},

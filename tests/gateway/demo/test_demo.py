@@ -90,7 +90,6 @@ def test_the_recipe_answers_the_suggested_question(running):
 def test_the_portfolio_answers_the_suggested_question_across_stores(running):
     low = running.agent("agency").call("run_script", code=LOW_STOCK).json
 
-    print("LOW", low)
     assert "lowest in stock in each of our stores?" in running.printed
     assert {slug: len(products) for slug, products in low.items()} == {"books": 3, "coffee": 3}
     assert low["coffee"]["Highland blend, 500 g"] == 3

@@ -74,8 +74,7 @@ def overview(request: HttpRequest, store: Tenant) -> HttpResponse:
         toolsets=store.toolsets.select_related("api"),
         connections=[_state(each, known[each.api_id]) for each in connections],
         unconnected=[each for pk, each in known.items() if pk not in {c.api_id for c in connections}],
-        has_key=keys.exists(),
-        key_count=keys.filter(portfolio=None).count(),  # a portfolio's do not open this store's URL
+        key_count=keys.count(),
         portfolios=store.portfolios.all(),
         is_used=store.keys.exclude(last_used_at=None).exists(),
         may_add=may_add_stores(user_of(request)),

@@ -129,6 +129,8 @@ def _in_brief(field: Schema, required: bool, with_note: bool) -> str:
         kind = f"{field['items'].get('type', 'any')}[]"
     if 0 < len(field.get("enum", ())) <= 8:
         kind = "|".join(map(as_text, field["enum"]))[:120]
+    if with_note and not required and "default" in field:
+        kind += f", default {shorten(as_text(field['default']), 40)}"
     note = shorten(field.get("description", ""), 110) if with_note else ""
     return kind + (", required" if required else "") + (f": {note}" if note else "")
 

@@ -176,6 +176,15 @@ actions:
     x-document: VTEX - Orders API.json
     target: $.paths['/api/oms/pvt/orders'].get.parameters[?@.name == 'orderBy' || @.name == 'searchField' || @.name == 'f_RnB'].schema.example
     remove: true
+  - description: One example names the wrong field, and all three start the day an hour before Brasília does.
+    x-document: VTEX - Orders API.json
+    target: $.paths['/api/oms/pvt/orders'].get.parameters[?@.name == 'f_creationDate' || @.name == 'f_authorizedDate' || @.name == 'f_invoicedDate']..example
+    remove: true
+  - description: The document calls it a number of pages.
+    x-document: VTEX - Orders API.json
+    target: $.paths['/api/oms/pvt/orders'].get.parameters[?@.name == 'page']
+    update:
+      description: Which page to get, from 1 to 30.
 
   # Money
 

@@ -65,11 +65,12 @@ class Vtex:
             ],
         }
 
-    def order(self, status="invoiced", cents=1000, placed=NOON, paid=None, items=(("1", 1),), **fields):
+    def order(self, status="invoiced", cents=1000, placed=NOON, paid=None, items=(("1", 1),), price=500, **fields):
         order = f"{len(self.orders) + 1}-01"
         row = {"orderId": order, "status": status, "totalValue": cents, "currencyCode": "BRL", "paymentNames": "Pix"}
         self.orders.append(row | {"creationDate": written(placed), "authorizedDate": written(paid)} | fields)
-        lines = [{"id": sku, "quantity": quantity, "name": "Camisa de algodão " * 9} for sku, quantity in items]
+        line = {"name": "Camisa de algodão " * 9, "sellingPrice": price}
+        lines = [line | {"id": sku, "quantity": quantity} for sku, quantity in items]
         self.records[f"{ORDERS}/{order}"] = {"items": lines}
         return order
 
@@ -157,6 +158,30 @@ def test_sales_count_paid_orders_and_say_what_is_left_out(agent, shop):
     assert len(result.blocks) == 1
 
 
+def test_best_sellers_are_ranked_by_units_or_by_revenue_in_one_currency(agent, shop):
+    shop.order(items=[("socks", 5)], price=990)
+    shop.order(items=[("coat", 1)], price=30_000)
+    shop.order(items=[("coat", 2)], price=25_050)
+    shop.order(items=[("socks", 1)], price=900_000, currencyCode="CLP")
+
+    def ranked(**arguments):
+        best = sales(agent, **arguments).json["best_sellers"]
+        return [(each["sku"], each["units"], each["revenue"]) for each in best]
+
+    assert ranked() == [("socks", 6, 49.5), ("coat", 3, 801)]
+    assert ranked(rank_by="revenue", best_sellers=1) == [("coat", 3, 801)]
+    shop.order(price=None)
+    assert "without its items or their prices" in sales(agent).json["caveats"][-1]
+
+
+def test_a_search_result_gives_the_defaults_of_a_recipe(agent, world):
+    world.change_store(listing="search")
+
+    [found] = agent.call("search_tools", query="stuck orders", limit=1).json["tools"]
+
+    assert found["arguments"]["hours"].startswith("number, default 24: ")
+
+
 def test_a_report_with_many_methods_and_long_names_is_under_2_kb(agent, shop):
     for n in range(30):
         shop.order(cents=123_456_789, paymentNames=f"Cartão da loja {n}", items=[(f"31011845{n}", 1000)])
@@ -234,6 +259,7 @@ def test_a_bad_argument_gets_a_plain_message(agent, world, upstream):
         ("sales_report", {"start": "2026-02-30", "end": str(DAY)}, "start: 2026-02-30 is not a day"),
         ("sales_report", {"start": str(date.max), "end": str(date.max)}, "has not come yet"),
         ("sales_report", {"start": "2001-01-01", "end": "2001-01-01"}, "last two years"),
+        ("sales_report", {"start": str(DAY), "end": str(DAY), "rank_by": "margin"}, "give units or revenue"),
         ("stuck_orders", {"hours": -1}, "hours: give a number from 0"),
         ("diagnose_sku", {"skuId": 0}, "skuId: "),
         ("catalog_gaps", {"most": -1}, "most: "),

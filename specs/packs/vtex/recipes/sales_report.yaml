@@ -1,8 +1,8 @@
 title: Sales report
 description: >-
-  Totals the paid orders of a period: orders, revenue, average ticket, payment methods and best-selling SKUs. Use when
-  asked how much was sold yesterday, today, last week or in a month. Amounts are in the currency, not cents. Cancelled and
-  unpaid orders are left out and counted apart.
+  Totals the paid orders of a period: orders, revenue, average ticket, payment methods and best-selling SKUs by units
+  or revenue. Use when asked how much was sold yesterday, today, last week or in a month. Amounts are in the currency, not
+  cents. Cancelled and unpaid orders are left out and counted apart.
 sets: [analyst_read_only, finance, marketplace_operator]
 arguments:
   start: {type: date, description: "The first day, in the store's time zone."}
@@ -11,6 +11,7 @@ arguments:
     type: integer
     default: 10
     description: How many SKUs to rank. Ranking reads every order, so give 0 for quick totals.
+  rank_by: {default: units, description: "`units`, or `revenue`, which is after discounts and without shipping."}
 code: |
   import asyncio
   from collections import Counter
@@ -61,13 +62,15 @@ code: |
       raise ValueError(f"start: {start} has not come yet. In the store, today is {today}.")
   if not 0 <= best_sellers <= 100:
       raise ValueError("best_sellers: give a number from 0 to 100.")
+  if rank_by not in ("units", "revenue"):
+      raise ValueError("rank_by: give units or revenue.")
   earliest = today - timedelta(days=730)
   if last < earliest:
       raise ValueError(f"end: VTEX lists only the last two years of orders, from about {earliest}.")
 
   begin = midnight(max(first, earliest - timedelta(days=2)))
   until = midnight(min(last, today) + timedelta(days=1))
-  groups, paid_ids, room = {}, [], calls_left() if best_sellers else 0
+  groups, paid, room = {}, [], calls_left() if best_sellers else 0
   spans = [(begin, until)]
   while spans:
       since, before = spans.pop()
@@ -84,9 +87,10 @@ code: |
           for order, status, cents, code, names in {row[0]: row for row in rows}.values():
               if cents is None:
                   raise RuntimeError(f"VTEX lists order {order} without its value.")
-              add(groups, (status, code or stores[0]["currency"], names), cents)
-              if KINDS.get(status) == "paid" and len(paid_ids) <= room:
-                  paid_ids.append(order)
+              code = code or stores[0]["currency"]
+              add(groups, (status, code, names), cents)
+              if KINDS.get(status) == "paid" and len(paid) <= room:
+                  paid.append((order, code))
 
   sold, methods, left_out, unknown = {}, {}, {}, set()
   for (status, code, names), (count, cents) in groups.items():
@@ -138,7 +142,7 @@ code: |
   caveats = []
   if len(sold) > 1:
       report["other_currencies"] = shown({code: totals for code, totals in sold.items() if code != currency})
-      caveats.append(f"orders, revenue and payment_methods are for {currency} only; best_sellers is for all currencies.")
+      caveats.append(f"orders, payment_methods and every revenue are for {currency} only; units are for all currencies.")
   if unknown:
       caveats.append(f"Left out, though they may be paid: {', '.join(sorted(unknown)[:4])}.")
   if first < earliest:
@@ -146,34 +150,40 @@ code: |
   if until > datetime.now(timezone.utc) - timedelta(minutes=15):
       caveats.append("Not final: the newest orders take some minutes to be listed.")
 
-  units, titles, failures = Counter(), {}, []
+  units, earned, titles, failures = Counter(), Counter(), {}, []
 
 
-  async def count_items(order):
+  async def count_items(order, code):
+      fields = "items[].[id, quantity, sellingPrice, name]"
       try:
-          items = await call("vtex_get_order", {"orderId": order, "_select": "items[].[id, quantity, name]"})
+          items = await call("vtex_get_order", {"orderId": order, "_select": fields})
       except (LookupError, RuntimeError) as error:
           failures.append(str(error)[:120])
           return
-      if not items:
-          failures.append(f"Order {order} came without items.")
-      for sku, quantity, name in items or []:
+      if not items or None in [item[2] for item in items]:
+          failures.append(f"Order {order} came without its items or their prices.")
+          return
+      for sku, quantity, price, name in items:
           units[sku] += quantity
+          earned[sku] += quantity * price if code == currency else 0
           titles[sku] = name
 
 
   if best_sellers:
       total, done = sum(count for count, _ in sold.values()), 0
-      while done < total and total - done <= min(calls_left(), len(paid_ids) - done) and len(failures) <= done // 10:
-          await asyncio.gather(*[count_items(order) for order in paid_ids[done : done + 500]])
+      while done < total and total - done <= min(calls_left(), len(paid) - done) and len(failures) <= done // 10:
+          await asyncio.gather(*[count_items(order, code) for order, code in paid[done : done + 500]])
           done = min(done + 500, total)
       if len(failures) > done // 10:
           caveats.append(f"No best_sellers, as orders could not be read. The totals do not need them. {failures[0]}")
       elif done < total:
           caveats.append(f"No best_sellers: {total} orders are too many to read in one call. Ask for fewer days.")
       else:
-          best = sorted(units.items(), key=lambda entry: (-entry[1], entry[0]))[:best_sellers]
-          report["best_sellers"] = [{"sku": sku, "name": (titles[sku] or "")[:40], "units": n} for sku, n in best]
+          measure = units if rank_by == "units" else earned
+          report["best_sellers"] = [
+              {"sku": sku, "name": (titles[sku] or "")[:40], "units": units[sku], "revenue": earned[sku] / 100}
+              for sku in sorted(units, key=lambda sku: (-measure[sku], sku))[:best_sellers]
+          ]
           if failures:
               caveats.append(f"best_sellers is not whole: {len(failures)} of {total} orders could not be read.")
   if caveats:

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable, Hashable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -34,6 +35,8 @@ class Runner:
     def __init__(self, pipeline: Pipeline, directory: Directory) -> None:
         self.pipeline, self.jobs, self.workers = pipeline, Jobs(), Workers(settings.LIMITS)
         self._directory, self._gates = directory, Gates()
+        # Each store's part counts as its first script, so one report of a large portfolio could take every worker.
+        self._recipes_across = asyncio.Semaphore(max(self.workers.limits.script_workers * 3 // 4, 1))
 
     async def close(self) -> None:
         await self.jobs.close()
@@ -49,7 +52,8 @@ class Runner:
             return await self.pipeline.request(call, plan, entry)
 
         async def work(batch: Batch) -> Result:
-            return await rendered(await self._composite(batch, plan, batch.reach.name), plan)
+            async with self._recipes_across if within and isinstance(plan.definition, Recipe) else nullcontext():
+                return await rendered(await self._composite(batch, plan, batch.reach.name), plan)
 
         if within is None:
             return await self.as_job(call, entry, work)

@@ -53,7 +53,10 @@ def summaries(found: list[ServedTool], stores: Sequence[Snapshot]) -> dict[str, 
 
 def offered_in(tool: ServedTool, stores: Sequence[Snapshot]) -> dict[str, str]:
     """Returns which of the stores have a tool, or which lack it if those are fewer. Nothing, if all have it."""
-    having, lacking = ([each.slug for each in stores if bool(each.offer(tool.name)) == has] for has in (True, False))
+    having, lacking = list[str](), list[str]()
+    for store in stores:
+        api = store.apis.get(tool.api)
+        (having if api and tool.name in api.offered else lacking).append(store.slug)
     if not lacking:
         return {}
     label, slugs = ("only_in", having) if len(having) <= len(lacking) else ("not_in", lacking)

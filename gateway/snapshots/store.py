@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import cast
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -233,7 +233,7 @@ def _with_whole_recipes(apis: dict[str, ApiOffer]) -> dict[str, ApiOffer]:
     for slug, api in apis.items():
         recipes = api.catalog.recipes
         lacking = {name for name in recipes.keys() & api.offered if not all(map(is_read, recipes[name].uses.values()))}
-        whole[slug] = replace(api, offered=api.offered - lacking) if lacking else api
+        whole[slug] = replace(api, offered=_shared(api.offered - lacking)) if lacking else api
     return whole
 
 
@@ -254,7 +254,7 @@ def _api_offer(tenant: Tenant, connection: Connection, catalog: Catalog, previou
         connection.paced,
         upstream,
         by_needs,
-        frozenset(offered),
+        _shared(frozenset(offered)),
         frozenset(disabled(tenant, catalog)),
     )
 
@@ -325,4 +325,10 @@ def _narrow(api: ApiOffer, caller: Caller) -> ApiOffer:
         names = {name for name in names if api.catalog.tools[name].definition.risk == "read"}
     if not caller.may_use_restricted:
         names = {name for name in names if not api.catalog.tools[name].definition.restricted}
-    return replace(api, offered=frozenset(names))
+    return replace(api, offered=_shared(frozenset(names)))
+
+
+@lru_cache(maxsize=64)
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    """Returns one object for equal selections, so that a portfolio's stores are not compared name by name."""
+    return names

@@ -81,6 +81,25 @@ def test_a_recipe_runs_in_each_store_as_that_stores_own_call(group, world):
     assert dict(Call.objects.filter(tool="shop_get_item").values_list("parent", "tenant")) == outer
 
 
+def test_a_recipe_across_stores_leaves_workers_to_other_stores(settings, world, agency, upstream):
+    settings.LIMITS, release = replace(settings.LIMITS, script_workers=3), threading.Event()
+    recipe = {"title": "Name", "description": "Names an item.", "code": "await call('shop_get_item', {'id': 1})"}
+    world.apply({"apis": {"shop": {"recipes": {"name_item": recipe}}}})
+    upstream.handler = lambda sent: release.wait(60) and Answer(store_of(sent))
+    group, outsider = world.portfolio_agent(agency), world.agent("other")
+
+    with ThreadPoolExecutor(1) as pool:
+        across = pool.submit(group.call, "call_read_tool", name="shop_name_item")
+        try:
+            eventually(lambda: across.done() or len(upstream.received) >= 2, seconds=30)
+            assert not across.done(), across.result().text
+            assert (outsider.call("run_script", code="1 + 1").json, len(upstream.received)) == (2, 2)
+        finally:
+            release.set()
+
+    assert across.result().json["results"] == own("acme", "bolt", "cafe")
+
+
 def test_a_script_names_a_store_in_each_call_and_only_staff_of_all_see_its_code(group, world):
     assert group.call("run_script", code=WALK).json == own("acme", "bolt", "cafe")
 

@@ -130,7 +130,7 @@ class Config(Section):
     apis: Named[ApiConfig] = {}
     toolsets: Named[ToolSetConfig] = {}
     tenants: Named[TenantConfig] = {}
-    portfolios: Named[PortfolioConfig | None] = {}
+    portfolios: Named[PortfolioConfig] = {}
 
 
 def read_file(path: Path) -> bytes:

@@ -5,16 +5,11 @@ from typing import Any
 from common.audit import Actor
 from tenants.config.format import PortfolioConfig
 from tenants.models import Portfolio
-from tenants.stores.portfolios import create_portfolio, delete_portfolio, rename_portfolio, set_stores, stores_named
+from tenants.stores.portfolios import create_portfolio, rename_portfolio, set_stores, stores_named
 
 
-def apply_portfolio(slug: str, config: PortfolioConfig | None, actor: Actor) -> None:
-    """Creates or changes a portfolio, or with None deletes it."""
-    portfolio = Portfolio.objects.filter(slug=slug).first()
-    if config is None:
-        if portfolio:
-            delete_portfolio(portfolio, actor=actor)
-    elif portfolio is None:
+def apply_portfolio(slug: str, config: PortfolioConfig, actor: Actor) -> None:
+    if (portfolio := Portfolio.objects.filter(slug=slug).first()) is None:
         create_portfolio(slug, config.name, stores_named(config.tenants, actor), actor=actor)
     else:
         if "name" in config.given():

@@ -93,7 +93,7 @@ def test_an_owner_invites_promotes_and_removes(scene, script):
 
     assert "only owner" in owner.refused(409, "DELETE", "tenants/acme/staff/owner/")["message"]
     roles = {each["username"]: each["role"] for each in owner.rows("tenants/acme/staff/")}
-    assert roles == {"viewer": "operator", "owner": "owner"}
+    assert roles == {"approver": "approver", "viewer": "operator", "owner": "owner"}
     assert [key.name for key in Key.objects.exclude(revoked_at=None)] == ["personal"]
 
 

@@ -36,7 +36,7 @@ def test_the_guided_flow_ends_in_a_url_that_answers_the_official_client(scene, u
     scene.world.settle()
 
     async def visit(client):
-        [tool] = (await client.list_tools()).tools
+        [tool] = [each for each in (await client.list_tools()).tools if each.name.startswith("shop_")]
         return await client.call_tool(tool.name, {})
 
     result = with_official_client(url, key, visit)
@@ -61,7 +61,7 @@ def test_staff_who_may_add_stores_own_what_they_add(scene):
 
     store = Tenant.objects.get(slug="corner")
     assert (store.memberships.get().role, store.keys.get().owner) == (Role.OWNER, scene.people["viewer"])
-    assert set(scene.world.agent("corner").tools()) == {"shop_get_item", "shop_list_items"}
+    assert set(scene.world.agent("corner").api_tools()) == {"shop_get_item", "shop_list_items"}
     assert done.context["secret"] in done.text
     assert "Bolt" not in client.get(ADD).text
 

@@ -51,7 +51,7 @@ def test_a_key_made_in_the_browser_works_until_it_is_revoked_there(scene, page):
     page.get_by_role("button", name="Create the key").click()
     secret = page.inner_text("#key-secret pre")
 
-    assert "shop_get_item" in agent_with(scene, secret).tools()
+    assert "shop_get_item" in agent_with(scene, secret).api_tools()
     assert Key.objects.get(name="laptop").owner == scene.people["operator"]
 
     page.get_by_role("link", name="Done").click()
@@ -78,11 +78,11 @@ def test_the_secret_is_shown_once_and_kept_nowhere(scene):
 def test_a_key_narrowed_to_reads_cannot_see_or_call_a_write(scene, upstream):
     whole, reader = agent_with(scene, scene.key_secret), add_key(scene, read_only="on").context["secret"]
     reader = agent_with(scene, reader)
-    reads = {name for name, tool in whole.tools().items() if tool["annotations"]["readOnlyHint"]}
-    writes = set(whole.tools()) - reads
+    reads = {name for name, tool in whole.api_tools().items() if tool["annotations"]["readOnlyHint"]}
+    writes = set(whole.api_tools()) - reads
 
     assert writes
-    assert set(reader.tools()) == reads
+    assert set(reader.api_tools()) == reads
     for name in writes:
         assert reader.post("tools/call", {"name": name, "arguments": {}}).json()["error"]["code"] == -32602
     assert not upstream.received
@@ -93,7 +93,7 @@ def test_a_key_narrowed_to_a_tool_set_reaches_only_that(scene):
     scene.world.change_store(toolsets=["reading", "one"])
     agent = agent_with(scene, add_key(scene, toolsets=ToolSet.objects.get(name="one").pk).context["secret"])
 
-    assert set(agent.tools()) == {"shop_get_item"}
+    assert set(agent.api_tools()) == {"shop_get_item"}
 
 
 def test_a_key_keeps_its_expiry_and_quota(scene):

@@ -16,12 +16,13 @@ def apply(scene, agency, **more):
     return yaml.safe_load(export_config()).get("portfolios", {}).get("agency")
 
 
-def test_what_a_file_leaves_out_stays_and_null_deletes(scene):
+def test_what_a_file_leaves_out_stays_and_an_empty_entry_deletes_nothing(scene):
     assert apply(scene, {"tenants": ["cafe", "acme", "acme"]}, tenants={"cafe": {}}) == {"tenants": ["acme", "cafe"]}
     assert apply(scene, {"name": "Ours"}) == {"name": "Ours", "tenants": ["acme", "cafe"]}
     assert apply(scene, {"tenants": []}) == {"name": "Ours", "tenants": []}
-    assert apply(scene, None) is None
-    assert apply(scene, None) is None
+    with pytest.raises(PortariaError, match=r"portfolios\.agency"):
+        apply(scene, None)
+    assert Portfolio.objects.get().name == "Ours"
 
 
 def test_an_export_rebuilds_portfolios_and_applying_it_again_changes_nothing(scene):
@@ -30,7 +31,7 @@ def test_an_export_rebuilds_portfolios_and_applying_it_again_changes_nothing(sce
 
     scene.world.apply(exported)
     assert AuditEntry.objects.count() == entries
-    apply(scene, None)
+    Portfolio.objects.get().delete()
     scene.world.apply(exported)
 
     assert (export_config(), Portfolio.objects.get().name) == (exported, "Até ${HOME}")

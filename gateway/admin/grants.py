@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from common.admin.base import ReadOnly
 from common.admin.pages import page, show, user_of
 from gateway.models import Grant
-from gateway.oauth.grants import grants_of, revoke_grant
+from gateway.oauth.grants import disconnect_app, grants_of, parts_of, revoke_grant
 
 _COLUMNS = ("app", "store", "user", "reaches", "renewed_at")
 
@@ -22,8 +22,16 @@ _COLUMNS = ("app", "store", "user", "reaches", "renewed_at")
 class GrantAdmin(ReadOnly):
     list_display = [*_COLUMNS, "revoke_link"]
     list_display_links = None
-    list_select_related = ["tenant", "user"]
-    search_fields = ["client_name", "destination", "tenant__name", "tenant__slug", "user__username"]
+    list_select_related = ["tenant", "user", "portfolio"]
+    search_fields = [
+        "client_name",
+        "destination",
+        "tenant__name",
+        "tenant__slug",
+        "user__username",
+        "portfolio__slug",
+        "portfolio__name",
+    ]
     fields = [*_COLUMNS, "created_at"]
     change_list_template = "gateway/oauth/grant_list.html"
 
@@ -45,7 +53,11 @@ class GrantAdmin(ReadOnly):
 
     @admin.display(description=_("Store"), ordering="tenant__name")
     def store(self, grant: Grant) -> str:
-        return format_html('<a href="{}">{}</a>', reverse("admin:store", args=[grant.tenant_id]), grant.tenant)
+        link = format_html('<a href="{}">{}</a>', reverse("admin:store", args=[grant.tenant_id]), grant.tenant)
+        if grant.portfolio is None:
+            return link
+        through = _("Through the portfolio %(name)s") % {"name": grant.portfolio}
+        return format_html('{}<div class="hint">{}</div>', link, through)
 
     @admin.display(description=_("Reaches"))
     def reaches(self, grant: Grant) -> Any:
@@ -63,9 +75,16 @@ class GrantAdmin(ReadOnly):
 
 @page("gateway/grant/<int:grant_id>/revoke/", "grant_revoke")
 def revoke(request: HttpRequest, grant_id: int) -> HttpResponse:
-    grant = get_object_or_404(grants_of(user_of(request)), pk=grant_id)
+    """Ends a person's own app in all of its stores, and anyone else's in this store alone."""
+    user = user_of(request)
+    grant = get_object_or_404(grants_of(user), pk=grant_id)
+    other_stores = grant.user == user and parts_of(grant).exclude(pk=grant.pk).exists()
     if request.method != "POST":
-        return show(request, "gateway/oauth/revoke.html", _("Revoke %(name)s?") % {"name": grant}, grant=grant)
-    revoke_grant(grant, actor=user_of(request))
+        title = _("Revoke %(name)s?") % {"name": grant}
+        return show(request, "gateway/oauth/revoke.html", title, grant=grant, other_stores=other_stores)
+    if other_stores and "only_here" not in request.POST:
+        disconnect_app(grant, actor=user)
+    else:
+        revoke_grant(grant, actor=user)
     messages.success(request, _("%(name)s is disconnected.") % {"name": grant})
     return redirect("admin:gateway_grant_changelist")

@@ -1,4 +1,4 @@
-"""The page on which a signed-in person lets an app use a store."""
+"""The page on which a signed-in person lets an app use a store, or their stores of a portfolio."""
 
 import re
 from typing import Any
@@ -16,13 +16,12 @@ from oauth2_provider.oauth2_backends import get_oauthlib_core
 
 from common.admin.pages import show, user_of
 from common.errors import ConfigError
-from gateway.models.grants import oauth_stores
 from gateway.oauth import clients
-from gateway.oauth.grants import create_grant
+from gateway.oauth.grants import connect_app
+from gateway.oauth.resources import Resource
 from gateway.oauth.tokens import SCOPE
-from tenants.access.roles import has_role
 from tenants.admin.fields import ToolSetsField
-from tenants.models import Role, Tenant, ToolSet
+from tenants.models import Tenant, ToolSet
 
 _UNUSED = dict.fromkeys(["response_mode", "nonce", "claims"])  # OpenID's, which the library would obey or store
 
@@ -38,13 +37,42 @@ class ConsentForm(forms.Form):
         help_text=_("With none ticked, the app reaches all of the store's tools."),
     )
 
-    def __init__(self, data: QueryDict | None, store: Tenant, may_write: bool) -> None:
+    def __init__(self, data: QueryDict | None, resource: Resource, stores: dict[Tenant, bool]) -> None:
+        """`stores` are those that the person can connect now, and whether they may write in each."""
+        self.resource, self.stores, may_write = resource, stores, any(stores.values())
         super().__init__(data, initial={"read_only": not may_write})
         fields: dict[str, Any] = self.fields
-        fields["toolsets"].queryset = store.toolsets.select_related("api")
+        fields["toolsets"].queryset = ToolSet.objects.filter(tenants__in=stores).distinct().select_related("api")
+        if resource.is_portfolio:
+            fields["toolsets"].help_text = _("With none ticked, the app reaches all of each store's tools.")
         if not may_write:
             fields["read_only"].disabled = True
-            fields["read_only"].help_text = _("You are a viewer in this store, so the app can change nothing.")
+            fields["read_only"].help_text = (
+                _("You are a viewer in these stores, so the app can change nothing.")
+                if resource.is_portfolio
+                else _("You are a viewer in this store, so the app can change nothing.")
+            )
+
+    @property
+    def listing(self) -> str:
+        """Returns the stores as the page lists them. It sends them back, as they can change before it is answered."""
+        return " ".join(_entry(store, may_write) for store, may_write in self.stores.items())
+
+    def clean(self) -> None:
+        """Sets `listed` to the stores that the page listed, if the person can still grant them as they were listed."""
+        possible = {
+            _entry(store, writes): (store, writes)
+            for store, may_write in self.stores.items()
+            for writes in (False, may_write)
+        }
+        entries = self.data.get("listed", "" if self.resource.is_portfolio else self.listing).split()
+        if not entries or not possible.keys() >= set(entries):
+            raise forms.ValidationError(_("Your access has changed since this page was shown. Check it again."))
+        self.listed = dict(possible[entry] for entry in entries)
+
+
+def _entry(store: Tenant, may_write: bool) -> str:
+    return f"{store.slug}:{'write' if may_write else 'read'}"
 
 
 def authorize(request: HttpRequest) -> HttpResponse:
@@ -53,9 +81,10 @@ def authorize(request: HttpRequest) -> HttpResponse:
     An error is never sent by redirect, as anyone can register a redirect address.
     """
     try:
-        store = _store(request)
+        resource = _resource(request)
+        stores = _stores(request, resource)
         _check_query(request)
-        return _ask(request, store, _client(request))
+        return _ask(request, resource, stores, _client(request))
     except Http404 as error:
         problem, status = str(error), 404
     except ConfigError as error:
@@ -67,26 +96,26 @@ def authorize(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def _ask(request: HttpRequest, store: Tenant, client: Application) -> HttpResponse:
-    core, user = get_oauthlib_core(), user_of(request)
+def _ask(request: HttpRequest, resource: Resource, stores: dict[Tenant, bool], client: Application) -> HttpResponse:
+    core, user, portfolio = get_oauthlib_core(), user_of(request), resource.portfolio()
     request.META["QUERY_STRING"] = request.GET.urlencode()  # the library fails on a stray % sign
     _scopes, asked = core.validate_authorization_request(request)
     uri, destination = asked["redirect_uri"], clients.destination_of(asked["redirect_uri"])
-    form = ConsentForm(request.POST or None, store, has_role(user, store, Role.OPERATOR))
+    form = ConsentForm(request.POST or None, resource, stores)
     if form.is_bound and "allow" not in request.POST:
         state = {"state": asked["state"]} if asked["state"] else {}
         return _back_to(uri, error="access_denied", **state)
     if form.is_valid():
         with transaction.atomic():
-            grant = create_grant(store, client, destination, actor=user, **form.cleaned_data)
-            agreed = {"redirect_uri": uri, "grant": grant, "resource": [store.mcp_url], **_UNUSED}
+            grants = connect_app(form.listed, portfolio, client, destination, actor=user, **form.cleaned_data)
+            agreed = {"redirect_uri": uri, "grants": grants, "resource": [resource.url], **_UNUSED}
             return _back_to(core.create_authorization_response(request, [SCOPE], agreed, allow=True)[0])
     return show(
         request,
         "gateway/oauth/consent.html",
         _("Connect an app"),
         form=form,
-        store=store,
+        portfolio=portfolio,
         client_name=client.name,
         publisher=urlsplit(client.client_id).netloc,
         destination=destination,
@@ -109,16 +138,20 @@ def _check_query(request: HttpRequest) -> None:
         raise ConfigError(_("response_type must be code."))
 
 
-def _store(request: HttpRequest) -> Tenant:
-    resources = request.GET.getlist("resource")
-    named = re.fullmatch(r".*/t/([a-z0-9_-]+)/mcp", resources[0]) if len(resources) == 1 else None
-    if named is None or named[0] != Tenant(slug=named[1]).mcp_url:
-        message = _("The app must send one resource: the store's MCP URL, exactly as Portaria shows it.")
+def _resource(request: HttpRequest) -> Resource:
+    urls = request.GET.getlist("resource")
+    if len(urls) != 1 or (resource := Resource.at(urls[0])) is None:
+        message = _("The app must send one resource: the store's or portfolio's MCP URL, exactly as Portaria shows it.")
         raise ConfigError(f"invalid_target: {message}")
-    store = oauth_stores().filter(slug=named[1]).first()
-    if store is None or not has_role(user_of(request), store, Role.VIEWER):
-        raise Http404(_("You are not on this store's staff, or its sign-in for chat apps is switched off."))
-    return store
+    return resource
+
+
+def _stores(request: HttpRequest, resource: Resource) -> dict[Tenant, bool]:
+    if stores := resource.stores_of(user_of(request)):
+        return stores
+    if resource.is_portfolio:
+        raise Http404(_("None of your stores is in this portfolio with its sign-in for chat apps switched on."))
+    raise Http404(_("You are not on this store's staff, or its sign-in for chat apps is switched off."))
 
 
 def _client(request: HttpRequest) -> Application:

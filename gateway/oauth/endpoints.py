@@ -20,6 +20,7 @@ from common.errors import ConfigError
 from gateway.models.grants import oauth_stores
 from gateway.oauth.clients import register_client
 from gateway.oauth.grants import revoke_by_token
+from gateway.oauth.resources import Resource
 from gateway.oauth.tokens import SCOPE
 
 _GRANT_TYPES = ["authorization_code", "refresh_token"]
@@ -33,13 +34,13 @@ class RegistrationThrottle(SimpleRateThrottle):
 
 
 @require_safe
-def resource_metadata(request: HttpRequest, slug: str) -> HttpResponse:
-    """Returns a store's protected resource metadata (RFC 9728)."""
-    if (store := oauth_stores().filter(slug=slug).first()) is None:
+def resource_metadata(request: HttpRequest, slug: str, kind: str = "t") -> HttpResponse:
+    """Returns a store's or portfolio's protected resource metadata (RFC 9728)."""
+    if not (resource := Resource(kind, slug)).stores().exists():
         return _switched_off()
     return JsonResponse(
         {
-            "resource": store.mcp_url,
+            "resource": resource.url,
             "authorization_servers": [settings.PUBLIC_URL],
             "scopes_supported": [SCOPE],
             "bearer_methods_supported": ["header"],
@@ -109,7 +110,7 @@ def token(request: HttpRequest) -> HttpResponse:
     if request.POST.get("grant_type") not in _GRANT_TYPES:
         return _error("unsupported_grant_type", f"Send a form whose grant_type is {' or '.join(_GRANT_TYPES)}.")
     try:
-        with scopes_disabled(), transaction.atomic():  # nobody is signed in: the code or token names the store
+        with scopes_disabled(), transaction.atomic():  # nobody is signed in: the code or token names the stores
             _uri, headers, body, status = get_oauthlib_core().create_token_response(request)
     except (ValueError, DataError):
         return _error("invalid_request", "A parameter or header is malformed.")
@@ -119,7 +120,7 @@ def token(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @require_POST
 def revoke(request: HttpRequest) -> HttpResponse:
-    """Revokes the grant behind a token (RFC 7009). An unknown token gets the same answer as a known one."""
+    """Revokes the grants behind a token (RFC 7009). An unknown token gets the same answer as a known one."""
     if not (secret := request.POST.get("token")):
         return _error("invalid_request", "Send a form whose token is an access or refresh token.")
     revoke_by_token(secret)

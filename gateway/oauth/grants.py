@@ -1,8 +1,9 @@
 """Creates, narrows and revokes the access that a person grants to an app."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
+from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -18,7 +19,7 @@ from gateway.models import Grant
 from gateway.models.grants import idle_limit, valid_grants
 from tenants.access.locking import open_tenant
 from tenants.access.roles import has_role, holds_role, require_role, stores_of
-from tenants.models import Role, Tenant, ToolSet
+from tenants.models import Portfolio, Role, Tenant, ToolSet
 from tenants.staff.keys import digest_of
 
 
@@ -28,12 +29,53 @@ def grants_of(user: User) -> QuerySet[Grant]:
 
 
 @transaction.atomic
+def connect_app(
+    stores: Mapping[Tenant, bool],
+    portfolio: Portfolio | None,
+    client: Application,
+    destination: str,
+    *,
+    actor: User,
+    read_only: bool,
+    toolsets: Collection[ToolSet],
+) -> list[Grant]:
+    """Grants an app one store, or these stores of a portfolio. `stores` tells whether it may write in each."""
+    shared_id = uuid4() if portfolio else None
+    parts = [
+        create_grant(
+            store,
+            client,
+            destination,
+            actor=actor,
+            read_only=read_only or not stores[store],
+            toolsets=toolsets,
+            portfolio=portfolio,
+            shared_id=shared_id,
+        )
+        for store in sorted(stores, key=lambda store: store.pk)  # the order in which stores are locked
+    ]
+    for earlier in _earlier_grants(parts):
+        _narrow_grant(earlier, actor=actor, read_only=read_only, toolsets=toolsets)
+    return parts
+
+
+@transaction.atomic
 def create_grant(
-    tenant: Tenant, client: Application, destination: str, *, actor: User, read_only: bool, toolsets: Iterable[ToolSet]
+    tenant: Tenant,
+    client: Application,
+    destination: str,
+    *,
+    actor: User,
+    read_only: bool,
+    toolsets: Iterable[ToolSet],
+    portfolio: Portfolio | None = None,
+    shared_id: UUID | None = None,
 ) -> Grant:
     tenant, toolsets = open_tenant(tenant, actor, Role.VIEWER), list(toolsets)
     if not tenant.oauth:
         raise ConfigError(_("Sign-in for chat apps is switched off for this store."))
+    if portfolio and not tenant.portfolios.filter(pk=portfolio.pk).exists():
+        raise ConfigError(_("%(store)s has left the portfolio. Connect the app again.") % {"store": tenant})
     grant = Grant.objects.create(
         tenant=tenant,
         user=actor,
@@ -42,17 +84,18 @@ def create_grant(
         destination=destination,
         read_only=read_only or not has_role(actor, tenant, Role.OPERATOR),
         narrowed=bool(toolsets),
+        portfolio=portfolio,
+        shared_id=shared_id,
     )
     grant.toolsets.set(toolsets)
     details = {"destination": destination, "read_only": grant.read_only, "toolsets": list(map(str, toolsets))}
-    record(actor, "grant.created", grant, tenant=tenant.slug, **details)
-    for earlier in _earlier_grants(grant):
-        _narrow_grant(earlier, actor=actor, read_only=grant.read_only, toolsets=toolsets)
+    through = {"portfolio": portfolio.slug} if portfolio else {}
+    record(actor, "grant.created", grant, tenant=tenant.slug, **details, **through)
     return grant
 
 
-def _earlier_grants(grant: Grant) -> list[Grant]:
-    """Returns the person's other grants to the same app in the same store.
+def _earlier_grants(parts: list[Grant]) -> list[Grant]:
+    """Returns the person's other grants to the same app at the same URL.
 
     Many apps register afresh each time, some on a new port, so a name and a host tell an app as well as its client ID.
     """
@@ -60,7 +103,9 @@ def _earlier_grants(grant: Grant) -> list[Grant]:
     def app_of(each: Grant) -> tuple[str, str | None]:
         return each.client_name, urlsplit(each.destination).hostname
 
-    others = Grant.objects.filter(tenant=grant.tenant, user=grant.user).exclude(pk=grant.pk)
+    grant = parts[0]
+    same_url = Q(portfolio=grant.portfolio) if grant.portfolio else Q(portfolio=None, tenant=grant.tenant)
+    others = locked_grants(Grant.objects.filter(same_url, user=grant.user).exclude(pk__in=[each.pk for each in parts]))
     return [each for each in others if each.client_id == grant.client_id or app_of(each) == app_of(grant)]
 
 
@@ -80,33 +125,53 @@ def _narrow_grant(grant: Grant, *, actor: Actor, read_only: bool, toolsets: Coll
         record(actor, "grant.narrowed", grant, tenant=grant.tenant.slug, **changes)
 
 
+def parts_of(grant: Grant) -> QuerySet[Grant]:
+    """Returns the grants that share a grant's tokens, itself included."""
+    return Grant.objects.filter(shared_id=grant.shared_id) if grant.shared_id else Grant.objects.filter(pk=grant.pk)
+
+
+@scopes_disabled()  # the app's other parts may be in stores that the actor cannot see
 @transaction.atomic
 def revoke_grant(grant: Grant, *, actor: Actor, **details: Any) -> None:
+    """Ends an app's access to one store. Its tokens end with its last."""
     if actor != grant.user:
         require_role(actor, grant.tenant, Role.OPERATOR)
-    if (current := locked_grant(Grant.objects.filter(pk=grant.pk))) is None:
-        return
-    record(actor, "grant.revoked", current, tenant=current.tenant.slug, **details)
-    if current.refresh_token:
-        RefreshToken.revoke_family(current.refresh_token.token_family)
-    current.client.save(update_fields=["updated"])  # the app may come back with the same client ID
-    current.delete()
+    for current in locked_grants(Grant.objects.filter(pk=grant.pk)):
+        record(actor, "grant.revoked", current, tenant=current.tenant.slug, **details)
+        # The app may come back with the same client ID. This also makes two stores that cut it off take turns.
+        current.client.save(update_fields=["updated"])
+        if current.refresh_token and not parts_of(current).exclude(pk=current.pk).exists():
+            RefreshToken.revoke_family(current.refresh_token.token_family)
+        current.delete()
+
+
+@scopes_disabled()
+@transaction.atomic
+def disconnect_app(grant: Grant, *, actor: Actor, **details: Any) -> None:
+    """Ends an app's access to every store that shares this grant's tokens."""
+    for part in locked_grants(parts_of(grant)):
+        revoke_grant(part, actor=actor, **details)
 
 
 @scopes_disabled()
 def revoke_by_token(secret: str) -> None:
-    """Revokes the grant behind an access or refresh token, for its app. Holding the token is proof enough."""
+    """Revokes the grants behind an access or refresh token, for its app. Holding the token is proof enough."""
     digest = digest_of(secret)
     tokens = RefreshToken.objects.filter(Q(token_checksum=digest) | Q(access_token__token_checksum=digest))
-    for grant in Grant.objects.filter(refresh_token__token_family__in=tokens.values("token_family")):
-        revoke_grant(grant, actor=str(grant))
+    if grant := Grant.objects.filter(refresh_token__token_family__in=tokens.values("token_family")).first():
+        disconnect_app(grant, actor=str(grant))
 
 
-def locked_grant(grants: QuerySet[Grant]) -> Grant | None:
-    """Locks the store of the first of `grants` and returns that grant, read again. Every change locks first."""
-    if grant := grants.first():
-        grant.tenant.locked()
-    return grant and grants.first()
+def locked_grants(grants: QuerySet[Grant]) -> list[Grant]:
+    """Locks the stores of `grants`, always in one order, and reads the grants again. Every change locks first."""
+    stores = Tenant.objects.filter(pk__in=grants.values("tenant")).order_by("pk").select_for_update(no_key=True)
+    return list(grants.filter(tenant__in=list(stores.values_list("pk", flat=True))))
+
+
+def update_grants(grants: list[Grant], **values: Any) -> None:
+    """Gives an app's locked grants their new code or token, in as few queries for 500 stores as for one."""
+    Grant.objects.filter(pk__in=[grant.pk for grant in grants]).update(**values)
+    Tenant.touch(pk__in=[grant.tenant_id for grant in grants])
 
 
 @scopes_disabled()
@@ -118,7 +183,7 @@ def revalidate_grants(**filters: Any) -> None:
     for grant in grants.exclude(pk__in=valid_grants()):
         revoke_grant(grant, actor=PORTARIA)
     for grant in grants.filter(read_only=False).exclude(holds_role("user", Role.OPERATOR)):
-        if current := locked_grant(grants.filter(pk=grant.pk)):
+        for current in locked_grants(grants.filter(pk=grant.pk)):
             _narrow_grant(current, actor=PORTARIA, read_only=True)
 
 

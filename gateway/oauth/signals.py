@@ -1,16 +1,16 @@
-"""Keeps grants in step with their people, stores and tool sets, however those are changed."""
+"""Keeps grants in step with their people, stores, portfolios and tool sets, however those are changed."""
 
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models.signals import post_delete, post_save, pre_delete
+from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete
 from django.dispatch import receiver
 from django_scopes import scopes_disabled
 
 from common.audit import PORTARIA
 from gateway.models import Grant
 from gateway.oauth.grants import revalidate_grants, revoke_grant
-from tenants.models import Membership, Person, Tenant, ToolSet
+from tenants.models import Membership, Person, Portfolio, Tenant, ToolSet
 
 
 @receiver(post_save, sender=User)
@@ -39,6 +39,14 @@ def _role_changed(instance: Membership, created: bool = False, **_: Any) -> None
 def _store_saved(instance: Tenant, created: bool, **_: Any) -> None:
     if not created and (not instance.oauth or instance.status == Tenant.Status.CLOSED):
         revalidate_grants(tenant=instance)
+
+
+@receiver(m2m_changed, sender=Portfolio.tenants.through)
+def _portfolio_changed(instance: Portfolio | Tenant, action: str, pk_set: set[int] | None, **_: Any) -> None:
+    if action in ("post_remove", "post_clear"):
+        is_store = isinstance(instance, Tenant)
+        Tenant.touch(pk__in=[instance.pk] if is_store else pk_set or ())  # waits for a consent that is being saved
+        revalidate_grants(**{"tenant" if is_store else "portfolio": instance})
 
 
 @receiver([post_save, pre_delete], sender=ToolSet)

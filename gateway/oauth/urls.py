@@ -8,6 +8,12 @@ from gateway.oauth import consent, endpoints
 app_name = "oauth"
 urlpatterns = [
     path(".well-known/oauth-protected-resource/t/<slug:slug>/mcp", endpoints.resource_metadata, name="resource"),
+    path(
+        ".well-known/oauth-protected-resource/p/<slug:slug>/mcp",
+        endpoints.resource_metadata,
+        {"kind": "p"},
+        name="portfolio_resource",
+    ),
     path(".well-known/oauth-authorization-server", endpoints.server_metadata, name="server"),
     path("oauth/register", endpoints.register, name="register"),
     path("oauth/authorize", admin.site.admin_view(consent.authorize), name="authorize"),

@@ -16,7 +16,7 @@ from oauth2_provider.oauth2_validators import OAuth2Validator
 from common.audit import PORTARIA
 from gateway.models import Grant
 from gateway.models.grants import valid_grants
-from gateway.oauth.grants import locked_grant, revoke_grant
+from gateway.oauth.grants import disconnect_app, locked_grants, update_grants
 from gateway.oauth.tokens import REFRESH_GRACE, next_refresh_token, paired_access_token
 from tenants.staff.keys import digest_of
 
@@ -25,12 +25,12 @@ _FIELDS = ("grant_type", "client_id", "code", "code_verifier", "redirect_uri", "
 
 
 class OAuthRequest(Protocol):
-    """The parts of oauthlib's request that the validator uses. It adds `grant` and `repeated` itself."""
+    """The parts of oauthlib's request that the validator uses. It adds `grants` and `repeated` itself."""
 
     grant_type: str
     refresh_token: str
     client: Application
-    grant: Grant
+    grants: list[Grant]  # one for each store that the code or token opens
     repeated: str | None  # the refresh token to answer with again, if this refresh repeats a recent one
 
 
@@ -50,16 +50,13 @@ class Validator(OAuth2Validator):
     ) -> None:
         digest = digest_of(code["code"])
         OAuth2Validator.save_authorization_code(self, client_id, {"code": digest}, request)
-        request.grant.code = Code.objects.get(code=digest)
-        request.grant.save(update_fields=["code"])
+        update_grants(request.grants, code=Code.objects.get(code=digest))
 
     def validate_code(
         self, client_id: str, code: str, client: Application, request: OAuthRequest, *_: object, **__: object
     ) -> bool:
-        if (grant := locked_grant(valid_grants().filter(code__code=code))) is None:
-            return False
-        request.grant = grant
-        return bool(OAuth2Validator.validate_code(self, client_id, code, client, request))
+        request.grants = locked_grants(valid_grants().filter(code__code=code))
+        return bool(request.grants and OAuth2Validator.validate_code(self, client_id, code, client, request))
 
     def validate_refresh_token(
         self, refresh_token: str, client: Application, request: OAuthRequest, *_: object, **__: object
@@ -67,21 +64,22 @@ class Validator(OAuth2Validator):
         presented = RefreshToken.objects.filter(token_checksum=digest_of(refresh_token), application=client).first()
         if presented is None:
             return False
-        grant = locked_grant(valid_grants().filter(refresh_token__token_family=presented.token_family))
-        if grant is None or grant.refresh_token is None or presented.resource != [grant.tenant.mcp_url]:
+        request.grants = locked_grants(valid_grants().filter(refresh_token__token_family=presented.token_family))
+        grant = next(iter(request.grants), None)
+        if grant is None or grant.refresh_token is None or presented.resource != [grant.mcp_url]:
             return False
-        request.grant, request.repeated = grant, _just_issued(grant.refresh_token, refresh_token)
+        request.repeated = _just_issued(grant.refresh_token, refresh_token)
         if grant.refresh_token != presented and not request.repeated:
             # Two parties hold it, and there is no telling which is the thief.
-            revoke_grant(grant, actor=PORTARIA, token_reused=True)
+            disconnect_app(grant, actor=PORTARIA, token_reused=True)
             return False
         return bool(OAuth2Validator.validate_refresh_token(self, request.repeated or refresh_token, client, request))
 
     def save_bearer_token(self, token: dict[str, Any], request: OAuthRequest, *_: object, **__: object) -> None:
-        """Stores new tokens on their grant. It changes `token` in place, which the library then answers with."""
+        """Stores new tokens on their grants. It changes `token` in place, which the library then answers with."""
         if request.grant_type == "refresh_token":
-            current = request.grant.refresh_token
-            assert current  # validate_refresh_token found the grant by it
+            current = request.grants[0].refresh_token
+            assert current  # validate_refresh_token found the grants by it
             secret = request.repeated or next_refresh_token(request.refresh_token, _family(current))
             token.update(refresh_token=secret, access_token=paired_access_token(secret, _family(current)))
             if request.repeated:
@@ -90,9 +88,8 @@ class Validator(OAuth2Validator):
                 token["expires_in"] = int((current.access_token.expires - timezone.now()).total_seconds())
                 return
         OAuth2Validator.save_bearer_token(self, token, request)
-        request.grant.refresh_token = RefreshToken.objects.get(token_checksum=digest_of(token["refresh_token"]))
-        request.grant.renewed_at = timezone.now()
-        request.grant.save(update_fields=["refresh_token", "renewed_at"])
+        issued = RefreshToken.objects.get(token_checksum=digest_of(token["refresh_token"]))
+        update_grants(request.grants, refresh_token=issued, renewed_at=timezone.now())
         request.client.save(update_fields=["updated"])
 
 

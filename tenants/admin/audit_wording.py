@@ -95,6 +95,7 @@ _LABELS = {
     "narrowed_to": _("only these tool sets"),
     "person": _("person"),
     "pinned": _("pinned tools"),
+    "portfolio": _("portfolio"),
     "read_only": _("reads only"),
     "reason": _("reason"),
     "recipe_deleted": _("deleted recipe"),

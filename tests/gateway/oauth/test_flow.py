@@ -1,4 +1,5 @@
 import asyncio
+import json
 from concurrent.futures import ThreadPoolExecutor
 from queue import Queue
 
@@ -30,7 +31,8 @@ class Memory:
         self.client = client
 
 
-def test_the_official_client_connects_through_a_browser_and_calls_a_tool(app, scene, page, request):
+def connect_and_call(url, page, request, *call):
+    """Returns what the consent page showed, the listing and the call's result, for an app limited to reads."""
     callback, opened, returned = Upstream(), Queue(), Queue()
     request.addfinalizer(callback.stop)
 
@@ -42,12 +44,12 @@ def test_the_official_client_connects_through_a_browser_and_calls_a_tool(app, sc
 
     async def visit():
         metadata = OAuthClientMetadata(client_name="<b>Chat</b>", redirect_uris=[f"{callback.url}/back"])
-        auth = OAuthClientProvider(scene.store.mcp_url, metadata, Memory(), open_browser, wait_for_code)
+        auth = OAuthClientProvider(url, metadata, Memory(), open_browser, wait_for_code)
         async with (
             httpx2.AsyncClient(auth=auth, timeout=60) as http,
-            Client(streamable_http_client(scene.store.mcp_url, http_client=http)) as client,
+            Client(streamable_http_client(url, http_client=http)) as client,
         ):
-            return await client.list_tools(), await client.call_tool("shop_get_item", {"id": 7})
+            return await client.list_tools(), await client.call_tool(*call)
 
     with ThreadPoolExecutor(1) as thread:
         visiting = thread.submit(asyncio.run, visit())
@@ -62,8 +64,28 @@ def test_the_official_client_connects_through_a_browser_and_calls_a_tool(app, sc
         returned.put(query_of(page.url))
         listing, result = visiting.result()
 
-    assert all(text in shown for text in ("<b>Chat</b>", callback.url, "Acme Store"))
+    assert all(text in shown for text in ("<b>Chat</b>", callback.url))
+    return shown, listing, result
+
+
+def test_the_official_client_connects_through_a_browser_and_calls_a_tool(app, scene, page, request):
+    shown, listing, result = connect_and_call(app.resource, page, request, "shop_get_item", {"id": 7})
+
+    assert "Acme Store" in shown
     assert {tool.annotations.read_only_hint for tool in listing.tools} == {True}
     assert result.content[0].text == '{"ok":true}'
     scene.world.settle()
     assert Call.objects.latest("at").caller == "operator (<b>Chat</b>)"
+
+
+def test_the_official_client_connects_to_a_portfolio_and_asks_its_stores(group_app, scene, page, request):
+    call = "call_read_tool", {"name": "shop_get_item", "arguments": {"id": 7}}
+
+    shown, listing, result = connect_and_call(group_app.resource, page, request, *call)
+
+    assert "Acme Store\nBolt Store\nCafe Store Reads only\n" in shown
+    assert {tool.annotations.read_only_hint for tool in listing.tools} == {True}
+    answers = {slug: {"ok": True} for slug in ("acme", "bolt", "cafe")}
+    assert json.loads(result.content[0].text) == {"results": answers, "errors": {}}
+    scene.world.settle()
+    assert Call.objects.get(tenant__slug="cafe").caller == "operator (<b>Chat</b>) (agency)"

@@ -10,6 +10,11 @@ def switch_on(scene, slug="bolt"):
     return []
 
 
+def portfolio(scene):
+    switch_on(scene)
+    return [scene.world.add_portfolio("with-oauth", "bolt").slug]
+
+
 def grant(scene):
     """The owner's, so that a viewer has no part in it."""
     switch_on(scene, "acme")
@@ -22,6 +27,7 @@ RULES = {
     **model_rules("gateway_grant", see="operator", obj=grant),
     "admin:grant_revoke": Rule("operator", arguments=lambda scene: [grant(scene).pk]),
     "oauth:resource": Rule("anonymous", "nobody", lambda scene: [*switch_on(scene), "bolt"]),
+    "oauth:portfolio_resource": Rule("anonymous", "nobody", portfolio),
     "oauth:server": Rule("anonymous", "nobody", switch_on),
     "oauth:register": Rule("nobody", "anonymous", switch_on),
     "oauth:token": Rule("nobody", "anonymous"),

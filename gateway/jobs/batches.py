@@ -81,15 +81,24 @@ class Batch:
     def note_read(self, tenant: Snapshot) -> None:
         self.stores_read[tenant.slug] = tenant.shows_personal_data or self.stores_read.get(tenant.slug, False)
 
+    def read_stores(self) -> list[Snapshot]:
+        """Returns the stores that the work has read. Raises AccessEnded if one has left its caller's reach."""
+        stores = [store for store in self.reach.stores() if store.slug in self.stores_read]
+        if len(stores) < len(self.stores_read):
+            raise AccessEnded("a store that it read has since left its caller's reach")
+        return stores
+
     async def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Returns what `work` does, once every call that it began has ended."""
         limit = f"The work passed its time limit of {self.limits.describe('job_seconds')}"
         timer = asyncio.get_running_loop().call_later(self.limits.job_seconds, self.stop_at_limit, limit)
         try:
             result = await _tracked(work, self._composites)
-            if self.stores_read.keys() - {store.slug for store in self.reach.stores()}:
-                raise AccessEnded("a store that it read has since left its caller's reach")
+            self.read_stores()
             return result
+        except Stop:
+            self.read_stores()  # a script's failure quotes what it printed and raised
+            raise
         except asyncio.CancelledError:
             if self._ended is None:
                 raise

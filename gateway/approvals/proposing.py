@@ -62,6 +62,7 @@ class Proposal:
     reason: str
     rows: Sequence[Row] = ()
     code: str = ""  # the script that gives the rows
+    stores_read: Sequence[int] = ()  # by that script, so its code and words may be about them too
     must_wait: bool = False
     uid: UUID = field(default_factory=uuid4)
     row_in: Callable[[Snapshot, Caller], UUID] | None = None  # gives the proposing call's row in a store's log
@@ -190,7 +191,8 @@ def _approval(part: _Part, proposal: Proposal, stores: list[int]) -> Approval:
     tools = {row.tool for row in part.rows}
     masker = Masker(part.tenant.id, SecretMask([]), (), hides_personal_data=True)
     title, purpose = (masker.text(UNSTORABLE.sub("", text).strip(), []) for text in (proposal.title, proposal.reason))
-    words = Words(title=title[:200], purpose=purpose[:2_000], code=proposal.code, stores=stores)
+    about = sorted({*stores, *proposal.stores_read})
+    words = Words(title=title[:200], purpose=purpose[:2_000], code=proposal.code, stores=about)
     return Approval(
         **{"shared_id" if len(stores) > 1 else "uid": proposal.uid},
         tenant_id=part.tenant.id,

@@ -13,7 +13,7 @@ class Words(Encrypted, frozen=True, kw_only=True):
     title: str = ""
     purpose: str = ""
     code: str = ""
-    stores: list[int] = []  # that its rows are in
+    stores: list[int] = []  # that its rows are in, or that its code read
 
 
 def columns_of(words: Words) -> dict[str, str]:

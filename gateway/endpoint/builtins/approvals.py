@@ -47,9 +47,9 @@ async def _propose(runtime: Runtime, call: CallRequest, entry: Entry) -> Result:
         notes: list[str] = []
         if not proposal.code or (uid := await same_set(database, batch.reach, proposal)) is None:
             rows, notes = await _scripted(runtime, batch, proposal.code) if proposal.code else (proposal.rows, [])
-            uid, more = await asyncio.shield(
-                propose(database, batch.reach, replace(proposal, rows=rows, row_in=batch.row_in))
-            )
+            read = [store.id for store in batch.read_stores()]
+            whole = replace(proposal, rows=rows, stores_read=read, row_in=batch.row_in)
+            uid, more = await asyncio.shield(propose(database, batch.reach, whole))
             notes += more
         result = await _settled(runtime, batch.reach, uid)
         return Result(with_notes(result.blocks[0], [*result.blocks[1:], *notes]), detail=f"Request {uid}")

@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from common.audit import COMMAND_LINE
-from tenants.models import Tenant
+from gateway.approvals.words import words_of
+from gateway.models import Approval
+from tenants.models import Role, Tenant
 from tenants.stores.portfolios import remove_store
-from tests.gateway.portfolios.support import store_of
+from tests.gateway.portfolios.support import staff, store_of
 from tests.support.serving import eventually
 from tests.support.upstream import Answer
 
@@ -16,6 +18,11 @@ READ_BOTH = """
 name = (await call('shop_get_item', {'id': 1}, store='acme'))['name']
 await call('shop_get_item', {'id': 1}, store='bolt')
 """
+PROPOSAL = {
+    "title": "Match acme",
+    "reason": "As in acme",
+    "code": READ_BOTH + "propose('shop_create_refund', {'amount': 5}, store='bolt')",
+}
 
 
 @pytest.fixture
@@ -40,3 +47,19 @@ def test_a_failing_script_tells_nothing_of_a_store_that_has_left(group, acme_lea
     answer = acme_leaves(group, "run_script", code=READ_BOTH + "print(name)\nraise ValueError(name)")
 
     assert ("has since left" in answer.text, "planted" in answer.text) == (True, False)
+
+
+def test_a_set_for_one_store_keeps_words_about_another_from_its_staff(group, world):
+    world.change_store("bolt", writes="approve")
+
+    group.call("propose_changes", **PROPOSAL)
+
+    approval = Approval.objects.get()
+    assert words_of(approval, staff("merchant", bolt=Role.OWNER)) is None
+    assert words_of(approval, staff("agency", acme=Role.VIEWER, bolt=Role.VIEWER)).code == PROPOSAL["code"]
+    assert (approval.title, approval.purpose, approval.encrypted_code) == ("", "", "")
+
+
+def test_rows_made_from_a_store_that_has_left_are_not_stored(group, acme_leaves):
+    assert "has since left" in acme_leaves(group, "propose_changes", **PROPOSAL).text
+    assert not Approval.objects.exists()

@@ -99,27 +99,35 @@ class Directory:
             del self._rows[slug]
             self.tenants.pop(slug, None)
         changed = [slug for slug, stamp in stamps.items() if slug not in self._rows or self._rows[slug][0] != stamp]
-        for start in range(0, len(changed), _BATCH):
-            for tenant in _read_tenants(changed[start : start + _BATCH]):
-                # A store whose API was added after this poll began is left for the next poll.
-                if all(connection.api_id in current for connection in tenant.connections.all()):
-                    self._rows[tenant.slug] = stamps[tenant.slug], tenant
-                    self._rebuild(tenant, current)
+        batches = (_read_tenants(changed[start : start + _BATCH]) for start in range(0, len(changed), _BATCH))
+        # A store whose API was added after this poll began is left for the next poll.
+        loaded = [
+            tenant
+            for batch in batches
+            for tenant in batch
+            if all(connection.api_id in current for connection in tenant.connections.all())
+        ]
+        self._rows |= {tenant.slug: (stamps[tenant.slug], tenant) for tenant in loaded}
+        self._rebuild(loaded, current)
         if changed or gone:
             self.portfolios = build_portfolios(tenant for _, tenant in self._rows.values())
         if current != self._catalogs:
             for slug, snapshot in list(self.tenants.items()):
                 if any(api.catalog is not current.get(api.catalog.id) for api in snapshot.apis.values()):
-                    self._rebuild(self._rows[slug][1], current)
+                    self._rebuild([self._rows[slug][1]], current)
             self._catalogs = current
 
-    def _rebuild(self, tenant: Tenant, current: dict[int, Catalog]) -> None:
-        try:
-            self.tenants[tenant.slug] = build_snapshot(tenant, current, self.tenants.get(tenant.slug))
-        except Exception:
-            # Its old snapshot may hold a revoked key, and the other tenants must still be served.
-            logger.exception("The store %s cannot be loaded, and is not served", tenant.slug)
-            self.tenants.pop(tenant.slug, None)
+    def _rebuild(self, tenants: list[Tenant], current: dict[int, Catalog]) -> None:
+        """Replaces these stores' snapshots together, so that a portfolio's new key or token opens all or none."""
+        built = {}
+        for tenant in tenants:
+            try:
+                built[tenant.slug] = build_snapshot(tenant, current, self.tenants.get(tenant.slug))
+            except Exception:
+                # Its old snapshot may hold a revoked key, and the other tenants must still be served.
+                logger.exception("The store %s cannot be loaded, and is not served", tenant.slug)
+                self.tenants.pop(tenant.slug, None)
+        self.tenants.update(built)
 
 
 def _digest(secret: str) -> str:

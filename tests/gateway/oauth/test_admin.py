@@ -12,9 +12,9 @@ def test_a_person_sees_their_own_apps_and_an_operator_the_stores(app, scene):
     app.connect("viewer")
     app.connect("owner")
 
-    seen = {name: scene.client(name).get(LIST).context["cl"].result_count for name in scene.people}
+    seen = {name: scene.client(name).get(LIST).text.count("/revoke/") for name in scene.people}
 
-    assert seen == {"superuser": 2, "owner": 2, "operator": 2, "viewer": 1, "stranger": 0}
+    assert seen == {"superuser": 2, "owner": 2, "operator": 2, "viewer": 1, "approver": 0, "stranger": 0}
 
 
 def test_revoking_ends_the_token_and_is_audited(app, scene):

@@ -118,7 +118,7 @@ def test_the_export_and_the_api_give_the_parent_and_filter_by_it(scene, script, 
     headers = {"authorization": f"Bearer {create_token(viewer, 'test', actor=viewer)[1]}"}
     for query, parents in (({}, [uid] * 3 + [None] * 2), ({"parent": uid}, [uid] * 3)):
         rows = table(b"".join(scene.client("viewer").get(EXPORT, query)))
-        assert [row[-1] or None for row in rows[1:]] == parents
+        assert [row[rows[0].index("Part of")] or None for row in rows[1:]] == parents
         assert [
             row["parent"] for row in client.get("/api/v1/calls/", query, headers=headers).json()["results"]
         ] == parents

@@ -102,7 +102,7 @@ def test_a_read_makes_no_query_and_changes_no_store(world, agent, monkeypatch):
         patch.setattr(CursorWrapper, "execute", noting)
         assert agent.tools() and not agent.call("shop_list_items").is_error
         world.settle()
-    assert threads - {"portaria-jobs"} == {"portaria-directory", "portaria-log"}
+    assert threads - {"portaria-jobs", "portaria-sets"} == {"portaria-directory", "portaria-log"}
     assert Tenant.objects.get().stamp == stamp
 
 

@@ -38,7 +38,7 @@ def test_each_page_says_which_part_of_the_list_it_is(pager, upstream):
 
     assert pager.call("shop_list_items", _select="sum(list[].value)").blocks == [
         "150",
-        "Partial list: items 1-15 of 400. A sum or count of them leaves out the rest. "
+        "Partial list: items 1-15 of 400. A sum or count of them leaves out the rest. `_all: true` gets every page. "
         'For the next page, repeat the call with {"page":2}. Or start again with size up to 100.',
     ]
     assert re.search('items 16-30 of 400.*{"page":3}', pager.call("shop_list_items", page=2).blocks[1])

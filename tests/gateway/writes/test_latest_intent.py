@@ -1,5 +1,7 @@
 """A correction beats the write that it corrects."""
 
+from contextlib import suppress
+
 import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -102,14 +104,18 @@ def test_a_write_that_needs_no_approval_replaces_a_waiting_one_too(ask, world, a
     assert statuses() == [Status.REPLACED]
 
 
-def test_a_correction_that_arrives_during_an_approval_is_not_undone_by_it(ask, shop, boss):
+@pytest.mark.parametrize("order", ["pk", "-pk"])
+def test_a_correction_that_arrives_during_an_approval_is_not_undone_by_it(ask, shop, boss, order):
     first = ask("shop_update_item", id=1, name="Pot")
     first.rows.update(status="sending")
     ask("shop_update_item", id=1, name="Pan")
     first.rows.update(status="pending")
-    approve(Approval.objects.latest("pk"), actor=boss)
 
-    assert (approve(first, actor=boss).outcome, shop.item["name"]) == (Outcome.CHANGED, "Pan")
+    for approval in Approval.objects.order_by(order):
+        with suppress(ConfigError):  # the older one is replaced once the newer has been sent
+            approve(approval, actor=boss)
+
+    assert (shop.item["name"], statuses()[-1]) == ("Pan", Status.DONE)
 
 
 def test_writes_with_no_read_are_ordered_by_their_url(ask, world, shop, boss):

@@ -3,6 +3,7 @@
 It follows the models' signals, so that it holds for the admin, the API, a command and the shell alike.
 """
 
+from functools import partial
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY
@@ -108,7 +109,8 @@ def _role_saved(instance: Membership, created: bool, **_: Any) -> None:
     if not created:
         end_lost_access()
     for portfolio in instance.tenant.portfolios.order_by("pk"):  # a person's key reaches each store that they join
-        extend_keys(portfolio, [instance.tenant])
+        # Once the store's lock is released, as a change to the portfolio takes the two in the other order.
+        transaction.on_commit(partial(extend_keys, portfolio, [instance.tenant]))
 
 
 def _role_deleted(instance: Membership, origin: Any, **_: Any) -> None:

@@ -20,9 +20,7 @@ def test_what_a_file_leaves_out_stays_and_an_empty_entry_deletes_nothing(scene):
     assert apply(scene, {"tenants": ["cafe", "acme", "acme"]}, tenants={"cafe": {}}) == {"tenants": ["acme", "cafe"]}
     assert apply(scene, {"name": "Ours"}) == {"name": "Ours", "tenants": ["acme", "cafe"]}
     assert apply(scene, {"tenants": []}) == {"name": "Ours", "tenants": []}
-    with pytest.raises(PortariaError, match=r"portfolios\.agency"):
-        apply(scene, None)
-    assert Portfolio.objects.get().name == "Ours"
+    assert apply(scene, None) == {"name": "Ours", "tenants": []}
 
 
 def test_an_export_rebuilds_portfolios_and_applying_it_again_changes_nothing(scene):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import migrations
+from django.db.migrations.exceptions import IrreversibleError
 from django.db.models import F
 
 _ROW_STATUS = {"running": "sending", "done": "done", "failed": "failed", "unknown": "unknown"}
@@ -32,6 +33,11 @@ def add_rows(apps: Any, _editor: Any) -> None:
         )
 
 
+def require_no_rows(apps: Any, _editor: Any) -> None:
+    if apps.get_model("gateway", "Change").objects.exists():
+        raise IrreversibleError("Change sets cannot be turned back into held writes. Restore a backup.")
+
+
 class Migration(migrations.Migration):
     dependencies = [("gateway", "0004_change_sets")]
-    operations = [migrations.RunPython(add_rows)]
+    operations = [migrations.RunPython(add_rows, require_no_rows)]

@@ -10,7 +10,7 @@ from tests.support.serving import eventually
 
 
 async def tool_names(client):
-    return [tool.name for tool in (await client.list_tools()).tools]
+    return [tool.name for tool in (await client.list_tools()).tools if tool.name.startswith("shop_")]
 
 
 def test_the_admin_alone_leads_to_a_store_that_answers_and_a_switch_takes_a_tool_away(tmp_path, upstream, page):

@@ -45,7 +45,7 @@ def test_quotas_reset_when_they_say_and_the_day_is_the_store_s(monkeypatch):
     store = SimpleNamespace(zone=ZoneInfo("America/Sao_Paulo"), allowance=Allowance("store", 1, 2, 9))
     operation = SimpleNamespace(area="", risk="read")
     offer = SimpleNamespace(
-        api=SimpleNamespace(connection_id=1, paced=False), tool=SimpleNamespace(operation=operation)
+        api=SimpleNamespace(connection_id=1, paced=False), tool=SimpleNamespace(definition=operation)
     )
     counters, start = local.LocalQuotas({}), datetime(2026, 5, 1, 2, tzinfo=UTC).timestamp()
 

@@ -31,7 +31,9 @@ def operation(*paces, risk="read", area="Items"):
 
 def claim_for(operation):
     store = SimpleNamespace(allowance=Allowance("store", None, None, None))
-    offer = SimpleNamespace(api=SimpleNamespace(connection_id=1, paced=True), tool=SimpleNamespace(operation=operation))
+    offer = SimpleNamespace(
+        api=SimpleNamespace(connection_id=1, paced=True), tool=SimpleNamespace(definition=operation)
+    )
     return Claim(store, Caller("agent", "key:1"), offer, date(2026, 5, 1), uuid4())
 
 

@@ -72,7 +72,7 @@ def test_an_owner_can_pick_only_people_who_share_a_store(scene):
     owner, stranger = scene.people["owner"], scene.people["stranger"]
     url, form = reverse("admin:store_staff", args=[scene.store.pk]), {"user": stranger.pk, "role": 1}
 
-    assert list(map(str, colleagues_of(owner))) == ["operator", "owner", "viewer"]
+    assert list(map(str, colleagues_of(owner))) == ["approver", "operator", "owner", "viewer"]
     assert "stranger" not in scene.client("owner").post(url, form).text
     with pytest.raises(ConfigError, match="Send an invitation"):
         set_role(scene.store, stranger, Role.VIEWER, actor=owner)

@@ -2,7 +2,6 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.urls import reverse
 
-from gateway.endpoint.builtins import BUILT_INS
 from tenants.models import Role, Tenant
 from tests.support.browser import sign_in
 from tests.support.official import with_official_client
@@ -37,7 +36,7 @@ def test_the_guided_flow_ends_in_a_url_that_answers_the_official_client(scene, u
     scene.world.settle()
 
     async def visit(client):
-        [tool] = [each for each in (await client.list_tools()).tools if each.name not in BUILT_INS]
+        [tool] = [each for each in (await client.list_tools()).tools if each.name.endswith("list_orders")]
         return await client.call_tool(tool.name, {})
 
     result = with_official_client(url, key, visit)

@@ -19,10 +19,11 @@ from gateway.admin.several_sets import MOST_AT_ONCE
 from gateway.approvals.selection import flagged_counts
 from gateway.approvals.status import approvals_of, operated_by, shown_of
 from gateway.approvals.values import time_text, visible
-from gateway.approvals.wording import definitions, summary_sentences, word_write
+from gateway.approvals.wording import summary_sentences, word_write
 from gateway.approvals.words import words_of
 from gateway.models import Approval, Change
 from gateway.models.approvals import OPEN
+from specs.catalog.tools import definitions
 from tenants.access.roles import stores_decided_by
 
 Status = Approval.Status

@@ -20,9 +20,9 @@ from gateway.admin.call_export import export
 from gateway.admin.change_rows import call_rows
 from gateway.approvals.status import shown_call
 from gateway.approvals.undoing import why_not_undoable
-from gateway.approvals.wording import definitions
 from gateway.call_log.queries import calls_of, code_of, made_by, with_call_counts
 from gateway.models import NOT_FAILURES, Call, Outcome
+from specs.catalog.tools import definitions
 from specs.models import Risk
 from tenants.access.roles import has_role, stores_of
 from tenants.admin.logs import LogFilter, StoreChoice

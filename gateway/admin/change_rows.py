@@ -112,7 +112,7 @@ def _fate(approval: Approval, row: Change, reader: Reader, call: int | None) -> 
         return [Note(f"{text} {_('An operator can then record what happened.')}", "bad")]
     if row.status != RowStatus.FAILED and not (row.status == RowStatus.PENDING and row.outcome):
         return []
-    result = result_of(row, approval.tenant.personal_data == Tenant.PersonalData.SHOW) if reader.operates else None
+    result = result_of(row, approval.tenant.shows_personal_data) if reader.operates else None
     reply = visible(shorten(" ".join(result.blocks), _LONGEST_REPLY)) if result else ""
     return [Note(_cause(approval, row), "bad" if row.status == RowStatus.FAILED else "warn", reply=reply)]
 

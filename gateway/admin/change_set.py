@@ -26,9 +26,10 @@ from gateway.approvals.selection import ORDERS, find_rows, flagged_counts, selec
 from gateway.approvals.status import approvals_of, result_of, shown_of
 from gateway.approvals.undoing import undo_set
 from gateway.approvals.values import number_text, readable, visible
-from gateway.approvals.wording import Definitions, definitions, what_of
+from gateway.approvals.wording import Definitions, what_of
 from gateway.models import Approval, Change
 from gateway.models.approvals import OPEN, UNSENT
+from specs.catalog.tools import definitions
 from tenants.models import Tenant
 
 Status, RowStatus = Approval.Status, Change.Status
@@ -94,7 +95,7 @@ def one_row(request: HttpRequest, uid: UUID, number: int) -> HttpResponse:
     """Shows a row's HTTP request and, to an operator, its reply."""
     approval = _own_set(request, uid)
     reader, row = Reader(user_of(request), approval.tenant), get_object_or_404(approval.rows, number=number)
-    shown, shows_personal_data = shown_of(row, approval.tenant), reader.tenant.personal_data == Tenant.PersonalData.SHOW
+    shown, shows_personal_data = shown_of(row, approval.tenant), reader.tenant.shows_personal_data
     result = result_of(row, shows_personal_data) if reader.operates else None
     return show(
         request,

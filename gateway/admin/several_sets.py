@@ -18,8 +18,9 @@ from gateway.approvals.deciding import approve, reject, resume, stop
 from gateway.approvals.selection import find_rows, flagged_counts, selection_of
 from gateway.approvals.status import approvals_of
 from gateway.approvals.undoing import undo_set
-from gateway.approvals.wording import Definitions, definitions, summary_sentence
+from gateway.approvals.wording import Definitions, summary_sentence
 from gateway.models import Approval
+from specs.catalog.tools import definitions
 from tenants.access.roles import may_decide
 
 MOST_AT_ONCE = 50

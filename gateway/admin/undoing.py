@@ -11,9 +11,9 @@ from gateway.admin.change_rows import call_rows
 from gateway.approvals.deciding import settle
 from gateway.approvals.status import shown_call
 from gateway.approvals.undoing import shown_undo, undo_calls, why_not_undoable
-from gateway.approvals.wording import definitions
 from gateway.call_log.queries import calls_of
 from gateway.models import Outcome
+from specs.catalog.tools import definitions
 from tenants.access.roles import require_role
 from tenants.models import Role
 

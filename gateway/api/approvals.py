@@ -29,7 +29,6 @@ from gateway.models import Approval, Change
 from specs.compiler.definition import highest_risk
 from tenants.access.roles import may_decide
 from tenants.api.base import ScopedEndpoint
-from tenants.models import Tenant
 
 T = TypeVar("T")
 Status = Approval.Status
@@ -64,7 +63,7 @@ class RowSerializer(StrictModel):
 
     def get_result(self, row: Change) -> list[str] | None:
         view = self.context["view"]
-        shows = row.tenant.personal_data == Tenant.PersonalData.SHOW
+        shows = row.tenant.shows_personal_data
         result = result_of(row, shows) if row.tenant_id in view.operated else None
         return result.blocks if result else None
 

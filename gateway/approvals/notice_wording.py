@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from gateway.approvals.values import number_text
-from gateway.approvals.wording import definitions, summary_sentences
+from gateway.approvals.wording import summary_sentences
 from gateway.models import Approval, Change
+from specs.catalog.tools import definitions
 
 Status = Approval.Status
 _MOST_LISTED = 10

@@ -185,10 +185,10 @@ def end_preparing(approval: Approval, runner: UUID, tenant: Snapshot) -> str:
     return status
 
 
-def end_running(approval: Approval, runner: UUID, *, to_person: bool) -> None:
-    """Ends a set whose rows have all been tried. `to_person` gives those that are left back to its reviewers."""
+def end_running(approval: Approval, runner: UUID) -> None:
+    """Ends a set whose rows have all been tried. Those that are left go back to its reviewers."""
     own = held_by(approval.pk, runner).filter(status=Status.RUNNING)
-    if to_person and approval.rows.filter(status=RowStatus.PENDING).exists():
+    if approval.rows.filter(status=RowStatus.PENDING).exists():
         own.update(status=Status.PENDING, decided_by="", decided_at=None, reason="", starts_at=None, must_wait=True)
     else:
         own.update(status=approval.ending(Status.REPLACED))

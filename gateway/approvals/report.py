@@ -15,11 +15,12 @@ from django_scopes import scopes_disabled
 from common.encryption import WrongKey
 from common.json import json_text
 from gateway.approvals.status import summary_of
-from gateway.approvals.wording import WordedWrite, definitions, word_write
+from gateway.approvals.wording import WordedWrite, word_write
 from gateway.calls.writes.lines import Line, lines_of
 from gateway.calls.writes.stored import Shown
 from gateway.models import Approval, Call, Change
 from gateway.models.calls import SENT_WRITE
+from specs.catalog.tools import definitions
 from tenants.models import Tenant
 from tenants.tools.rule_wording import rule_sentence
 

@@ -110,7 +110,7 @@ class SetRun:
         while _Fate.ENDED in await self._try_rows(RowStatus.PENDING) and not self.attended:
             pass
         if not self._halted:
-            await self._stored(progress.end_running, self._approval, self.runner, to_person=True)
+            await self._stored(progress.end_running, self._approval, self.runner)
 
     async def _try_rows(self, status: str) -> set[_Fate]:
         """Tries every row that has `status`, and again those whose fault may pass. Returns the last pass's fates."""

@@ -25,7 +25,7 @@ from gateway.calls.writes.stored import BeforeImage, ForStaff, HeldWrite, Shown,
 from gateway.models import Approval, Call, Change, Outcome
 from gateway.models.approvals import HALTED, OPEN
 from gateway.runtime.scope import person
-from specs.catalog.tools import catalogs
+from specs.catalog.tools import definitions
 from specs.compiler.definition import Definition, highest_risk
 from tenants.access.roles import may_decide, require_role
 from tenants.models import Role, Tenant
@@ -96,10 +96,7 @@ def shown_undo(call: Call) -> ForStaff[Shown]:
 
 def _undo(tenant: Tenant, calls: list[int], actor: User, undoes: Approval | None) -> Approval:
     """Stores and starts the undo of these calls. They come newest first, so each finds its record as it left it."""
-    caller, known = (
-        person(actor),
-        {name: tool.definition for each in catalogs().values() for name, tool in each.tools.items()},
-    )
+    caller, known = person(actor), definitions()
     approval = Approval(
         tenant=tenant,
         caller=caller.name,
@@ -152,7 +149,7 @@ def _needs_second_person(tenant: Tenant, calls: list[int]) -> bool:
     return any(undos.filter(pk__in=calls[first : first + CHUNK]).exists() for first in range(0, len(calls), CHUNK))
 
 
-def _row(call: Call, number: int, definitions: dict[str, Definition]) -> Change:
+def _row(call: Call, number: int, known: dict[str, Definition]) -> Change:
     image, shown = BeforeImage.decrypted(call.encrypted_changes), shown_undo(call)
     arguments = decrypt(call.encrypted_arguments).decode()
     write = HeldWrite(arguments=arguments, digest=image.digest, changes=image.changes, shown=shown)
@@ -163,5 +160,5 @@ def _row(call: Call, number: int, definitions: dict[str, Definition]) -> Change:
         subject=call.subject or "",
         undoes=call.uid,
         encrypted_request=write.encrypted(),
-        **review_columns(definitions.get(call.tool), shown.masked, []),
+        **review_columns(known.get(call.tool), shown.masked, []),
     )

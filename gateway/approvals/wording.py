@@ -22,7 +22,7 @@ from gateway.calls.writes.lines import Line, as_number, lines_of
 from gateway.calls.writes.stored import Shown
 from gateway.models import Approval, Change
 from gateway.models.approvals import AWAITING
-from specs.catalog.tools import catalogs
+from specs.catalog.tools import definitions
 from specs.compiler.definition import Definition
 from specs.compiler.text import shorten
 from specs.compiler.wording import in_language
@@ -58,11 +58,6 @@ class WordedWrite:
     cautions: list[str]  # why it deserves a second look, whatever other writes there are
 
 
-def definitions() -> dict[str, Definition]:
-    """Returns the tools that serve, by name. Ask once for a page or an export, not for each row."""
-    return {name: tool.definition for catalog in catalogs().values() for name, tool in catalog.tools.items()}
-
-
 def word_write(tool: str, definition: Definition | None, shown: Shown, tenant: Tenant) -> WordedWrite:
     """Returns one write in words. `definition` is None for a tool that no longer serves."""
     # A write from before records were named has only its arguments, or only its URL.
@@ -82,11 +77,6 @@ def word_write(tool: str, definition: Definition | None, shown: Shown, tenant: T
     if definition and definition.replaces_record:
         cautions.append(_("It replaces the whole record, so whatever is not listed here may be erased."))
     return WordedWrite(what_of(tool, definition), visible(shown.record_name), visible(record_id), worded, cautions)
-
-
-def worded_lines(definition: Definition | None, shown: Shown, tenant: Tenant) -> list[WordedLine]:
-    """Returns a line for each value that a write sets or moves."""
-    return [_word_line(line, definition, shown, tenant) for line in lines_of(definition, shown)]
 
 
 def what_of(tool: str, definition: Definition | None) -> str:

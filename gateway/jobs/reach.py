@@ -1,5 +1,6 @@
 """The stores that a caller may use, looked up afresh for each call of long work."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +10,8 @@ from gateway.models import Outcome
 from gateway.outcomes import Stop
 from gateway.snapshots.directory import Directory
 from gateway.snapshots.store import NO_STORE, Caller, Snapshot
+
+_NO_STORE_LEFT = "none of the portfolio's stores is within its caller's reach"
 
 
 class AccessEnded(Stop):
@@ -93,16 +96,19 @@ class PortfolioReach:
         _require_current(self.directory)
         if found := self._part_in(self.directory.tenants.get(slug.strip().lower())):
             return found
-        self.stores()
+        if not any(self._stores()):
+            raise AccessEnded(_NO_STORE_LEFT)
         raise out_of_reach(slug)
 
     def stores(self) -> list[Snapshot]:
         _require_current(self.directory)
-        if stores := [
-            found[0] for each in self.directory.stores_in(self.caller.portfolio) if (found := self._part_in(each))
-        ]:
+        if stores := list(self._stores()):
             return stores
-        raise AccessEnded("none of the portfolio's stores is within its caller's reach")
+        raise AccessEnded(_NO_STORE_LEFT)
+
+    def _stores(self) -> Iterator[Snapshot]:
+        parts = map(self._part_in, self.directory.stores_in(self.caller.portfolio))
+        return (part[0] for part in parts if part)
 
     def _part_in(self, tenant: Snapshot | None) -> tuple[Snapshot, Caller] | None:
         caller = tenant.live_caller(self.caller.shared_id or "") if tenant and tenant.active else None

@@ -206,7 +206,7 @@ def build_snapshot(tenant: Tenant, catalogs: Mapping[int, Catalog], previous: Sn
         currency=tenant.currency,
         writes=tenant.writes,
         rules=tuple(_store_rule(Rule.model_validate(rule), apis) for rule in tenant.rules),
-        shows_personal_data=tenant.personal_data == Tenant.PersonalData.SHOW,
+        shows_personal_data=tenant.shows_personal_data,
         result_characters=tenant.result_characters,
         zone=tenant.zone,
         allowance=Allowance(

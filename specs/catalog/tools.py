@@ -229,3 +229,8 @@ def _load(api: Api) -> Catalog:
     tools = {name: ServedTool(0, api.slug, name, recipe, [], "read") for name, recipe in recipes.items()} | tools
     tools = dict(sorted(tools.items()))
     return Catalog(api.pk, api.slug, str(api), api.stamp, api.pack, (*api.pack.hosts, *api.hosts), tools, others)
+
+
+def definitions() -> dict[str, Definition]:
+    """Returns every serving tool's definition, by its name."""
+    return {name: tool.definition for catalog in catalogs().values() for name, tool in catalog.tools.items()}

@@ -164,6 +164,10 @@ class Tenant(Stamped):
     def zone(self) -> zoneinfo.ZoneInfo:
         return zoneinfo.ZoneInfo(self.time_zone or "UTC")
 
+    @property
+    def shows_personal_data(self) -> bool:
+        return self.personal_data == self.PersonalData.SHOW
+
     def today(self) -> date:
         return timezone.localdate(timezone=self.zone)
 

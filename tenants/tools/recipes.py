@@ -14,7 +14,7 @@ from common.audit import Actor, record, require_superuser
 from common.errors import ArgumentError, ConfigError
 from common.suggestions import nearest
 from specs.catalog.recipes import pack_recipe_names
-from specs.catalog.tools import catalogs
+from specs.catalog.tools import definitions
 from specs.compiler.naming import TOOL_NAME_LENGTH, BuiltIn
 from specs.compiler.recipes import Recipe, RecipeSource, texts_in
 from specs.models import Api, SavedRecipe
@@ -138,7 +138,7 @@ def _name_taken(name: str) -> ConfigError:
 
 def _uses(code: str, own_name: str) -> set[str]:
     """Returns the tools that a script names. Raises ConfigError for any that a recipe cannot call."""
-    tools = {name: tool.definition for catalog in catalogs().values() for name, tool in catalog.tools.items()}
+    tools = definitions()
     called = _called(code)
     named = (texts_in(code) & tools.keys()) - {own_name} | called
     for name in sorted(named):

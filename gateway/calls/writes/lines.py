@@ -1,7 +1,6 @@
 """Breaks a write into lines that a person can compare: one for each value that it sets or moves."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -11,6 +10,7 @@ from gateway.calls.changes import LIST, Path, is_blank, same
 from gateway.calls.writes.stored import Shown
 from gateway.masking import holds_mask
 from specs.compiler.definition import Definition, MoneyUnit
+from specs.compiler.naming import fold_accents
 from specs.compiler.operation import Operation
 
 LARGE_MOVE = 25  # percent, of money
@@ -122,7 +122,7 @@ def as_number(value: Any) -> float | None:
 
 def searchable(text: str) -> str:
     """Returns text in lower case and without accents."""
-    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
+    return fold_accents(text.casefold())
 
 
 def _paired(before: list[Any], after: list[Any]) -> list[tuple[Any, Any]]:

@@ -29,7 +29,7 @@ class ForStaff(msgspec.Struct, Generic[T], frozen=True, omit_defaults=True):
     unmasked: T | None = None
 
     def seen_in(self, tenant: Tenant) -> T:
-        shows = tenant.personal_data == Tenant.PersonalData.SHOW
+        shows = tenant.shows_personal_data
         return self.unmasked if shows and self.unmasked is not None else self.masked
 
 

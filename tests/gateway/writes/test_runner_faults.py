@@ -127,7 +127,7 @@ def test_a_set_ends_and_loses_its_runner_in_one_transaction(propose):
     approval.rows.update(status="done")
     change(approval, status="running", runner=(own := uuid4()), leased_until=timezone.now() + timedelta(hours=1))
     with transaction.atomic():
-        progress.end_running(approval, own, to_person=True)
+        progress.end_running(approval, own)
     approval.refresh_from_db()
     assert (approval.status, approval.runner) == ("done", None)
 

@@ -4,7 +4,8 @@ import pytest
 from django.utils.translation import override
 
 from gateway.approvals.status import shown_of
-from gateway.approvals.wording import definitions, word_write
+from gateway.approvals.wording import word_write
+from specs.catalog.tools import definitions
 from specs.compiler.packs import load_pack
 from tests.gateway.writes.shop import held
 from tests.gateway.writes.test_vtex_records import Vtex, description
